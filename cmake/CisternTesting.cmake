@@ -1,0 +1,80 @@
+# Functions that build tests and run them under the MPI launcher.
+
+find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS unit_test_framework)
+
+set(CISTERN_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with h5py, which judges files")
+set(CISTERN_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+    "Files that other programs wrote; tests that need them are skipped without it")
+
+# Open MPI, of either major version, on a small machine and possibly as root. MPICH ignores these.
+set(CISTERN_TEST_ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+  "CISTERN_TEST_PYTHON=${CISTERN_TEST_PYTHON}" "CISTERN_TEST_DATA=${CISTERN_TEST_DATA}"
+  "CISTERN_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+
+# cistern_add_run(<name> COMMAND <word>... [RANKS <n>...] [BOTH_ENGINES] [TIMEOUT <seconds>]
+#                 [LABELS <label>...] [ENVIRONMENT <name=value>...])
+#
+# One test per rank count and engine, each in a directory of its own. Without RANKS there is no
+# launcher. A test that exits with 77 counts as skipped.
+function(cistern_add_run name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg BOTH_ENGINES TIMEOUT "COMMAND;RANKS;LABELS;ENVIRONMENT")
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 300)
+  endif()
+  if(NOT arg_RANKS)
+    set(arg_RANKS none)
+  endif()
+  set(engines default)
+  if(arg_BOTH_ENGINES)
+    set(engines direct mpio)
+  endif()
+
+  foreach(ranks IN LISTS arg_RANKS)
+    foreach(engine IN LISTS engines)
+      set(test ${name})
+      set(launcher)
+      set(processors 1)
+      set(environment ${CISTERN_TEST_ENVIRONMENT} ${arg_ENVIRONMENT})
+      if(NOT ranks STREQUAL none)
+        string(APPEND test .np${ranks})
+        set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
+        set(processors ${ranks})
+      endif()
+      if(arg_BOTH_ENGINES)
+        string(APPEND test .${engine})
+        list(APPEND environment "CISTERN_OPTIONS=engine='${engine}'" CISTERN_TEST_ENGINE=${engine})
+      endif()
+      set(directory "${PROJECT_BINARY_DIR}/runs/${test}")
+      file(MAKE_DIRECTORY "${directory}")
+      add_test(NAME ${test} COMMAND ${launcher} ${arg_COMMAND} WORKING_DIRECTORY "${directory}")
+      set_tests_properties(${test} PROPERTIES
+        ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" PROCESSORS ${processors}
+        SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT})
+    endforeach()
+  endforeach()
+endfunction()
+
+# cistern_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [<as for cistern_add_run>...])
+#
+# Builds the Boost.Test program test-<name>. With RANKS its main starts MPI.
+function(cistern_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg BOTH_ENGINES TIMEOUT
+                        "SOURCES;LIBRARIES;RANKS;LABELS;ENVIRONMENT")
+  add_executable(test-${name} ${arg_SOURCES})
+  target_link_libraries(test-${name} PRIVATE cistern-test-support ${arg_LIBRARIES})
+  set(options LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})
+  if(arg_BOTH_ENGINES)
+    list(APPEND options BOTH_ENGINES)
+  endif()
+  if(arg_RANKS)
+    target_link_libraries(test-${name} PRIVATE cistern-test-mpi-main)
+    list(APPEND options RANKS ${arg_RANKS})
+  else()
+    target_link_libraries(test-${name} PRIVATE cistern-test-main)
+  endif()
+  cistern_add_run(${name} COMMAND $<TARGET_FILE:test-${name}> ${options})
+endfunction()

@@ -1,0 +1,71 @@
+/// \file
+/// Exceptions, by cause. A collective call throws the same one, with the same text, on every rank.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace cistern {
+
+/// The base of everything that Cistern throws.
+class Error : public std::runtime_error {
+public:
+    /// The `rank()` of an error that belongs to no rank, as in a program without MPI.
+    static constexpr int no_rank = -1;
+
+    /// With a rank, `what()` starts with `rank N: `.
+    explicit Error(const std::string& message, int rank = no_rank)
+        : std::runtime_error(rank == no_rank ? message
+                                             : "rank " + std::to_string(rank) + ": " + message),
+          rank_(rank) {}
+
+    /// Where the error arose, in the collector's communicator. Of several ranks, the lowest.
+    [[nodiscard]] int rank() const noexcept { return rank_; }
+
+private:
+    int rank_;
+};
+
+/// A call or an argument is wrong in itself.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
+/// Ranks disagree with each other, or a request with what is stored.
+class MismatchError : public Error {
+public:
+    using Error::Error;
+};
+
+/// There is no such file, iteration, dataset or attribute.
+class NotFoundError : public Error {
+public:
+    using Error::Error;
+};
+
+/// The system refused: no space, no permission, no memory, a failed transfer.
+class IoError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A file is damaged, is not HDF5, or holds something that Cistern cannot represent.
+class FormatError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A dataset needs an HDF5 filter that is not available.
+class MissingFilterError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A rank abandoned the iteration, left the collector, or failed in the program's own code.
+class PeerError : public Error {
+public:
+    using Error::Error;
+};
+
+}  // namespace cistern

@@ -1,0 +1,123 @@
+/// \file
+/// Settings. Every field is optional, so that "unset" differs from "set to the default".
+#pragma once
+
+#include <cistern/shape.hpp>
+
+#include <mpi.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cistern {
+
+/// What `begin` does with an iteration that exists. All but `read_only` create a missing one.
+enum class Access : std::uint8_t {
+    create,      ///< Replaces it, at commit.
+    append,      ///< Keeps its contents; a name written again is replaced.
+    read_write,  ///< Keeps its contents; blocks go into, or extend, the existing datasets.
+    read_only,   ///< `begin` throws.
+};
+
+/// How bytes reach the file. Both engines write the same plain HDF5.
+enum class Engine : std::uint8_t {
+    automatic,  ///< `direct` wherever it is safe, else `mpio`.
+    mpio,       ///< Parallel HDF5 over MPI-IO.
+    direct,     ///< One rank builds the metadata; every rank writes its own bytes.
+};
+
+/// A codec and its level. Each codec includes the byte shuffle.
+struct Compression {
+    enum class Codec : std::uint8_t { none, gzip, zstd, lz4 };
+
+    Codec codec = Codec::none;
+    int level = 0;
+
+    [[nodiscard]] static constexpr Compression none() noexcept { return {}; }
+    /// Levels 1 to 9. Every HDF5 reader decodes it.
+    [[nodiscard]] static constexpr Compression gzip(int level = 1) noexcept {
+        return {Codec::gzip, level};
+    }
+    /// Levels 1 to 22. Other readers need HDF5's zstd plugin.
+    [[nodiscard]] static constexpr Compression zstd(int level = 1) noexcept {
+        return {Codec::zstd, level};
+    }
+    /// Other readers need HDF5's LZ4 plugin.
+    [[nodiscard]] static constexpr Compression lz4() noexcept { return {Codec::lz4, 0}; }
+
+    /// Reads `none`, `lz4`, `gzip` or `zstd`, the last two with an optional level, as in `gzip:6`.
+    /// \throws UsageError for anything else.
+    [[nodiscard]] static Compression parse(std::string_view text);
+
+    friend bool operator==(const Compression&, const Compression&) = default;
+};
+
+/// How a dataset is cut into chunks: by Cistern, not at all, or by a shape such as `{16, 16}`.
+struct Chunks {
+    enum class Mode : std::uint8_t { automatic, none, fixed };
+
+    Chunks() = default;
+    // NOLINTNEXTLINE(*-explicit-*)
+    Chunks(Shape extents) : mode(Mode::fixed), shape(std::move(extents)) {}
+    Chunks(std::initializer_list<detail::Extent> extents) : Chunks(Shape(extents)) {}
+
+    [[nodiscard]] static Chunks automatic() { return {}; }
+    /// Contiguous storage, which rules out compression, checksums and resizing.
+    [[nodiscard]] static Chunks none() {
+        Chunks chunks;
+        chunks.mode = Mode::none;
+        return chunks;
+    }
+
+    friend bool operator==(const Chunks&, const Chunks&) = default;
+
+    Mode mode = Mode::automatic;
+    Shape shape;
+};
+
+/// Settings of one dataset. What is unset comes from `Options`. Ranks must agree on them.
+struct DatasetOptions {
+    std::optional<Chunks> chunks = {};
+    std::optional<Compression> compression = {};
+    std::optional<bool> resizable = {};  ///< Every axis may grow or shrink. Default: no.
+
+    friend bool operator==(const DatasetOptions&, const DatasetOptions&) = default;
+};
+
+/// Settings for the datasets whose full name matches a shell pattern, such as `fields/*`.
+struct DatasetRule {
+    std::string pattern;
+    DatasetOptions options = {};
+
+    friend bool operator==(const DatasetRule&, const DatasetRule&) = default;
+};
+
+/// Settings of a collector. Those of rank 0 count, on top of its `CISTERN_OPTIONS`; only `info`
+/// is each rank's own.
+struct Options {
+    std::optional<Engine> engine = {};            ///< Default: `automatic`.
+    std::optional<Compression> compression = {};  ///< Default: none.
+    std::optional<bool> checksum = {};            ///< Fletcher-32 on every chunk. Default: no.
+    /// Sync data and directory before a commit returns, to survive a lost node. Default: no.
+    std::optional<bool> durable = {};
+    /// After a commit, delete all but this many iterations up to it. Implies `durable`.
+    std::optional<std::size_t> keep_last = {};
+    std::optional<std::size_t> max_open_files = {};  ///< At least 1. Default: 64.
+    std::optional<MPI_Info> info = {};               ///< Hints for MPI-IO; copied.
+    std::optional<Chunks> chunks = {};               ///< Default: `automatic`.
+    /// Whether `mpio` transfers collectively. Default: only on NFS, which needs it.
+    std::optional<bool> collective = {};
+    /// The most that `commit_async` leaves in flight on a rank; beyond it, the call is a plain
+    /// commit. Default: 4 GiB.
+    std::optional<std::uint64_t> max_async_bytes = {};
+    /// For each setting of a dataset, the first matching rule that has it counts.
+    std::vector<DatasetRule> datasets = {};
+
+    /// Local. Reads JSON or TOML, or the file named after an `@`. An unknown key is a warning.
+    /// \throws UsageError for bad syntax or a bad value, NotFoundError or IoError for the file.
+    [[nodiscard]] static Options parse(std::string_view text);
+};
+
+}  // namespace cistern

@@ -1,0 +1,52 @@
+/// \file
+/// A series of iterations, for programs without MPI.
+#pragma once
+
+#include <cistern/reader.hpp>
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+namespace cistern {
+
+namespace series {
+class Catalog;
+}
+
+/// Lists and opens committed iterations. Every member is local, and looks at the disk afresh.
+class Series {
+public:
+    /// `name` is a base, a pattern or one file, as for `ParallelDataCollector`. The series need
+    /// not exist yet. \throws UsageError for a malformed pattern.
+    [[nodiscard]] static Series open(const std::filesystem::path& name);
+
+    /// The committed iterations, ascending.
+    [[nodiscard]] std::vector<std::uint64_t> iterations() const;
+    [[nodiscard]] std::optional<std::uint64_t> latest() const;
+
+    /// Follows a running job: the first iteration above `after` (without it, the first of all),
+    /// or nothing if none is committed within `timeout`.
+    [[nodiscard]] std::optional<std::uint64_t> wait_for_next(
+        std::optional<std::uint64_t> after, std::chrono::duration<double> timeout) const;
+
+    /// \throws NotFoundError, FormatError, IoError
+    [[nodiscard]] Reader read(std::uint64_t id) const;
+
+    /// The file that holds, or would hold, an iteration.
+    [[nodiscard]] std::filesystem::path file(std::uint64_t id) const;
+
+    /// Temporary files that killed jobs left behind. That of a running job is never among them.
+    [[nodiscard]] std::vector<std::filesystem::path> leftovers() const;
+
+    /// Deletes an iteration. \throws NotFoundError, IoError
+    void remove(std::uint64_t id) const;
+
+private:
+    explicit Series(std::shared_ptr<series::Catalog> catalog) noexcept;
+
+    std::shared_ptr<series::Catalog> catalog_;
+};
+
+}  // namespace cistern

@@ -1,0 +1,85 @@
+/// \file
+/// The filters of a dataset, and running a chunk through them: bytes to bytes, without HDF5.
+#pragma once
+
+#include <cistern/options.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cistern::codec {
+
+/// Filter numbers, as registered with The HDF Group.
+namespace id {
+inline constexpr int gzip = 1;
+inline constexpr int shuffle = 2;
+inline constexpr int fletcher32 = 3;
+inline constexpr int lz4 = 32004;
+inline constexpr int zstd = 32015;
+}  // namespace id
+
+struct Filter {
+    int id = 0;
+    bool optional = true;  ///< A chunk may skip it.
+    std::vector<unsigned> parameters;
+
+    friend bool operator==(const Filter&, const Filter&) = default;
+};
+
+/// In the order of writing.
+using Pipeline = std::vector<Filter>;
+
+/// Shuffle, codec and checksum, as far as they are asked for.
+[[nodiscard]] Pipeline make_pipeline(Compression compression, bool checksum,
+                                     std::size_t element_bytes);
+
+/// Whether `Encoder` and `Decoder` know every filter.
+[[nodiscard]] bool is_supported(const Pipeline& pipeline);
+
+/// The usual name of a well-known filter; otherwise empty.
+[[nodiscard]] std::string filter_name(int filter_id);
+
+struct Encoded {
+    std::span<const std::byte> bytes;  ///< Valid until the next call, and while the input is.
+    std::uint32_t skipped = 0;         ///< HDF5's filter mask: bit k for filter k.
+};
+
+/// Keeps its buffers and codec states from one chunk to the next.
+class Encoder {
+public:
+    Encoder();
+    Encoder(const Encoder&) = delete;
+    Encoder& operator=(const Encoder&) = delete;
+    ~Encoder();
+
+    /// A chunk that does not shrink skips every optional filter.
+    [[nodiscard]] Encoded encode(const Pipeline& pipeline, std::span<const std::byte> chunk);
+
+    /// Skips every optional filter, so that the size does not depend on the contents.
+    [[nodiscard]] Encoded store(const Pipeline& pipeline, std::span<const std::byte> chunk);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+/// Keeps its buffers and codec states from one chunk to the next.
+class Decoder {
+public:
+    Decoder();
+    Decoder(const Decoder&) = delete;
+    Decoder& operator=(const Decoder&) = delete;
+    ~Decoder();
+
+    /// Fills `chunk` exactly, with memory in proportion to its size whatever `stored` claims.
+    /// \throws FormatError for a wrong checksum, a damaged stream, or another size.
+    void decode(const Pipeline& pipeline, const Encoded& stored, std::span<std::byte> chunk);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace cistern::codec

@@ -1,0 +1,34 @@
+/// \file
+/// From what the user, the environment and the defaults say to the settings that count.
+#pragma once
+
+#include <cistern/options.hpp>
+
+namespace cistern::config {
+
+/// `given`, with what it leaves unset taken from `CISTERN_OPTIONS`, which cannot set `keep_last`.
+/// \throws UsageError for a bad value in either, or what `Options::parse` throws.
+[[nodiscard]] Options with_environment(const Options& given);
+
+/// For sending to other ranks; leaves `info` out.
+[[nodiscard]] std::string serialise(const Options& options);
+[[nodiscard]] Options deserialise(std::string_view text);
+
+/// The settings of one dataset, with nothing left open.
+struct DatasetSettings {
+    Chunks chunks;
+    Compression compression;
+    bool checksum = false;
+    bool resizable = false;
+
+    friend bool operator==(const DatasetSettings&, const DatasetSettings&) = default;
+};
+
+/// The call's own options beat the rules, which beat the collector's, which beat the defaults.
+/// A chunk shape of the wrong length for `axes` is ignored unless the call itself gave it; then
+/// `warning` says so. \throws UsageError for bad options of the call, or a contradiction.
+[[nodiscard]] DatasetSettings settings_for(const Options& options, std::string_view name,
+                                           std::size_t axes, const DatasetOptions& given,
+                                           std::string& warning);
+
+}  // namespace cistern::config

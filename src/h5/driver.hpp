@@ -1,0 +1,36 @@
+/// \file
+/// Cistern's HDF5 file driver. HDF5 reads through it without locks and without sharing a cache
+/// with any other handle. What HDF5 writes stays in memory, in an `Image`. And it tells where a
+/// chunk lies without moving its bytes, which takes HDF5 off the data path.
+#pragma once
+
+#include "h5/handle.hpp"
+#include "h5/image.hpp"
+
+#include <cistern/shape.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace cistern::h5 {
+
+/// A file-access property list with this driver. Creating a file with it touches no disk.
+[[nodiscard]] Properties driver_access();
+
+/// The image behind a file, or any object in it, that was opened with `driver_access`.
+[[nodiscard]] std::shared_ptr<Image> image_of(hid_t object);
+
+struct ChunkLocation {
+    std::uint64_t address = 0;  ///< From the start of the file, any user block included.
+    std::uint64_t size = 0;
+    std::uint32_t skipped = 0;  ///< The filter mask.
+};
+
+/// Finds the chunk that starts at `offset`, in logarithmic time; nothing if it has no storage.
+[[nodiscard]] std::optional<ChunkLocation> locate_chunk(hid_t dataset, const Shape& offset);
+
+/// Enters a chunk in the index and returns the address at which its bytes must be written.
+[[nodiscard]] std::uint64_t reserve_chunk(hid_t dataset, const Shape& offset, std::uint64_t size,
+                                          std::uint32_t skipped);
+
+}  // namespace cistern::h5

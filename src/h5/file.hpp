@@ -1,0 +1,26 @@
+/// \file
+/// Opening files, and finding objects in them.
+#pragma once
+
+#include "h5/handle.hpp"
+
+#include <filesystem>
+#include <vector>
+
+namespace cistern::h5 {
+
+/// Opens a file with `driver_access`, so without locks or MPI.
+/// \throws NotFoundError; IoError; FormatError, which names the file and tells an empty, a foreign,
+/// a truncated and an unclosed one apart.
+[[nodiscard]] File open_for_reading(const std::filesystem::path& path);
+
+/// Makes new files readable by HDF5 1.8 and later, with attributes of any size.
+void set_format_bounds(hid_t file_access);
+
+/// Whether every link on `path` exists. The last one may lead nowhere.
+[[nodiscard]] bool has_link(hid_t location, const std::string& path);
+
+/// The names of a group's links, in byte order.
+[[nodiscard]] std::vector<std::string> link_names(hid_t location, const std::string& group);
+
+}  // namespace cistern::h5

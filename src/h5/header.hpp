@@ -1,0 +1,29 @@
+/// \file
+/// The layout of libSplash's format 4.0: `/header`, and an iteration's group under `/data`.
+#pragma once
+
+#include "h5/handle.hpp"
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace cistern::h5 {
+
+/// As in `/data/100`.
+[[nodiscard]] std::string iteration_path(std::uint64_t id);
+
+/// The iterations in a file, ascending. Children of `/data` that are not numbers are skipped.
+[[nodiscard]] std::vector<std::uint64_t> iterations_in(hid_t file);
+
+/// Creates `/header` and `/data` where they are missing, and raises `max_id` to `id`.
+void write_header(hid_t file, std::uint64_t id, int ranks, bool compressed);
+
+/// Lowers `max_id` to the highest iteration that is left.
+void reset_max_id(hid_t file);
+
+/// \throws FormatError if the header states a newer `cisternFormat` or `splashFormat` than this
+/// release knows. A file without a header passes.
+void check_format(hid_t file, const std::string& name);
+
+}  // namespace cistern::h5

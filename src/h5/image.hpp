@@ -1,0 +1,41 @@
+/// \file
+/// A file as HDF5 sees it: what is on disk, under the changes that have not been saved.
+#pragma once
+
+#include "sys/file.hpp"
+
+#include <map>
+#include <vector>
+
+namespace cistern::h5 {
+
+class Image {
+public:
+    /// Without a file, it starts empty.
+    explicit Image(sys::File base = {});
+
+    /// The file on disk, open for reading.
+    [[nodiscard]] const sys::File& base() const noexcept { return base_; }
+
+    /// The size that the file has once it is saved.
+    [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
+    void resize(std::uint64_t size);
+
+    /// What nobody has written reads as zeros.
+    void read(std::uint64_t address, std::span<std::byte> bytes) const;
+    void write(std::uint64_t address, std::span<const std::byte> bytes);
+
+    /// Drops the changes in a range that now belongs to raw data.
+    void forget(std::uint64_t address, std::uint64_t size);
+
+    /// Writes the changes: first those past the old end, last the superblock that points to them.
+    void save(const sys::File& file) const;
+
+private:
+    sys::File base_;
+    std::uint64_t base_size_ = 0;
+    std::uint64_t size_ = 0;
+    std::map<std::uint64_t, std::vector<std::byte>> changes_;  ///< By address; none overlap.
+};
+
+}  // namespace cistern::h5

@@ -1,0 +1,34 @@
+/// \file
+/// How a dataset is stored: creating one from a description, and describing one that exists.
+#pragma once
+
+#include "codec/pipeline.hpp"
+#include "h5/handle.hpp"
+
+#include <cistern/shape.hpp>
+
+namespace cistern::h5 {
+
+struct Storage {
+    Shape shape;
+    Shape chunk;  ///< Empty unless it is chunked.
+    codec::Pipeline pipeline;
+    bool resizable = false;
+
+    friend bool operator==(const Storage&, const Storage&) = default;
+};
+
+/// Describes an open dataset. It is `resizable` if its first axis is unlimited.
+[[nodiscard]] Storage storage_of(hid_t dataset);
+
+/// Who gives the elements that nobody writes their zeros.
+enum class Fill : std::uint8_t {
+    never,      ///< There are none: the first round covers a dataset of fixed size.
+    by_hdf5,    ///< HDF5 writes them when it allocates.
+    by_engine,  ///< The engine hands out only zeroed space.
+};
+
+/// The creation property list of every dataset that Cistern makes.
+[[nodiscard]] Properties creation_properties(const Storage& storage, Fill fill);
+
+}  // namespace cistern::h5

@@ -1,0 +1,19 @@
+/// \file
+/// Between Cistern's type descriptors and HDF5's.
+#pragma once
+
+#include "h5/handle.hpp"
+
+#include <cistern/type.hpp>
+
+namespace cistern::h5 {
+
+/// The HDF5 type of this layout in memory, as h5py would store it. Strings are marked UTF-8.
+/// \throws UsageError unless `is_writable(type)`.
+[[nodiscard]] Datatype to_hdf5(const Type& type);
+
+/// The native type that holds a stored one without loss, whatever its byte order. What has no
+/// such type is `Kind::other`.
+[[nodiscard]] Type describe(hid_t type);
+
+}  // namespace cistern::h5

@@ -1,0 +1,43 @@
+/// \file
+/// Strided arrays in memory, and copying between them.
+#pragma once
+
+#include <cistern/shape.hpp>
+
+#include <optional>
+
+namespace cistern::layout {
+
+/// Where an array's elements lie, relative to some base address.
+struct View {
+    std::size_t element_bytes = 0;
+    std::uint64_t start_bytes = 0;
+    Shape shape;
+    Shape stride_bytes;
+
+    /// Packed, in C order.
+    [[nodiscard]] static View dense(const Shape& shape, std::size_t element_bytes);
+
+    /// The elements of `box`, whose offset counts from `origin` (by default from zero).
+    [[nodiscard]] View part(const Box& box, const Shape& origin = {}) const;
+
+    /// The bytes of each unbroken run, when the elements are visited in C order.
+    [[nodiscard]] std::uint64_t run_bytes() const;
+
+    [[nodiscard]] bool is_dense() const { return run_bytes() == shape.elements() * element_bytes; }
+};
+
+/// Copies between two views of one shape and element size.
+void copy(const std::byte* from, const View& from_view, std::byte* to, const View& to_view);
+
+/// Cuts the elements `first` to `first + count` of an array, in C order, into a few boxes.
+[[nodiscard]] std::vector<Box> boxes_of_range(const Shape& shape, std::uint64_t first,
+                                              std::uint64_t count);
+
+/// The region that two boxes share, if it has any element.
+[[nodiscard]] std::optional<Box> intersect(const Box& left, const Box& right);
+
+/// Whether the box has the array's number of axes and lies within it.
+[[nodiscard]] bool fits(const Box& box, const Shape& shape);
+
+}  // namespace cistern::layout

@@ -1,0 +1,30 @@
+/// \file
+/// How the rest of the library makes a `Reader`.
+#pragma once
+
+#include "h5/handle_manager.hpp"
+#include "sys/file.hpp"
+
+#include <cistern/reader.hpp>
+
+namespace cistern::reader {
+
+/// Whose part `Reader::share` gives.
+struct Seat {
+    int rank = 0;
+    int size = 1;
+};
+
+struct Opened {
+    Reader reader;
+    sys::Identity identity;  ///< Lets ranks check that they have opened the same file.
+};
+
+/// Local. Opens iteration `id` in `file` and keeps the handle in `handles` until the last copy of
+/// the `Reader` is gone. If the manager closes it meanwhile it is reopened, and a file that has
+/// been replaced by then is an `IoError`.
+/// \throws NotFoundError, IoError, FormatError (also for a newer format)
+[[nodiscard]] Opened open_iteration(const std::filesystem::path& file, std::uint64_t id,
+                                    std::shared_ptr<h5::HandleManager> handles, Seat seat = {});
+
+}  // namespace cistern::reader

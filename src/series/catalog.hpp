@@ -1,0 +1,45 @@
+/// \file
+/// The iterations of a series on disk. Everything here is local.
+#pragma once
+
+#include "series/pattern.hpp"
+
+#include <chrono>
+#include <optional>
+#include <vector>
+
+namespace cistern::series {
+
+class Catalog {
+public:
+    /// \throws UsageError for a malformed name.
+    explicit Catalog(const std::filesystem::path& name) : pattern_(name) {}
+
+    [[nodiscard]] const Pattern& pattern() const noexcept { return pattern_; }
+
+    /// The committed iterations, ascending; none if the directory or the one file is missing.
+    [[nodiscard]] std::vector<std::uint64_t> iterations() const;
+
+    /// The file that holds an iteration, or else the one that would.
+    [[nodiscard]] std::filesystem::path file(std::uint64_t id) const;
+
+    /// The first iteration above `after`, as soon as there is one, but within `timeout`.
+    [[nodiscard]] std::optional<std::uint64_t> wait_for_next(
+        std::optional<std::uint64_t> after, std::chrono::duration<double> timeout) const;
+
+    /// \throws NotFoundError if it is not there.
+    void remove(std::uint64_t id) const;
+    void remove_after(std::uint64_t id) const;
+    /// Of the iterations up to `newest`, removes all but the last `count`.
+    void keep_last(std::size_t count, std::uint64_t newest) const;
+
+    /// Temporary files whose job has ended.
+    [[nodiscard]] std::vector<std::filesystem::path> leftovers() const;
+
+private:
+    void remove_all(const std::vector<std::uint64_t>& ids) const;
+
+    Pattern pattern_;
+};
+
+}  // namespace cistern::series

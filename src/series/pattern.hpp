@@ -1,0 +1,48 @@
+/// \file
+/// The names of a series' files. Pure: it never looks at the disk.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cistern::series {
+
+class Pattern {
+public:
+    /// From a base (`sim`), a pattern (`sim_%06T.h5`), or the one file's name (`sim.h5`).
+    /// \throws UsageError for an empty name, a directory's, or one with two `%T`.
+    explicit Pattern(const std::filesystem::path& name);
+
+    [[nodiscard]] const std::filesystem::path& directory() const noexcept { return directory_; }
+    [[nodiscard]] bool is_one_file() const noexcept { return one_file_; }
+    /// The number of digits that the name asks for; 0 if it asks for none.
+    [[nodiscard]] std::size_t width() const noexcept { return width_; }
+
+    /// As in `sim_%06T.h5`, or the one file's name.
+    [[nodiscard]] std::string text() const;
+
+    /// The file of an iteration, whose number is padded with zeros to `width` digits.
+    [[nodiscard]] std::filesystem::path file(std::uint64_t id, std::size_t width) const;
+
+    struct Match {
+        std::uint64_t id;
+        std::size_t width;  ///< 0 unless the number has a leading zero.
+    };
+    /// The iteration that a file's name stands for. A stated width must be met.
+    [[nodiscard]] std::optional<Match> match(std::string_view file_name) const;
+
+private:
+    std::filesystem::path directory_;
+    std::string prefix_;
+    std::string suffix_;
+    std::size_t width_ = 0;
+    bool one_file_ = false;
+};
+
+/// The value of a string of decimal digits; nothing for any other string, or one too large.
+[[nodiscard]] std::optional<std::uint64_t> parse_id(std::string_view digits);
+
+}  // namespace cistern::series

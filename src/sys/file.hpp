@@ -1,0 +1,76 @@
+/// \file
+/// A POSIX file. Every failure is an `IoError` (a missing file: `NotFoundError`) that names it.
+#pragma once
+
+#include <sys/uio.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+namespace cistern::sys {
+
+/// Tells a file from one that has replaced it, or from its own earlier state.
+struct Identity {
+    std::uint64_t device = 0;
+    std::uint64_t inode = 0;
+    std::uint64_t size = 0;
+    std::int64_t modified_ns = 0;
+
+    friend bool operator==(const Identity&, const Identity&) = default;
+};
+
+class File {
+public:
+    enum class Mode : std::uint8_t { read, update, create_new };
+    enum class Lock : std::uint8_t { taken, held_by_another, unsupported };
+
+    File() = default;
+    File(std::filesystem::path path, Mode mode);
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    File(File&& other) noexcept;
+    File& operator=(File&& other) noexcept;
+    /// Closes without a check; a file that was written needs `close`.
+    ~File();
+
+    [[nodiscard]] bool is_open() const noexcept { return descriptor_ >= 0; }
+    [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
+    [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+    [[nodiscard]] Identity identity() const;
+
+    /// Reads until `bytes` is full or the file ends, and returns how many there were.
+    [[nodiscard]] std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) const;
+    /// \throws FormatError if the file ends too soon.
+    void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+
+    /// Writes all of it, in calls below 1 GiB, and goes on after a short write.
+    void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+    /// The same for several pieces that follow each other in the file; uses `pieces` up.
+    void write(std::uint64_t offset, std::span<iovec> pieces) const;
+
+    /// Reserves space where the file system can, so that a full disk shows before any write.
+    void allocate(std::uint64_t offset, std::uint64_t size) const;
+    void resize(std::uint64_t size) const;
+    void sync() const;
+    void close();
+
+    /// Marks the file as being written, until it is closed. Readers' `flock`s do not conflict.
+    [[nodiscard]] Lock try_lock() const;
+    /// What `try_lock` would find, without taking the lock.
+    [[nodiscard]] Lock probe_lock() const;
+
+private:
+    std::filesystem::path path_;
+    int descriptor_ = -1;
+};
+
+/// Throws the error for `errno`, as in `cannot rename "a": No space left on device`.
+[[noreturn]] void throw_errno(std::string_view action, const std::filesystem::path& path);
+
+/// \throws IoError if this process may not have a file of `size`: the kernel would kill it.
+void check_size_limit(const std::filesystem::path& path, std::uint64_t size);
+
+}  // namespace cistern::sys

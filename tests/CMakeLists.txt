@@ -1,0 +1,8 @@
+foreach(module support core layout codec config comm h5 series reader collector conventions classic
+               faults packaging)
+  add_subdirectory(${module})
+endforeach()
+if(CISTERN_BUILD_TOOLS)
+  add_subdirectory(bench)
+  add_subdirectory(tools)
+endif()

@@ -1,0 +1,53 @@
+/// \file
+/// The `main` of tests that run under the launcher. Every rank's failures appear at once, tagged
+/// with the rank, so that they are seen even if the test then hangs.
+
+#include "support/support.hpp"
+
+#include <mpi.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <streambuf>
+
+namespace {
+
+/// Prints whole lines, each behind the rank's number.
+class TaggedLines : public std::streambuf {
+protected:
+    int_type overflow(int_type character) override {
+        if (character != '\n') {
+            line_ += traits_type::to_char_type(character);
+        } else if (!line_.empty()) {
+            std::cerr << "[rank " + std::to_string(test::rank()) + "] " + line_ + "\n";
+            line_.clear();
+        }
+        return character;
+    }
+
+private:
+    std::string line_;
+};
+
+bool tag_the_log() {
+    static TaggedLines lines;
+    static std::ostream stream(&lines);
+    boost::unit_test::unit_test_log.set_stream(stream);
+    return true;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    setenv("BOOST_TEST_REPORT_LEVEL", test::rank() == 0 ? "short" : "no", 0);
+    setenv("BOOST_TEST_COLOR_OUTPUT", "no", 0);
+    // A crashed rank must end the job, not go on to the next case's collective calls.
+    setenv("BOOST_TEST_CATCH_SYSTEM_ERRORS", "no", 0);
+
+    int status = test::exit_status(boost::unit_test::unit_test_main(tag_the_log, argc, argv));
+    MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Finalize();
+    return status;
+}

@@ -1,0 +1,143 @@
+#include "support/support.hpp"
+
+#include <boost/test/results_collector.hpp>
+#include <boost/test/tree/test_unit.hpp>
+
+#include <mpi.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace test {
+namespace {
+
+bool has_mpi() {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    return started != 0 && ended == 0;
+}
+
+std::string environment(const char* name, const char* fallback) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : fallback;
+}
+
+boost::unit_test::precondition only_if(std::function<bool()> holds, std::string reason) {
+    return boost::unit_test::precondition(
+        [holds = std::move(holds), reason = std::move(reason)](boost::unit_test::test_unit_id) {
+            boost::test_tools::assertion_result result(holds());
+            result.message() << reason;
+            return result;
+        });
+}
+
+}  // namespace
+
+int rank() {
+    int value = 0;
+    if (has_mpi()) {
+        MPI_Comm_rank(MPI_COMM_WORLD, &value);
+    }
+    return value;
+}
+
+int size() {
+    int value = 1;
+    if (has_mpi()) {
+        MPI_Comm_size(MPI_COMM_WORLD, &value);
+    }
+    return value;
+}
+
+void barrier() {
+    if (has_mpi()) {
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
+std::filesystem::path scratch() {
+    auto directory = std::filesystem::current_path() / "scratch" /
+                     boost::unit_test::framework::current_test_case().full_name();
+    barrier();
+    if (rank() == 0) {
+        std::filesystem::remove_all(directory);
+        std::filesystem::create_directories(directory);
+    }
+    barrier();
+    return directory;
+}
+
+std::filesystem::path data_directory() { return environment("CISTERN_TEST_DATA", ""); }
+
+boost::unit_test::precondition needs_data() {
+    return only_if([] { return std::filesystem::is_directory(data_directory()); },
+                   "CISTERN_TEST_DATA names no directory");
+}
+
+boost::unit_test::precondition needs_ranks(int count) {
+    return only_if([count] { return size() == count; }, "needs " + std::to_string(count) + " ranks");
+}
+
+int run(const std::vector<std::string>& command) {
+    std::vector<std::string> words = command;
+    std::vector<char*> arguments;
+    arguments.reserve(words.size() + 1);
+    for (std::string& word : words) {
+        arguments.push_back(word.data());
+    }
+    arguments.push_back(nullptr);
+    pid_t child = 0;
+    int status = 0;
+    if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0 ||
+        waitpid(child, &status, 0) != child) {
+        return 127;
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void check_with_h5py(const std::filesystem::path& file, const std::string& script) {
+    barrier();
+    if (rank() == 0) {
+        const std::string program =
+            "import sys, h5py, numpy as np\nf = h5py.File(sys.argv[1], 'r')\n" + script;
+        BOOST_CHECK_MESSAGE(
+            run({environment("CISTERN_TEST_PYTHON", "/usr/bin/python3"), "-c", program, file}) == 0,
+            "h5py does not agree with " << file);
+    }
+    barrier();
+}
+
+void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts) {
+    for (const std::string_view part : parts) {
+        BOOST_CHECK_MESSAGE(message.find(part) != std::string::npos,
+                            "<" << message << "> lacks <" << part << ">");
+    }
+}
+
+void check_same_on_all_ranks(const std::string& text) {
+    std::string first = text;
+    if (has_mpi()) {
+        int length = static_cast<int>(first.size());
+        MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD);
+        first.resize(static_cast<std::size_t>(length));
+        MPI_Bcast(first.data(), length, MPI_CHAR, 0, MPI_COMM_WORLD);
+    }
+    BOOST_CHECK_EQUAL(text, first);
+}
+
+int exit_status(int status) {
+    namespace ut = boost::unit_test;
+    const auto& results = ut::results_collector.results(ut::framework::master_test_suite().p_id);
+    const bool failed = results.p_assertions_failed > 0 || results.p_test_cases_failed > 0 ||
+                        results.p_test_cases_aborted > 0;
+    if (!failed && results.p_test_cases_skipped > 0) {
+        return results.p_test_cases_passed == 0 ? 77 : 0;
+    }
+    return status;
+}
+
+}  // namespace test

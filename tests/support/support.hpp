@@ -1,0 +1,70 @@
+/// \file
+/// What all tests share: ranks, scratch space, independent readers, and checks on errors.
+#pragma once
+
+#include <boost/test/unit_test.hpp>
+
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace test {
+
+/// In `MPI_COMM_WORLD`; rank 0 of 1 in a program without MPI.
+int rank();
+int size();
+void barrier();
+
+/// Collective. An empty directory named after the running test case.
+std::filesystem::path scratch();
+
+/// The files that other programs wrote.
+std::filesystem::path data_directory();
+
+/// Decorators that skip a case visibly.
+boost::unit_test::precondition needs_data();
+boost::unit_test::precondition needs_ranks(int count);
+
+/// Runs a program, without a shell, and returns its exit status.
+int run(const std::vector<std::string>& command);
+
+/// Collective. Rank 0 runs a Python script, with `h5py`, `np` and `sys` imported and `f` the
+/// opened file. A failed `assert` fails the test.
+void check_with_h5py(const std::filesystem::path& file, const std::string& script);
+
+/// Checks that `message` has each of `parts`.
+void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts);
+
+/// Collective. Checks that all ranks have the same text.
+void check_same_on_all_ranks(const std::string& text);
+
+/// Checks that `work` throws an `Expected` whose text has each of `parts`, and returns the text.
+template <class Expected>
+std::string check_throws(const std::function<void()>& work,
+                         std::initializer_list<std::string_view> parts = {}) {
+    try {
+        work();
+        BOOST_ERROR("nothing was thrown");
+    } catch (const Expected& error) {
+        check_mentions(error.what(), parts);
+        return error.what();
+    } catch (const std::exception& error) {
+        BOOST_ERROR("an error of the wrong class was thrown: " << error.what());
+    }
+    return {};
+}
+
+/// Collective. As `check_throws`, and the text is the same on all ranks.
+template <class Expected>
+void check_fails_together(const std::function<void()>& work,
+                          std::initializer_list<std::string_view> parts = {}) {
+    check_same_on_all_ranks(check_throws<Expected>(work, parts));
+}
+
+/// The exit status of a run that had this `status`: 77 if it passed by skipping every case.
+int exit_status(int status);
+
+}  // namespace test

@@ -1,0 +1,3 @@
+add_subdirectory(bench)
+add_subdirectory(cistern)
+add_subdirectory(classic)
