@@ -3,6 +3,8 @@
 find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS unit_test_framework)
 
 set(CISTERN_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with h5py, which judges files")
+set(CISTERN_TEST_CONDA_PYTHON "" CACHE FILEPATH
+    "A Python with hdf5plugin, pyarrow and the openPMD tools; tests that need it are skipped without")
 set(CISTERN_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
     "Files that other programs wrote; tests that need them are skipped without it")
 
@@ -13,6 +15,7 @@ set(CISTERN_TEST_ENVIRONMENT
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
   "CISTERN_TEST_PYTHON=${CISTERN_TEST_PYTHON}" "CISTERN_TEST_DATA=${CISTERN_TEST_DATA}"
+  "CISTERN_TEST_CONDA_PYTHON=${CISTERN_TEST_CONDA_PYTHON}"
   "CISTERN_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}")
 
 # cistern_add_run(<name> COMMAND <word>... [RANKS <n>...] [BOTH_ENGINES] [TIMEOUT <seconds>]
