@@ -6,7 +6,9 @@
 #include <cistern/data.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,6 +40,75 @@ struct AttributeInfo {
     Type type;
 };
 
+/// What a read returns a vector of.
+template <class T>
+concept Readable = Element<T> || std::same_as<T, std::string>;
+
+namespace detail {
+
+/// A vector that a read sizes and fills.
+struct Sink {
+    std::optional<Type> type;                  ///< Nothing for `std::string`.
+    std::function<void*(std::size_t)> resize;  ///< Returns the first element.
+};
+
+/// Asks for large pages under memory that is about to be filled, if there is much of it.
+void expect_filling(void* memory, std::size_t bytes) noexcept;
+
+/// The vector that `fill` makes of a `Sink`.
+template <Readable T, class Fill>
+[[nodiscard]] std::vector<T> collect(const Fill& fill) {
+    using Held = std::conditional_t<std::same_as<T, bool>, std::uint8_t, T>;
+    std::vector<Held> values;
+    Sink sink{std::nullopt, [&values](std::size_t count) -> void* {
+                  values.reserve(count);
+                  expect_filling(values.data(), count * sizeof(Held));
+                  values.resize(count);
+                  return values.data();
+              }};
+    if constexpr (Element<T>) {
+        sink.type = type_of<T>();
+    }
+    fill(sink);
+    if constexpr (std::same_as<T, bool>) {
+        return std::vector<bool>(values.begin(), values.end());
+    } else {
+        return values;
+    }
+}
+
+template <class Range>
+concept MutableElements =
+    std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
+    std::ranges::borrowed_range<Range> && Element<std::ranges::range_value_t<Range>> &&
+    !std::is_const_v<std::remove_reference_t<std::ranges::range_reference_t<Range>>>;
+
+/// Memory that a read may change, and that outlives the call.
+template <class Range>
+concept Destination =
+    MutableElements<Range> ||
+    (is_member_view<std::remove_cvref_t<Range>> &&
+     !std::is_const_v<std::remove_pointer_t<decltype(std::remove_cvref_t<Range>::first)>>);
+
+template <class Range>
+[[nodiscard]] MutableBuffer to_destination(Range& range) {
+    if constexpr (is_member_view<std::remove_const_t<Range>>) {
+        return {type_of<std::remove_pointer_t<decltype(range.first)>>(),
+                reinterpret_cast<std::byte*>(range.first), range.count, range.stride_bytes};
+    } else {
+        return {type_of<std::ranges::range_value_t<Range>>(),
+                reinterpret_cast<std::byte*>(std::ranges::data(range)),
+                static_cast<std::size_t>(std::ranges::size(range)), 0};
+    }
+}
+
+struct AttributeName {
+    std::optional<std::string_view> path;  ///< Nothing for the file's root group.
+    std::string_view name;
+};
+
+}  // namespace detail
+
 /// A committed iteration. Every member is local, and so are its errors: ranks may read different
 /// things, or nothing. Copies share one handle, which takes no file lock and never mixes an
 /// iteration with its replacement.
@@ -68,17 +139,24 @@ public:
     /// The regions that have storage. They do not overlap.
     [[nodiscard]] std::vector<Box> blocks(std::string_view name) const;
 
-    /// The whole dataset, in C order. `T` is an `Element` or `std::string`.
-    template <class T>
-    [[nodiscard]] std::vector<T> read(std::string_view name) const;
+    /// The whole dataset, in C order. \throws IoError if it exceeds this machine's memory.
+    template <Readable T>
+    [[nodiscard]] std::vector<T> read(std::string_view name) const {
+        return detail::collect<T>([&](const detail::Sink& sink) { fill(sink, name, nullptr); });
+    }
 
-    template <class T>
-    [[nodiscard]] std::vector<T> read(std::string_view name, const Box& box) const;
+    template <Readable T>
+    [[nodiscard]] std::vector<T> read(std::string_view name, const Box& box) const {
+        return detail::collect<T>([&](const detail::Sink& sink) { fill(sink, name, &box); });
+    }
 
     /// Reads a `placed` block into the caller's range, or `member` of one; with `within`, the rest
     /// of the buffer is untouched. `joined()` stands for the whole dataset.
     template <class Range>
-    void read_into(std::string_view name, Range&& range, const Block& block = joined()) const;
+        requires detail::Destination<Range>
+    void read_into(std::string_view name, Range&& range, const Block& block = joined()) const {
+        read_bytes(name, detail::to_destination(range), block);
+    }
 
     /// The type-erased form of `read_into`.
     void read_bytes(std::string_view name, const MutableBuffer& buffer, const Block& block) const;
@@ -88,17 +166,40 @@ public:
     [[nodiscard]] AttributeInfo attribute_info(std::string_view path, std::string_view name) const;
 
     /// `T` is an `Element`, `std::string`, a `std::vector` of either, or `Value` for whatever is
-    /// stored (with strings at a fixed length, and enumerations as integers).
+    /// stored (with strings at a fixed length, and enumerations as integers). An attribute of one
+    /// element reads as a single value, and a single value as a vector of one.
     template <class T>
-    [[nodiscard]] T attribute(std::string_view path, std::string_view name) const;
+    [[nodiscard]] T attribute(std::string_view path, std::string_view name) const {
+        return attribute_as<T>({path, name});
+    }
 
     /// The same for the file's root group.
     [[nodiscard]] std::vector<std::string> file_attributes() const;
     [[nodiscard]] AttributeInfo file_attribute_info(std::string_view name) const;
     template <class T>
-    [[nodiscard]] T file_attribute(std::string_view name) const;
+    [[nodiscard]] T file_attribute(std::string_view name) const {
+        return attribute_as<T>({std::nullopt, name});
+    }
 
 private:
+    template <class T>
+    [[nodiscard]] T attribute_as(const detail::AttributeName& attribute) const {
+        if constexpr (std::same_as<T, Value>) {
+            return stored_value(attribute);
+        } else if constexpr (detail::is_vector<T>) {
+            return detail::collect<typename T::value_type>(
+                [&](const detail::Sink& sink) { fill(sink, attribute, false); });
+        } else {
+            auto one =
+                detail::collect<T>([&](const detail::Sink& sink) { fill(sink, attribute, true); });
+            return std::move(one.front());
+        }
+    }
+
+    void fill(const detail::Sink& sink, std::string_view name, const Box* box) const;
+    void fill(const detail::Sink& sink, const detail::AttributeName& attribute, bool single) const;
+    [[nodiscard]] Value stored_value(const detail::AttributeName& attribute) const;
+
     std::shared_ptr<reader::Source> source_;
 };
 
