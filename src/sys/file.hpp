@@ -40,6 +40,8 @@ public:
     [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
     [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
     [[nodiscard]] Identity identity() const;
+    /// A second descriptor of the same open file, which shares its lock.
+    [[nodiscard]] File duplicate() const;
 
     /// Reads until `bytes` is full or the file ends, and returns how many there were.
     [[nodiscard]] std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) const;

@@ -1,0 +1,50 @@
+#include <cistern/block.hpp>
+
+namespace cistern {
+namespace {
+
+using detail::BlockSpec;
+using detail::Placement;
+
+Block shaped(Placement placement, Shape frame, Shape offset, Shape shape) {
+    BlockSpec spec;
+    spec.placement = placement;
+    spec.has_shape = true;
+    spec.frame = std::move(frame);
+    spec.offset = std::move(offset);
+    spec.shape = std::move(shape);
+    return Block(std::move(spec));
+}
+
+}  // namespace
+
+Block Block::within(Shape buffer, Shape start, Shape stride) const {
+    BlockSpec spec = spec_;
+    spec.has_buffer = true;
+    spec.buffer = std::move(buffer);
+    spec.start = std::move(start);
+    spec.stride = std::move(stride);
+    return Block(std::move(spec));
+}
+
+Block Block::flattened() const {
+    BlockSpec spec = spec_;
+    spec.flat = true;
+    return Block(std::move(spec));
+}
+
+Block joined() { return Block(BlockSpec{}); }
+
+Block joined(Shape shape) { return shaped(Placement::joined, {}, {}, std::move(shape)); }
+
+Block tiled(Shape grid, Shape shape) {
+    return shaped(Placement::tiled, std::move(grid), {}, std::move(shape));
+}
+
+Block placed(Shape global, Shape offset, Shape shape) {
+    return shaped(Placement::placed, std::move(global), std::move(offset), std::move(shape));
+}
+
+Block scalar() { return placed({}, {}, {}); }
+
+}  // namespace cistern

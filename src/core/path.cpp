@@ -1,0 +1,61 @@
+#include "core/path.hpp"
+
+#include "core/limits.hpp"
+#include "core/message.hpp"
+
+#include <cistern/error.hpp>
+
+#include <algorithm>
+
+namespace cistern {
+namespace {
+
+void validate_bytes(const char* what, std::string_view name) {
+    if (name.size() > limits::name_bytes) {
+        throw UsageError(concat(what, ' ', quote(name), ": expected at most ", limits::name_bytes,
+                                " bytes, received ", name.size()));
+    }
+    if (name.find('\0') != std::string_view::npos) {
+        throw UsageError(concat(what, ' ', quote(name), " has a zero byte"));
+    }
+}
+
+}  // namespace
+
+std::string normal_path(std::string_view path) {
+    validate_bytes("the path", path);
+    std::string normal;
+    normal.reserve(path.size());
+    std::size_t depth = 0;
+    for (std::size_t start = 0; start < path.size();) {
+        const std::size_t end = std::min(path.find('/', start), path.size());
+        const std::string_view part = path.substr(start, end - start);
+        start = end + 1;
+        if (part == "..") {
+            throw UsageError(concat("the path ", quote(path), " has a \"..\""));
+        }
+        if (!part.empty() && part != ".") {
+            normal += depth++ > 0 ? "/" : "";
+            normal += part;
+        }
+    }
+    if (depth > limits::path_depth) {
+        throw UsageError(concat("the path ", quote(path), ": expected at most ", limits::path_depth,
+                                " levels, received ", depth));
+    }
+    return normal;
+}
+
+void validate_attribute_name(std::string_view name) {
+    if (name.empty()) {
+        throw UsageError("an attribute's name is empty");
+    }
+    validate_bytes("the attribute name", name);
+}
+
+bool is_within(std::string_view path, std::string_view ancestor) {
+    return ancestor.empty() || (path.starts_with(ancestor) &&
+                                (path.size() == ancestor.size() || path[ancestor.size()] == '/'));
+}
+
+}  // namespace cistern

@@ -1,0 +1,128 @@
+#include "layout/local_block.hpp"
+
+#include "core/limits.hpp"
+#include "core/message.hpp"
+
+#include <cistern/error.hpp>
+
+#include <algorithm>
+
+namespace cistern::layout {
+namespace {
+
+using detail::BlockSpec;
+
+void expect_axes(const char* what, const Shape& shape, std::size_t axes) {
+    shape.validate(what);
+    if (shape.size() != axes) {
+        throw UsageError(concat(what, ' ', shape, ": expected the block's ", axes,
+                                axes == 1 ? " axis" : " axes", ", received ", shape.size()));
+    }
+}
+
+void expect_no_zero(const char* what, const Shape& shape) {
+    if (std::ranges::find(shape, 0U) != shape.end()) {
+        throw UsageError(concat(what, ": expected numbers of at least 1, received ", shape));
+    }
+}
+
+void expect_count(std::uint64_t expected, std::size_t count) {
+    if (count != expected) {
+        throw UsageError(concat("expected ", expected, " elements, received ", count));
+    }
+}
+
+void expect_storable(const char* what, const Shape& shape, std::size_t element_bytes) {
+    const bool has_huge_axis =
+        std::ranges::any_of(shape, [](std::uint64_t n) { return n > limits::dataset_bytes; });
+    if (has_huge_axis || shape.elements() > limits::dataset_bytes / element_bytes) {
+        throw UsageError(concat(what, ": expected at most 2^62 bytes, received ", shape, " of ",
+                                element_bytes, " bytes each"));
+    }
+}
+
+/// The block's view of a larger buffer, whose elements are `step_bytes` apart.
+View view_within(const BlockSpec& spec, const Shape& shape, std::size_t count,
+                 std::size_t step_bytes) {
+    const Shape stride = spec.stride.empty() ? Shape::filled(shape.size(), 1) : spec.stride;
+    expect_axes("the buffer's shape", spec.buffer, shape.size());
+    expect_axes("the start in the buffer", spec.start, shape.size());
+    expect_axes("the stride", stride, shape.size());
+    expect_no_zero("the stride", stride);
+    if (shape.elements() > 0 || count > 0) {
+        expect_count(spec.buffer.elements(), count);
+    }
+    if (shape.elements() == 0) {
+        return View::dense(shape, step_bytes);
+    }
+
+    View view = View::dense(spec.buffer, step_bytes).part({spec.start, shape});
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (spec.start[axis] >= spec.buffer[axis] ||
+            shape[axis] - 1 > (spec.buffer[axis] - 1 - spec.start[axis]) / stride[axis]) {
+            throw UsageError(concat("expected a block within the buffer ", spec.buffer,
+                                    ", received ", Box{spec.start, shape}, " with stride ",
+                                    stride));
+        }
+        view.stride_bytes[axis] *= shape[axis] > 1 ? stride[axis] : 1;
+    }
+    return view;
+}
+
+View memory_of(const BlockSpec& spec, const Shape& shape, std::size_t count,
+               std::size_t step_bytes) {
+    if (shape.empty() && count == 0) {
+        return View::dense({0}, step_bytes);  // A scalar that this rank does not give.
+    }
+    if (spec.has_buffer) {
+        return view_within(spec, shape, count, step_bytes);
+    }
+    expect_count(shape.elements(), count);
+    return View::dense(shape, step_bytes);
+}
+
+void place(LocalBlock& block, const BlockSpec& spec, std::size_t element_bytes) {
+    const std::size_t axes = block.box.shape.size();
+    if (spec.placement == Placement::placed) {
+        expect_axes("the global shape", spec.frame, axes);
+        expect_axes("the offset", spec.offset, axes);
+        expect_storable("the global shape", spec.frame, element_bytes);
+        block.box.offset = spec.offset;
+        if (!fits(block.box, spec.frame)) {
+            throw UsageError(concat("the block is out of bounds: expected one within ", spec.frame,
+                                    ", received ", block.box));
+        }
+        return;
+    }
+    if (axes == 0) {
+        throw UsageError("a joined or tiled block: expected at least 1 axis, received 0");
+    }
+    if (spec.placement == Placement::tiled) {
+        expect_axes("the process grid", spec.frame, axes);
+        expect_no_zero("the process grid", spec.frame);
+    }
+    block.box.offset = Shape::filled(axes, 0);
+}
+
+}  // namespace
+
+LocalBlock resolve(const Block& block, std::size_t count, std::size_t element_bytes,
+                   std::size_t stride_bytes) {
+    const BlockSpec& spec = block.spec();
+    if (stride_bytes != 0 && stride_bytes < element_bytes) {
+        throw UsageError(concat("expected elements at least ", element_bytes,
+                                " bytes apart, received a stride of ", stride_bytes));
+    }
+    const Shape shape = spec.has_shape ? spec.shape : Shape{count};
+    shape.validate("the block's shape");
+    expect_storable("the block's shape", shape, element_bytes);
+
+    LocalBlock local{
+        spec.placement, spec.frame, {{}, spec.flat ? Shape{shape.elements()} : shape}, {}};
+    place(local, spec, element_bytes);
+    local.memory = memory_of(spec, shape, count, stride_bytes != 0 ? stride_bytes : element_bytes);
+    local.memory.element_bytes = element_bytes;
+    return local;
+}
+
+}  // namespace cistern::layout

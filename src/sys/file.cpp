@@ -1,0 +1,249 @@
+#include "sys/file.hpp"
+
+#include "core/limits.hpp"
+#include "core/message.hpp"
+
+#include <cistern/error.hpp>
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <system_error>
+#include <utility>
+
+namespace cistern::sys {
+namespace {
+
+/// Repeats a system call that a signal has interrupted.
+template <class Call>
+auto uninterrupted(Call call) {
+    auto result = call();
+    while (result < 0 && errno == EINTR) {
+        result = call();
+    }
+    return result;
+}
+
+int open_flags(File::Mode mode) {
+    // Without O_NONBLOCK, opening a FIFO would wait for its other end.
+    constexpr int always = O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+    if (mode == File::Mode::read) {
+        return always | O_RDONLY;
+    }
+    return always | O_RDWR | (mode == File::Mode::create_new ? O_CREAT | O_EXCL : 0);
+}
+
+struct stat status_of(const File& file) {
+    struct stat status {};
+    if (fstat(file.descriptor(), &status) != 0) {
+        throw_errno("inspect", file.path());
+    }
+    return status;
+}
+
+/// One byte far past any data, so that the range locks of MPI-IO do not meet it.
+struct flock writer_mark() {
+    struct flock lock {};
+    lock.l_type = F_WRLCK;
+    lock.l_whence = SEEK_SET;
+    lock.l_start = static_cast<off_t>(limits::dataset_bytes + limits::dataset_bytes / 2);
+    lock.l_len = 1;
+    return lock;
+}
+
+/// Writes as many leading pieces as one call may take, and returns how many bytes went.
+std::size_t write_once(const File& file, std::uint64_t offset, std::span<const iovec> pieces) {
+    std::size_t count = 0;
+    std::size_t bytes = 0;
+    while (count < std::min<std::size_t>(pieces.size(), IOV_MAX) &&
+           pieces[count].iov_len <= limits::transfer_bytes - bytes) {
+        bytes += pieces[count++].iov_len;
+    }
+    const auto at = static_cast<off_t>(offset);
+    const ssize_t written = uninterrupted([&] {
+        return count > 1 ? pwritev(file.descriptor(), pieces.data(), static_cast<int>(count), at)
+                         : pwrite(file.descriptor(), pieces[0].iov_base,
+                                  std::min(pieces[0].iov_len, limits::transfer_bytes), at);
+    });
+    if (written <= 0) {
+        errno = written == 0 ? EIO : errno;
+        throw_errno("write", file.path());
+    }
+    return static_cast<std::size_t>(written);
+}
+
+/// What is left of `pieces` after `bytes`. It does not start with an empty piece.
+std::span<iovec> skip(std::span<iovec> pieces, std::size_t bytes) {
+    while (!pieces.empty() && pieces[0].iov_len <= bytes) {
+        bytes -= pieces[0].iov_len;
+        pieces = pieces.subspan(1);
+    }
+    if (!pieces.empty()) {
+        pieces[0] = {static_cast<std::byte*>(pieces[0].iov_base) + bytes,
+                     pieces[0].iov_len - bytes};
+    }
+    return pieces;
+}
+
+}  // namespace
+
+File::File(std::filesystem::path path, Mode mode) : File() {
+    path_ = std::move(path);
+    descriptor_ = uninterrupted([&] { return open(path_.c_str(), open_flags(mode), 0666); });
+    if (descriptor_ < 0) {
+        throw_errno(mode == Mode::create_new ? "create" : "open", path_);
+    }
+    const mode_t kind = status_of(*this).st_mode;
+    if (!S_ISREG(kind)) {
+        throw IoError(concat("cannot open ", quote(path_.native()), ": it is ",
+                             S_ISDIR(kind) ? "a directory" : "not a regular file"));
+    }
+}
+
+File::File(File&& other) noexcept
+    : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+File& File::operator=(File&& other) noexcept {
+    File old(std::move(other));
+    std::swap(path_, old.path_);
+    std::swap(descriptor_, old.descriptor_);
+    return *this;
+}
+
+File::~File() {
+    if (is_open()) {
+        ::close(descriptor_);
+    }
+}
+
+File File::duplicate() const {
+    File twin;
+    twin.path_ = path_;
+    twin.descriptor_ = fcntl(descriptor_, F_DUPFD_CLOEXEC, 0);
+    if (!twin.is_open()) {
+        throw_errno("keep open", path_);
+    }
+    return twin;
+}
+
+Identity File::identity() const {
+    const struct stat status = status_of(*this);
+    return {status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size),
+            status.st_mtim.tv_sec * std::int64_t{1'000'000'000} + status.st_mtim.tv_nsec};
+}
+
+std::size_t File::read_some(std::uint64_t offset, std::span<std::byte> bytes) const {
+    std::size_t done = 0;
+    while (done < bytes.size()) {
+        const ssize_t count = uninterrupted([&] {
+            return pread(descriptor_, bytes.data() + done,
+                         std::min(bytes.size() - done, limits::transfer_bytes),
+                         static_cast<off_t>(offset + done));
+        });
+        if (count < 0) {
+            throw_errno("read", path_);
+        }
+        if (count == 0) {
+            break;
+        }
+        done += static_cast<std::size_t>(count);
+    }
+    return done;
+}
+
+void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+    const std::size_t count = read_some(offset, bytes);
+    if (count < bytes.size()) {
+        throw FormatError(concat(quote(path_.native()), " is truncated: expected ", bytes.size(),
+                                 " bytes at ", offset, ", found ", count));
+    }
+}
+
+void File::write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+    iovec piece{const_cast<std::byte*>(bytes.data()), bytes.size()};
+    write(offset, std::span(&piece, 1));
+}
+
+void File::write(std::uint64_t offset, std::span<iovec> pieces) const {
+    for (pieces = skip(pieces, 0); !pieces.empty();) {
+        const std::size_t written = write_once(*this, offset, pieces);
+        offset += written;
+        pieces = skip(pieces, written);
+    }
+}
+
+void File::allocate(std::uint64_t offset, std::uint64_t size) const {
+    if (size == 0) {
+        return;
+    }
+    check_size_limit(path_, offset + size);
+    // Not posix_fallocate: where it is emulated, its writes race with those of other ranks.
+    const int result = uninterrupted([&] {
+        return fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(size));
+    });
+    if (result != 0 && errno != EOPNOTSUPP && errno != ENOSYS && errno != EINVAL) {
+        throw_errno("allocate space for", path_);
+    }
+}
+
+void File::resize(std::uint64_t size) const {
+    check_size_limit(path_, size);
+    if (uninterrupted([&] { return ftruncate(descriptor_, static_cast<off_t>(size)); }) != 0) {
+        throw_errno("resize", path_);
+    }
+}
+
+void File::sync() const {
+    if (uninterrupted([&] { return fsync(descriptor_); }) != 0) {
+        throw_errno("sync", path_);
+    }
+}
+
+void File::close() {
+    // The descriptor is gone even if this fails, so it is never tried again.
+    if (is_open() && ::close(std::exchange(descriptor_, -1)) != 0) {
+        throw_errno("close", path_);
+    }
+}
+
+File::Lock File::try_lock() const {
+    struct flock lock = writer_mark();
+    if (fcntl(descriptor_, F_OFD_SETLK, &lock) == 0) {
+        return Lock::taken;
+    }
+    return errno == EAGAIN || errno == EACCES ? Lock::held_by_another : Lock::unsupported;
+}
+
+File::Lock File::probe_lock() const {
+    struct flock lock = writer_mark();
+    if (fcntl(descriptor_, F_OFD_GETLK, &lock) != 0) {
+        return Lock::unsupported;
+    }
+    return lock.l_type == F_UNLCK ? Lock::taken : Lock::held_by_another;
+}
+
+void throw_errno(std::string_view action, const std::filesystem::path& path) {
+    const int code = errno;
+    const std::string message = concat("cannot ", action, ' ', quote(path.native()), ": ",
+                                       std::generic_category().message(code));
+    if (code == ENOENT) {
+        throw NotFoundError(message);
+    }
+    throw IoError(message);
+}
+
+void check_size_limit(const std::filesystem::path& path, std::uint64_t size) {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+        size > limit.rlim_cur) {
+        throw IoError(concat("cannot write ", quote(path.native()), ": File too large: it needs ",
+                             size, " bytes, and the file size limit is ", limit.rlim_cur));
+    }
+}
+
+}  // namespace cistern::sys
