@@ -1,0 +1,21 @@
+find_package(CLI11 2 REQUIRED)
+
+add_library(cistern-bench-meter STATIC machine.cpp statistics.cpp)
+target_include_directories(cistern-bench-meter PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cistern-bench-meter
+  PUBLIC cistern-internals CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(cistern-bench
+  arrays.cpp main.cpp method.cpp report.cpp runner.cpp workload.cpp
+  methods/cistern.cpp methods/hdf5.cpp methods/raw.cpp)
+target_link_libraries(cistern-bench PRIVATE cistern-bench-meter)
+# Nothing in these is timed, and optimising CLI11 and the JSON library is slow.
+set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+option(CISTERN_BENCH_ADIOS2 "Compare with ADIOS2, which must be built on the same MPI" OFF)
+if(CISTERN_BENCH_ADIOS2)
+  find_package(ADIOS2 2.11 REQUIRED COMPONENTS CXX MPI)
+  target_sources(cistern-bench PRIVATE methods/adios2.cpp)
+  target_link_libraries(cistern-bench PRIVATE adios2::cxx_mpi)
+  target_compile_definitions(cistern-bench PRIVATE CISTERN_BENCH_ADIOS2)
+endif()

@@ -1,0 +1,120 @@
+// cistern-bench: times Cistern beside raw files, plain HDF5 and ADIOS2. See docs/performance.md.
+
+#include "report.hpp"
+#include "runner.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <unistd.h>
+
+#include <fstream>
+#include <iostream>
+
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Request {
+    std::vector<std::string> workloads{"fields", "particles", "small", "packed"};
+    std::vector<std::string> phases{"write"};
+    fs::path parent = ".";
+    fs::path json;
+    bench::Settings settings;
+};
+
+void add_list(CLI::App& app, const std::string& flags, std::vector<std::string>& chosen,
+              const std::vector<std::string>& known, const std::string& help) {
+    app.add_option(flags, chosen, help)->delimiter(',')->check(CLI::IsMember(known));
+}
+
+void add_options(CLI::App& app, Request& request, int ranks) {
+    bench::Settings& settings = request.settings;
+    settings.methods = {"raw", "hdf5", "cistern"};
+    settings.restart_ranks = std::max(1, ranks - 1);
+
+    app.option_defaults()->always_capture_default();
+    add_list(app, "-w,--workloads", request.workloads, bench::workload_names(), "What to write");
+    add_list(app, "-m,--methods", settings.methods, bench::method_names(), "How to write it");
+    add_list(app, "-p,--phases", request.phases, {"write", "sync", "read", "restart"},
+             "What to time: the write, the write and a sync, a read on the same ranks, on fewer");
+    app.add_option("-r,--repeats", settings.repeats, "Runs of each method")
+        ->check(CLI::Range(1, 1000));
+    app.add_option("-s,--scale", settings.scale, "Multiplies each workload's size")
+        ->check(CLI::Range(1e-6, 1e6));
+    app.add_option("--restart-ranks", settings.restart_ranks, "Ranks that read in a restart")
+        ->check(CLI::Range(1, ranks));
+    app.add_option("-d,--directory", request.parent, "Where to make a scratch directory")
+        ->check(CLI::ExistingDirectory);
+    app.add_option("--json", request.json, "Also write the results to this file");
+    app.add_flag("!--no-verify", settings.verify, "Do not read back each method's first output");
+    app.footer("Example: mpirun -n 2 cistern-bench -w fields -m raw,cistern -p write,read -r 3");
+}
+
+/// Collective. A new directory, since the benchmark deletes what is in it.
+fs::path make_scratch(const fs::path& parent, int rank) {
+    int process = getpid();
+    MPI_Bcast(&process, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    fs::path directory = parent / ("cistern-bench." + std::to_string(process));
+    if (rank == 0 && !fs::create_directory(directory)) {
+        throw std::runtime_error(directory.string() + " is in the way");
+    }
+    return directory;
+}
+
+void run(Request& request, int rank) {
+    std::ofstream json;
+    if (rank == 0 && !request.json.empty()) {
+        json.open(request.json);
+        if (!json) {
+            throw std::runtime_error("cannot create " + request.json.string());
+        }
+    }
+    for (const std::string& phase : request.phases) {
+        request.settings.phases.insert(bench::phases_by_name().at(phase));
+    }
+    request.settings.directory = make_scratch(request.parent, rank);
+
+    std::vector<bench::Measurement> measurements;
+    for (const std::string& workload : request.workloads) {
+        measurements.push_back(bench::measure(workload, request.settings));
+        if (rank == 0) {
+            bench::print_table(std::cout, measurements.back());
+        }
+    }
+
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0) {
+        fs::remove_all(request.settings.directory);
+    }
+    if (json.is_open()) {
+        json.exceptions(std::ios::badbit | std::ios::failbit);
+        bench::write_json(json, measurements);
+    }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    int thread_level = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_level);
+    int rank = 0;
+    int ranks = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+
+    CLI::App app("Times Cistern beside raw files and plain HDF5. Run it under mpirun.");
+    Request request;
+    add_options(app, request, ranks);
+    int status = 0;
+    try {
+        app.parse(argc, argv);
+        run(request, rank);
+    } catch (const CLI::ParseError& error) {
+        status = rank == 0 ? app.exit(error) : 0;
+    } catch (const std::exception& error) {
+        std::cerr << "cistern-bench: " << error.what() << '\n';
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    }
+    MPI_Finalize();
+    return status;
+}

@@ -1,0 +1,45 @@
+#include "method.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string_view>
+
+namespace bench {
+namespace {
+
+struct Entry {
+    std::string_view name;
+    std::unique_ptr<Method> (*make)();
+};
+
+constexpr auto entries = std::to_array<Entry>({
+    {"raw", make_raw},
+    {"hdf5", make_hdf5_collective},
+    {"hdf5-independent", make_hdf5_independent},
+    {"cistern", make_cistern_default},
+    {"cistern-mpio", make_cistern_mpio},
+    {"cistern-async", make_cistern_async},
+#ifdef CISTERN_BENCH_ADIOS2
+    {"adios2", make_adios2_default},
+    {"adios2-tuned", make_adios2_tuned},
+#endif
+});
+
+}  // namespace
+
+std::vector<std::string> method_names() {
+    std::vector<std::string> names(entries.size());
+    std::ranges::transform(entries, names.begin(), &Entry::name);
+    return names;
+}
+
+std::unique_ptr<Method> make_method(const std::string& name) {
+    const auto* const entry = std::ranges::find(entries, name, &Entry::name);
+    if (entry == entries.end()) {
+        throw std::invalid_argument("there is no method \"" + name + '"');
+    }
+    return entry->make();
+}
+
+}  // namespace bench

@@ -1,0 +1,75 @@
+/// \file
+/// A way to write and read a workload. Each has a file in `methods/` and a line in `method.cpp`.
+#pragma once
+
+#include "arrays.hpp"
+#include "workload.hpp"
+
+#include <mpi.h>
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+
+namespace bench {
+
+/// What a method works on.
+struct Job {
+    MPI_Comm comm;
+    int rank;
+    int ranks;
+    std::filesystem::path directory;  ///< Exists, and is empty before a write.
+    Workload workload;
+    Arrays arrays;
+
+    /// A method that writes HDF5 writes iteration 0 of this series: the group `/data/0` of
+    /// `hdf5_file()`. Stock HDF5 then verifies it.
+    [[nodiscard]] std::filesystem::path series() const { return directory / "out"; }
+    [[nodiscard]] std::filesystem::path hdf5_file() const { return directory / "out_0.h5"; }
+};
+
+enum class Phase : std::uint8_t {
+    write,    ///< From opening to closing.
+    sync,     ///< The same write, until its files are on the disk.
+    read,     ///< Each rank reads the blocks that it wrote.
+    restart,  ///< Fewer ranks read even parts along axis 0.
+};
+
+/// All members but `supports` and `breakdown` are collective. Only `write` and `read` are timed.
+class Method {
+public:
+    virtual ~Method() = default;
+
+    [[nodiscard]] virtual bool supports(const Workload& /*workload*/, Phase /*phase*/) const {
+        return true;
+    }
+
+    virtual void before_write(Job& /*job*/) {}
+    /// Writes the datasets and their attributes.
+    virtual void write(Job& job) = 0;
+    virtual void after_write() {}
+
+    /// Reads the blocks of `job.workload` into `job.arrays`.
+    virtual void read(Job& job) = 0;
+
+    /// The seconds that the last write spent on each of its steps, if the method can tell.
+    [[nodiscard]] virtual std::map<std::string, double> breakdown() const { return {}; }
+};
+
+[[nodiscard]] std::vector<std::string> method_names();
+[[nodiscard]] std::unique_ptr<Method> make_method(const std::string& name);
+
+/// Reads `job.hdf5_file()` into `job.arrays` with HDF5 alone, and checks its attributes.
+void read_with_stock_hdf5(Job& job);
+
+std::unique_ptr<Method> make_raw();
+std::unique_ptr<Method> make_hdf5_collective();
+std::unique_ptr<Method> make_hdf5_independent();
+std::unique_ptr<Method> make_cistern_default();
+std::unique_ptr<Method> make_cistern_mpio();
+std::unique_ptr<Method> make_cistern_async();
+std::unique_ptr<Method> make_adios2_default();
+std::unique_ptr<Method> make_adios2_tuned();
+
+}  // namespace bench

@@ -1,0 +1,126 @@
+// Cistern, called as a simulation would: it is told no more than the rank's own block.
+
+#include "method.hpp"
+
+#include <cistern/cistern.hpp>
+
+#include <optional>
+
+namespace bench {
+namespace {
+
+using cistern::Access;
+using cistern::Block;
+using cistern::ParallelDataCollector;
+using cistern::Writer;
+using Layout = Workload::Layout;
+
+Block block_of(const Workload& workload, const Box& box, Layout layout) {
+    const Block block = layout == Layout::joined ? cistern::joined(box.shape)
+                        : layout == Layout::tiled
+                            ? cistern::tiled(workload.grid, box.shape)
+                            : cistern::placed(workload.global, box.offset, box.shape);
+    return workload.ghost == 0 ? block : block.within(workload.buffer(), workload.start());
+}
+
+void set_attributes(Writer& step, const Workload& workload) {
+    for (const std::string& dataset : workload.datasets) {
+        for (const std::string& name : workload.attributes) {
+            step.set_attribute(dataset, name, attribute_value);
+        }
+    }
+}
+
+class Cistern : public Method {
+public:
+    explicit Cistern(cistern::Options options = {}) : options_(std::move(options)) {}
+
+    void write(Job& job) override {
+        const Workload& workload = job.workload;
+        ParallelDataCollector out = open(job);
+        Writer step = out.begin(0);
+        for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
+            const Block block = block_of(workload, box, workload.layout);
+            if (workload.queued) {
+                step.put(workload.datasets[index], cistern::borrow(cells), block);
+            } else {
+                step.write(workload.datasets[index], cells, block);
+            }
+        });
+        set_attributes(step, workload);
+        step.commit();
+        out.close();
+        stats_ = step.stats();
+    }
+
+    void read(Job& job) override {
+        const Workload& workload = job.workload;
+        ParallelDataCollector in(job.comm, job.series(), Access::read_only);
+        const cistern::Reader step = in.read(0);
+        for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
+            step.read_into(workload.datasets[index], cells,
+                           block_of(workload, box, Layout::placed));
+        });
+    }
+
+    [[nodiscard]] std::map<std::string, double> breakdown() const override {
+        return {{"wait", stats_.wait.slowest_seconds},
+                {"plan", stats_.plan.slowest_seconds},
+                {"compress", stats_.compress.slowest_seconds},
+                {"metadata", stats_.metadata.slowest_seconds},
+                {"write", stats_.write.slowest_seconds},
+                {"publish", stats_.publish.slowest_seconds}};
+    }
+
+protected:
+    [[nodiscard]] ParallelDataCollector open(const Job& job) const {
+        cistern::Options options = options_;
+        if (job.workload.compressed) {
+            options.compression = cistern::Compression::gzip(1);
+        }
+        return {job.comm, job.series(), Access::create, options};
+    }
+
+private:
+    cistern::Options options_;
+    cistern::WriteStats stats_;
+};
+
+/// Only the time for which the caller is blocked counts. The arrays are moved in.
+class CisternAsync final : public Cistern {
+public:
+    [[nodiscard]] bool supports(const Workload& workload, Phase phase) const override {
+        return phase == Phase::write && workload.blocks.size() == 1;
+    }
+
+    void before_write(Job& job) override { snapshot_ = job.arrays; }
+
+    void write(Job& job) override {
+        const Workload& workload = job.workload;
+        Writer step = out_.emplace(open(job)).begin(0);
+        const Block block = block_of(workload, workload.blocks.front(), workload.layout);
+        for (std::size_t index = 0; index < snapshot_.size(); ++index) {
+            step.put(workload.datasets[index], std::move(snapshot_[index]), block);
+        }
+        set_attributes(step, workload);
+        step.commit_async();
+    }
+
+    void after_write() override { out_.value().close(); }
+
+private:
+    Arrays snapshot_;
+    std::optional<ParallelDataCollector> out_;
+};
+
+}  // namespace
+
+std::unique_ptr<Method> make_cistern_default() { return std::make_unique<Cistern>(); }
+
+std::unique_ptr<Method> make_cistern_mpio() {
+    return std::make_unique<Cistern>(cistern::Options{.engine = cistern::Engine::mpio});
+}
+
+std::unique_ptr<Method> make_cistern_async() { return std::make_unique<CisternAsync>(); }
+
+}  // namespace bench

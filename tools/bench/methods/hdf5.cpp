@@ -1,0 +1,152 @@
+// Parallel HDF5 as its manual teaches: the MPI-IO driver, contiguous datasets, and one hyperslab
+// per block. Every rank is told the global shape and its offset, so nothing is gathered.
+
+#include "h5/handle.hpp"
+#include "method.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+namespace h5 = cistern::h5;
+
+template <class Result>
+Result ok(Result result) {
+    return h5::check(result, "run plain HDF5");
+}
+
+std::vector<hsize_t> dims(const Shape& shape) { return {shape.begin(), shape.end()}; }
+
+h5::Space space_of(const Shape& shape) {
+    return h5::Space(
+        ok(H5Screate_simple(static_cast<int>(shape.size()), dims(shape).data(), nullptr)));
+}
+
+h5::Space selection(const Shape& whole, const Shape& offset, const Shape& shape) {
+    h5::Space space = space_of(whole);
+    ok(H5Sselect_hyperslab(space, H5S_SELECT_SET, dims(offset).data(), nullptr, dims(shape).data(),
+                           nullptr));
+    return space;
+}
+
+h5::Properties mpi_access(MPI_Comm comm) {
+    h5::Properties access(ok(H5Pcreate(H5P_FILE_ACCESS)));
+    ok(H5Pset_fapl_mpio(access, comm, MPI_INFO_NULL));
+    return access;
+}
+
+/// Compressed chunks are under 1 MiB and end where the tiles do, so that ranks exchange nothing.
+h5::Properties creation_properties(const Workload& workload) {
+    h5::Properties creation(ok(H5Pcreate(H5P_DATASET_CREATE)));
+    if (workload.compressed) {
+        std::vector<hsize_t> chunk;
+        for (const std::uint64_t extent : workload.global) {
+            chunk.push_back(std::min<hsize_t>(extent, 32));
+        }
+        chunk.back() = workload.global[chunk.size() - 1] / workload.grid.elements();
+        ok(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()));
+        ok(H5Pset_shuffle(creation));
+        ok(H5Pset_deflate(creation, 1));
+        ok(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+    }
+    return creation;
+}
+
+h5::Group create_group(hid_t parent, const char* name) {
+    return h5::Group(ok(H5Gcreate2(parent, name, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+}
+
+void write_attributes(hid_t dataset, const Workload& workload) {
+    const h5::Space scalar(ok(H5Screate(H5S_SCALAR)));
+    for (const std::string& name : workload.attributes) {
+        const h5::Attribute attribute(ok(H5Acreate2(dataset, name.c_str(), H5T_NATIVE_DOUBLE,
+                                                    scalar, H5P_DEFAULT, H5P_DEFAULT)));
+        ok(H5Awrite(attribute, H5T_NATIVE_DOUBLE, &attribute_value));
+    }
+}
+
+void verify_attributes(hid_t dataset, const Workload& workload) {
+    for (const std::string& name : workload.attributes) {
+        const h5::Attribute attribute(ok(H5Aopen(dataset, name.c_str(), H5P_DEFAULT)));
+        double value = 0;
+        ok(H5Aread(attribute, H5T_NATIVE_DOUBLE, &value));
+        if (value != attribute_value) {
+            throw std::runtime_error("attribute \"" + name + "\" came back changed");
+        }
+    }
+}
+
+/// `transfer` is `H5Dwrite` or `H5Dread`.
+template <class Transfer>
+void transfer_blocks(Transfer transfer, hid_t dataset, const Workload& workload, float* cells,
+                     hid_t properties) {
+    const Shape buffer = workload.buffer();
+    const h5::Space memory = selection(buffer, workload.start(), workload.blocks.front().shape);
+    for (const Box& box : workload.blocks) {
+        const h5::Space file = selection(workload.global, box.offset, box.shape);
+        ok(transfer(dataset, H5T_NATIVE_FLOAT, memory, file, properties, cells));
+        cells += buffer.elements();
+    }
+}
+
+void read_file(Job& job, hid_t access, hid_t transfer, bool with_attributes) {
+    const h5::File file(ok(H5Fopen(job.hdf5_file().c_str(), H5F_ACC_RDONLY, access)));
+    const h5::Group group(ok(H5Gopen2(file, "data/0", H5P_DEFAULT)));
+    for (std::size_t index = 0; index < job.arrays.size(); ++index) {
+        const h5::Dataset dataset(
+            ok(H5Dopen2(group, job.workload.datasets[index].c_str(), H5P_DEFAULT)));
+        transfer_blocks(H5Dread, dataset, job.workload, job.arrays[index].data(), transfer);
+        if (with_attributes) {
+            verify_attributes(dataset, job.workload);
+        }
+    }
+}
+
+class Hdf5 final : public Method {
+public:
+    explicit Hdf5(H5FD_mpio_xfer_t mode) : mode_(mode), transfer_(ok(H5Pcreate(H5P_DATASET_XFER))) {
+        ok(H5Pset_dxpl_mpio(transfer_, mode));
+    }
+
+    /// HDF5 compresses only in collective writes.
+    [[nodiscard]] bool supports(const Workload& workload, Phase /*phase*/) const override {
+        return !workload.compressed || mode_ == H5FD_MPIO_COLLECTIVE;
+    }
+
+    void write(Job& job) override {
+        const h5::File file(ok(
+            H5Fcreate(job.hdf5_file().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, mpi_access(job.comm))));
+        const h5::Group group = create_group(create_group(file, "data"), "0");
+        const h5::Properties creation = creation_properties(job.workload);
+        const h5::Space space = space_of(job.workload.global);
+        for (std::size_t index = 0; index < job.arrays.size(); ++index) {
+            const h5::Dataset dataset(
+                ok(H5Dcreate2(group, job.workload.datasets[index].c_str(), H5T_NATIVE_FLOAT, space,
+                              H5P_DEFAULT, creation, H5P_DEFAULT)));
+            transfer_blocks(H5Dwrite, dataset, job.workload, job.arrays[index].data(), transfer_);
+            write_attributes(dataset, job.workload);
+        }
+    }
+
+    void read(Job& job) override { read_file(job, mpi_access(job.comm), transfer_, false); }
+
+private:
+    H5FD_mpio_xfer_t mode_;
+    h5::Properties transfer_;
+};
+
+}  // namespace
+
+void read_with_stock_hdf5(Job& job) { read_file(job, H5P_DEFAULT, H5P_DEFAULT, true); }
+
+std::unique_ptr<Method> make_hdf5_collective() {
+    return std::make_unique<Hdf5>(H5FD_MPIO_COLLECTIVE);
+}
+
+std::unique_ptr<Method> make_hdf5_independent() {
+    return std::make_unique<Hdf5>(H5FD_MPIO_INDEPENDENT);
+}
+
+}  // namespace bench

@@ -1,0 +1,18 @@
+/// \file
+/// Results as a table and as JSON.
+#pragma once
+
+#include "runner.hpp"
+
+#include <iosfwd>
+
+namespace bench {
+
+[[nodiscard]] std::map<std::string, Phase> phases_by_name();
+
+void print_table(std::ostream& out, const Measurement& measurement);
+
+/// One row per workload, phase and method, after a description of the machine and its software.
+void write_json(std::ostream& out, const std::vector<Measurement>& measurements);
+
+}  // namespace bench

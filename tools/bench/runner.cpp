@@ -1,0 +1,193 @@
+#include "runner.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+void barrier() { MPI_Barrier(MPI_COMM_WORLD); }
+
+/// The time until the last rank is done, and the memory of the rank that takes most.
+Cost time_together(const std::function<void()>& work) {
+    Cost cost = cost_of(
+        [&] {
+            work();
+            barrier();
+        },
+        barrier);
+    MPI_Allreduce(MPI_IN_PLACE, &cost.seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &cost.peak_bytes, 1, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
+    return cost;
+}
+
+Job make_job(const std::string& name, const Settings& settings) {
+    Job job{MPI_COMM_WORLD, 0, 0, settings.directory, {}, {}};
+    MPI_Comm_rank(job.comm, &job.rank);
+    MPI_Comm_size(job.comm, &job.ranks);
+    job.workload = make_workload(name, settings.scale, job.rank, job.ranks);
+    job.arrays = make_arrays(job.workload);
+    return job;
+}
+
+/// The job of the lowest `ranks` ranks, which restart from what all wrote.
+class Restart {
+public:
+    Restart(const Job& all, int ranks) {
+        MPI_Comm comm = MPI_COMM_NULL;
+        MPI_Comm_split(all.comm, all.rank < ranks ? 0 : MPI_UNDEFINED, all.rank, &comm);
+        if (comm != MPI_COMM_NULL) {
+            const Workload workload = redistributed(all.workload, all.rank, ranks);
+            job_ = Job{comm, all.rank, ranks, all.directory, workload, make_arrays(workload)};
+        }
+    }
+    Restart(const Restart&) = delete;
+    Restart& operator=(const Restart&) = delete;
+    ~Restart() {
+        if (job_) {
+            MPI_Comm_free(&job_->comm);
+        }
+    }
+
+    /// Null on the other ranks.
+    [[nodiscard]] Job* job() { return job_ ? &*job_ : nullptr; }
+
+private:
+    std::optional<Job> job_;
+};
+
+class Runner {
+public:
+    Runner(const std::string& workload, const Settings& settings)
+        : settings_(settings),
+          job_(make_job(workload, settings)),
+          restart_(job_, settings.phases.contains(Phase::restart) ? settings.restart_ranks : 0),
+          result_{workload, job_.workload.bytes(), job_.ranks, settings.restart_ranks, {}} {}
+
+    Measurement run() && {
+        for (int repeat = 0; repeat < settings_.repeats; ++repeat) {
+            for (const std::string& name : settings_.methods) {
+                try {
+                    run_once(name, settings_.verify && repeat == 0);
+                } catch (const std::exception& error) {
+                    throw std::runtime_error(name + " on " + result_.workload + ": " +
+                                             error.what());
+                }
+            }
+        }
+        std::ranges::stable_sort(result_.samples, {}, &Samples::phase);
+        return std::move(result_);
+    }
+
+private:
+    void run_once(const std::string& name, bool verifying) {
+        const auto method = make_method(name);
+        const auto wanted = [&](Phase phase) {
+            return settings_.phases.contains(phase) && method->supports(job_.workload, phase);
+        };
+        if (std::ranges::none_of(settings_.phases, wanted)) {
+            return;
+        }
+
+        const Cost written = time_write(*method);
+        if (wanted(Phase::write)) {
+            record(name, Phase::write, written, method->breakdown());
+        }
+        if (wanted(Phase::sync)) {
+            const Cost synced =
+                time_together([&] { sync_tree(job_.directory, job_.rank, job_.ranks); });
+            record(name, Phase::sync, {written.seconds + synced.seconds, written.peak_bytes});
+        }
+        if (wanted(Phase::read)) {
+            record(name, Phase::read, time_read(*method, &job_, verifying));
+        }
+        if (wanted(Phase::restart)) {
+            record(name, Phase::restart, time_read(*method, restart_.job(), verifying));
+        }
+        if (verifying) {
+            verify_output(*method);
+        }
+    }
+
+    Cost time_write(Method& method) {
+        barrier();
+        if (job_.rank == 0) {
+            std::filesystem::remove_all(job_.directory);
+            std::filesystem::create_directory(job_.directory);
+        }
+        method.before_write(job_);
+        settle();
+        const Cost cost = time_together([&] { method.write(job_); });
+        method.after_write();
+        barrier();
+        return cost;
+    }
+
+    /// Lets the disk come to rest, and warms four times the memory that the output will take.
+    void settle() const {
+        constexpr std::uint64_t negligible_bytes = 32 << 20;
+        if (result_.bytes > negligible_bytes) {
+            if (job_.rank == 0) {
+                ::sync();
+            }
+            barrier();
+            warm_memory(4 * result_.bytes / static_cast<std::uint64_t>(job_.ranks), barrier);
+        }
+    }
+
+    /// A rank without a job only waits.
+    static Cost time_read(Method& method, Job* job, bool verifying) {
+        if (job == nullptr) {
+            return time_together([] {});
+        }
+        if (verifying) {
+            erase(job->arrays);
+        }
+        const Cost cost = time_together([&] { method.read(*job); });
+        if (verifying) {
+            verify(job->workload, job->arrays);
+        }
+        return cost;
+    }
+
+    void verify_output(Method& method) {
+        erase(job_.arrays);
+        if (std::filesystem::exists(job_.hdf5_file())) {
+            read_with_stock_hdf5(job_);
+        } else {
+            method.read(job_);
+        }
+        verify(job_.workload, job_.arrays);
+    }
+
+    void record(const std::string& method, Phase phase, const Cost& cost,
+                const std::map<std::string, double>& breakdown = {}) {
+        auto& all = result_.samples;
+        auto samples = std::ranges::find_if(all, [&](const Samples& other) {
+            return other.method == method && other.phase == phase;
+        });
+        if (samples == all.end()) {
+            samples = all.insert(samples, {method, phase, {}, tree_bytes(job_.directory), {}});
+        }
+        samples->costs.push_back(cost);
+        if (cost.seconds <= std::ranges::min(samples->costs, {}, &Cost::seconds).seconds) {
+            samples->breakdown = breakdown;
+        }
+    }
+
+    const Settings& settings_;
+    Job job_;
+    Restart restart_;
+    Measurement result_;
+};
+
+}  // namespace
+
+Measurement measure(const std::string& workload, const Settings& settings) {
+    return Runner(workload, settings).run();
+}
+
+}  // namespace bench

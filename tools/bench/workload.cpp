@@ -1,0 +1,154 @@
+#include "workload.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <stdexcept>
+#include <string_view>
+
+namespace bench {
+namespace {
+
+struct Size {
+    double scale;
+    std::uint64_t rank;
+    std::uint64_t ranks;
+
+    [[nodiscard]] std::uint64_t scaled(double full) const {
+        return static_cast<std::uint64_t>(std::max(1.0, std::round(full * scale)));
+    }
+};
+
+enum class Split : std::uint8_t { even, uneven };
+
+/// This rank's slab. Uneven slabs grow as 2 : 3 : 4 and so on.
+Box slab(const Shape& global, std::size_t axis, Split split, const Size& size) {
+    const auto weight_below = [&](std::uint64_t rank) {
+        return split == Split::even ? rank : rank * (rank + 3);
+    };
+    const auto edge = [&](std::uint64_t rank) {
+        return global[axis] * weight_below(rank) / weight_below(size.ranks);
+    };
+    Box box{Shape::filled(global.size(), 0), global};
+    box.offset[axis] = edge(size.rank);
+    box.shape[axis] = edge(size.rank + 1) - edge(size.rank);
+    return box;
+}
+
+std::vector<std::string> numbered(const std::string& stem, std::uint64_t count) {
+    std::vector<std::string> names;
+    for (std::uint64_t number = 0; number < count; ++number) {
+        names.push_back(stem + std::to_string(number));
+    }
+    return names;
+}
+
+Workload tiles(const Size& size, std::uint64_t count, Split split) {
+    const Shape global{std::max(size.scaled(256), size.ranks), 256, 384};
+    return {.datasets = numbered("field", count),
+            .attributes = numbered("attribute", 2),
+            .global = global,
+            .blocks = {slab(global, 2, split, size)},
+            .layout = Workload::Layout::tiled,
+            .grid = {1, 1, size.ranks}};
+}
+
+Workload columns(const Size& size, std::uint64_t count, std::uint64_t length) {
+    return {.datasets = numbered("column", count),
+            .global = {length},
+            .blocks = {slab({length}, 0, Split::uneven, size)},
+            .layout = Workload::Layout::joined};
+}
+
+Workload small(const Size& size, double count, bool queued) {
+    Workload workload = columns(size, size.scaled(count), 200 * size.ranks);
+    workload.attributes = numbered("attribute", 4);
+    workload.queued = queued;
+    return workload;
+}
+
+Workload packed(const Size& size) {
+    Workload workload = tiles(size, 3, Split::even);
+    workload.compressed = true;
+    return workload;
+}
+
+Workload ghosted(const Size& size) {
+    Workload workload = tiles(size, 8, Split::even);
+    workload.ghost = 2;
+    return workload;
+}
+
+/// Cubes of 16^3 cells, dealt out to the ranks in turn.
+Workload patches(const Size& size) {
+    constexpr std::uint64_t cells = 16;
+    const auto side = static_cast<std::uint64_t>(std::lround(std::cbrt(size.scaled(4096))));
+    Workload workload{.datasets = {"field"},
+                      .global = {size.ranks * side * cells, side * cells, side * cells},
+                      .queued = true};
+    for (std::uint64_t at = size.rank; at < size.ranks * side * side * side; at += size.ranks) {
+        workload.blocks.push_back(
+            {{at / side / side * cells, at / side % side * cells, at % side * cells},
+             {cells, cells, cells}});
+    }
+    return workload;
+}
+
+struct Recipe {
+    std::string_view name;
+    Workload (*make)(const Size&);
+};
+
+constexpr auto recipes = std::to_array<Recipe>({
+    {"fields", [](const Size& size) { return tiles(size, 8, Split::even); }},
+    {"particles", [](const Size& size) { return columns(size, 8, size.scaled(25e6)); }},
+    {"small", [](const Size& size) { return small(size, 1000, true); }},
+    {"small-write", [](const Size& size) { return small(size, 1000, false); }},
+    {"packed", packed},
+    {"uneven", [](const Size& size) { return tiles(size, 8, Split::uneven); }},
+    {"ghost", ghosted},
+    {"blocks", patches},
+    {"small-10x", [](const Size& size) { return small(size, 10000, true); }},
+});
+
+Size size_of(double scale, int rank, int ranks) {
+    return {scale, static_cast<std::uint64_t>(rank), static_cast<std::uint64_t>(ranks)};
+}
+
+}  // namespace
+
+Shape Workload::buffer() const {
+    Shape shape = blocks.front().shape;
+    for (auto& extent : shape) {
+        extent += 2 * ghost;
+    }
+    return shape;
+}
+
+Shape Workload::start() const { return Shape::filled(global.size(), ghost); }
+
+std::uint64_t Workload::bytes() const {
+    return datasets.size() * global.elements() * sizeof(float);
+}
+
+std::vector<std::string> workload_names() {
+    std::vector<std::string> names(recipes.size());
+    std::ranges::transform(recipes, names.begin(), &Recipe::name);
+    return names;
+}
+
+Workload make_workload(const std::string& name, double scale, int rank, int ranks) {
+    const auto* const recipe = std::ranges::find(recipes, name, &Recipe::name);
+    if (recipe == recipes.end()) {
+        throw std::invalid_argument("there is no workload \"" + name + '"');
+    }
+    return recipe->make(size_of(scale, rank, ranks));
+}
+
+Workload redistributed(Workload workload, int rank, int ranks) {
+    workload.blocks = {slab(workload.global, 0, Split::even, size_of(1, rank, ranks))};
+    workload.layout = Workload::Layout::placed;
+    return workload;
+}
+
+}  // namespace bench

@@ -1,0 +1,49 @@
+/// \file
+/// What the benchmark writes: the datasets of a workload, and one rank's blocks of them.
+#pragma once
+
+#include <cistern/block.hpp>
+
+#include <string>
+#include <vector>
+
+namespace bench {
+
+using cistern::Box;
+using cistern::Shape;
+
+/// Datasets of `float` that share one shape and one decomposition, as one rank sees them.
+struct Workload {
+    enum class Layout : std::uint8_t { joined, tiled, placed };
+
+    std::vector<std::string> datasets = {};
+    std::vector<std::string> attributes = {};  ///< On each dataset; all hold `attribute_value`.
+    Shape global = {};
+    /// This rank's blocks, all of one shape; every rank has equally many. In a dataset's array
+    /// they follow each other, each with its ghost cells.
+    std::vector<Box> blocks = {};
+    Layout layout = Layout::placed;
+    Shape grid = {};          ///< The process grid, if tiled.
+    std::uint64_t ghost = 0;  ///< Cells around each block, on every side.
+    bool compressed = false;  ///< Byte shuffle and gzip level 1.
+    bool queued = false;      ///< Handed over all at once, where a library has such a call.
+
+    /// A block with its ghost cells, and where the block starts in it.
+    [[nodiscard]] Shape buffer() const;
+    [[nodiscard]] Shape start() const;
+
+    /// Of all ranks, without ghost cells.
+    [[nodiscard]] std::uint64_t bytes() const;
+};
+
+inline constexpr double attribute_value = 1.5;
+
+[[nodiscard]] std::vector<std::string> workload_names();
+
+/// `scale` multiplies the number of bytes.
+[[nodiscard]] Workload make_workload(const std::string& name, double scale, int rank, int ranks);
+
+/// The same datasets as a restart on `ranks` ranks reads them: even parts along axis 0.
+[[nodiscard]] Workload redistributed(Workload workload, int rank, int ranks);
+
+}  // namespace bench
