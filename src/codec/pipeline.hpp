@@ -31,11 +31,14 @@ struct Filter {
 /// In the order of writing.
 using Pipeline = std::vector<Filter>;
 
+/// The bits of a chunk's filter mask.
+inline constexpr std::size_t max_filters = 32;
+
 /// Shuffle, codec and checksum, as far as they are asked for.
 [[nodiscard]] Pipeline make_pipeline(Compression compression, bool checksum,
                                      std::size_t element_bytes);
 
-/// Whether `Encoder` and `Decoder` know every filter.
+/// Whether `Encoder` and `Decoder` know every filter, and at most one of them compresses.
 [[nodiscard]] bool is_supported(const Pipeline& pipeline);
 
 /// The usual name of a well-known filter; otherwise empty.

@@ -1,0 +1,1 @@
+target_sources(cistern PRIVATE filters.cpp)

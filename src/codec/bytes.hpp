@@ -1,0 +1,81 @@
+/// \file
+/// What the codecs share: views of bytes, a reusable buffer, and the error for a bad stream.
+#pragma once
+
+#include <cistern/error.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <span>
+#include <string>
+
+namespace cistern::codec {
+
+using Input = std::span<const std::byte>;
+using Output = std::span<std::byte>;
+
+/// Memory that only grows, and is never initialised.
+class Scratch {
+public:
+    /// The contents are lost if it has to grow.
+    [[nodiscard]] Output get(std::size_t size) {
+        if (size > capacity_) {
+            bytes_.reset();
+            capacity_ = 0;
+            // NOLINTNEXTLINE(*-avoid-c-arrays)
+            bytes_ = std::make_unique_for_overwrite<std::byte[]>(size);
+            capacity_ = size;
+        }
+        return {bytes_.get(), size};
+    }
+
+private:
+    std::unique_ptr<std::byte[]> bytes_;  // NOLINT(*-avoid-c-arrays)
+    std::size_t capacity_ = 0;
+};
+
+/// Owns the state of a C library, which `Free` releases.
+template <class State, auto Free>
+class Owned {
+public:
+    /// The state, made by `allocate` on first use.
+    template <class Allocate>
+    [[nodiscard]] State* get(Allocate allocate) {
+        if (!state_) {
+            state_.reset(allocate());
+        }
+        if (!state_) {
+            throw std::bad_alloc();
+        }
+        return state_.get();
+    }
+
+private:
+    struct Release {
+        void operator()(State* state) const noexcept { Free(state); }
+    };
+    std::unique_ptr<State, Release> state_;
+};
+
+/// Fills `field` with a number, most significant byte first.
+inline void put_big_endian(std::uint64_t value, Output field) noexcept {
+    for (std::size_t i = field.size(); i-- > 0; value >>= 8U) {
+        field[i] = static_cast<std::byte>(value);
+    }
+}
+
+[[nodiscard]] inline std::uint64_t get_big_endian(Input field) noexcept {
+    std::uint64_t value = 0;
+    for (const std::byte byte : field) {
+        value = value << 8U | std::to_integer<std::uint64_t>(byte);
+    }
+    return value;
+}
+
+[[noreturn]] inline void throw_damaged(const std::string& codec) {
+    throw FormatError("a chunk's " + codec + " stream is damaged");
+}
+
+}  // namespace cistern::codec
