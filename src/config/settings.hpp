@@ -7,6 +7,7 @@
 namespace cistern::config {
 
 /// `given`, with what it leaves unset taken from `CISTERN_OPTIONS`, which cannot set `keep_last`.
+/// With `keep_last`, the result is `durable`.
 /// \throws UsageError for a bad value in either, or what `Options::parse` throws.
 [[nodiscard]] Options with_environment(const Options& given);
 
@@ -25,8 +26,9 @@ struct DatasetSettings {
 };
 
 /// The call's own options beat the rules, which beat the collector's, which beat the defaults.
-/// A chunk shape of the wrong length for `axes` is ignored unless the call itself gave it; then
-/// `warning` says so. \throws UsageError for bad options of the call, or a contradiction.
+/// `options` come from `with_environment`, which has checked them. A chunk shape of theirs with the
+/// wrong length for `axes` is ignored, and `warning` says so. A scalar is always contiguous.
+/// \throws UsageError if `given` has a bad value or contradicts itself.
 [[nodiscard]] DatasetSettings settings_for(const Options& options, std::string_view name,
                                            std::size_t axes, const DatasetOptions& given,
                                            std::string& warning);

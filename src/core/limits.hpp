@@ -19,6 +19,8 @@ inline constexpr std::size_t type_depth = 16;
 inline constexpr std::size_t element_bytes = 64 * MiB;
 inline constexpr std::size_t attribute_bytes = 64 * MiB;
 inline constexpr std::size_t options_bytes = 1 * MiB;
+inline constexpr std::size_t options_depth = 16;
+inline constexpr std::size_t options_dots = 4096;  ///< In TOML, where each may open a table.
 inline constexpr std::size_t chunk_bytes = 1 * GiB;
 /// Of one system or MPI call. Linux moves under 2 GiB, and MPI-IO has lost the rest in silence.
 inline constexpr std::size_t transfer_bytes = 1 * GiB - 4 * KiB;

@@ -1,0 +1,77 @@
+/// \file
+/// Laying the program's options over those of the environment.
+
+#include "config/settings.hpp"
+#include "config/validate.hpp"
+#include "core/failure.hpp"
+#include "core/message.hpp"
+
+#include <cstdlib>
+
+namespace cistern::config {
+namespace {
+
+constexpr const char* variable = "CISTERN_OPTIONS";
+
+Options read_environment() {
+    const char* const text = std::getenv(variable);
+    try {
+        return text != nullptr ? Options::parse(text) : Options();
+    } catch (const Error&) {
+        Failure::current().in(variable).raise();
+    }
+}
+
+/// Unsets what would override, or contradict, the program's settings for all datasets.
+void give_way(const Options& given, std::optional<Chunks>& chunks,
+              std::optional<Compression>& compression) {
+    const bool needs_chunks = is_compressed(given.compression) || given.checksum == true;
+    if (given.chunks || (needs_chunks && is_contiguous(chunks))) {
+        chunks.reset();
+    }
+    if (given.compression || is_contiguous(given.chunks)) {
+        compression.reset();
+    }
+}
+
+Options yielding_to(const Options& given, Options ambient) {
+    give_way(given, ambient.chunks, ambient.compression);
+    for (DatasetRule& rule : ambient.datasets) {
+        give_way(given, rule.options.chunks, rule.options.compression);
+    }
+    if (is_contiguous(given.chunks)) {
+        ambient.checksum.reset();
+        for (DatasetRule& rule : ambient.datasets) {
+            rule.options.resizable.reset();
+        }
+    }
+    return ambient;
+}
+
+template <class... Settings>
+void fill(Options& options, const Options& from, Settings Options::*... settings) {
+    ((options.*settings = options.*settings ? options.*settings : from.*settings), ...);
+}
+
+}  // namespace
+
+Options with_environment(const Options& given) {
+    validate(given);
+    const Options ambient = yielding_to(given, read_environment());
+    if (ambient.keep_last) {
+        warn(concat(variable, ": keep_last is ignored, since only the program may delete output"));
+    }
+
+    Options options = given;
+    fill(options, ambient, &Options::engine, &Options::compression, &Options::checksum,
+         &Options::durable, &Options::max_open_files, &Options::chunks, &Options::collective,
+         &Options::max_async_bytes);
+    options.datasets.insert(options.datasets.end(), ambient.datasets.begin(),
+                            ambient.datasets.end());
+    if (options.keep_last) {
+        options.durable = true;
+    }
+    return options;
+}
+
+}  // namespace cistern::config

@@ -1,0 +1,21 @@
+/// \file
+/// Words as people type them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace cistern::config {
+
+/// Without white space at either end.
+[[nodiscard]] std::string_view trim(std::string_view text);
+
+/// Trimmed, and with ASCII letters in lower case whatever the locale.
+[[nodiscard]] std::string fold(std::string_view text);
+
+/// The candidate that the fewest edits turn `word` into. There is at least one.
+[[nodiscard]] std::string_view nearest(std::string_view word,
+                                       std::span<const std::string_view> candidates);
+
+}  // namespace cistern::config
