@@ -1,19 +1,57 @@
 # Finds what the library is built on.
 
 set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS C CXX)
+find_package(MPI COMPONENTS C CXX)
 find_package(Threads REQUIRED)
-
-set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 1.10.5 COMPONENTS C)
-if(NOT HDF5_FOUND OR NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR
-    "Cistern needs a parallel HDF5, 1.10.5 or newer, and found none or a serial one. "
-    "Install libhdf5-openmpi-dev (Debian, Ubuntu) or hdf5-openmpi-devel (Fedora), "
-    "or point HDF5_ROOT at a build made with MPI.")
+include(CisternHDF5)
+if(NOT MPI_FOUND OR cistern_hdf5_problem)
+  message(FATAL_ERROR "${cistern_hdf5_advice}")
 endif()
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CisternCodecs REQUIRED IMPORTED_TARGET libisal libdeflate libzstd liblz4)
-find_package(nlohmann_json 3 REQUIRED)
-find_package(tomlplusplus 3 REQUIRED)
+set(cistern_codecs libisal libdeflate libzstd liblz4)
+find_package(PkgConfig)
+if(PkgConfig_FOUND)
+  pkg_check_modules(CisternCodecs IMPORTED_TARGET ${cistern_codecs})
+endif()
+find_package(nlohmann_json 3 QUIET)
+find_package(tomlplusplus 3 QUIET)
+
+# cistern_missing(<result> [<found variable> <Debian packages>]...)
+function(cistern_missing result)
+  set(missing)
+  while(ARGN)
+    list(POP_FRONT ARGN found packages)
+    if(NOT ${found})
+      list(APPEND missing ${packages})
+    endif()
+  endwhile()
+  list(JOIN missing " " missing)
+  set(${result} "${missing}" PARENT_SCOPE)
+endfunction()
+
+cistern_missing(missing
+  PkgConfig_FOUND pkg-config
+  CisternCodecs_FOUND "libisal-dev libdeflate-dev libzstd-dev liblz4-dev"
+  nlohmann_json_FOUND nlohmann-json3-dev
+  tomlplusplus_FOUND libtomlplusplus-dev)
+if(missing)
+  message(FATAL_ERROR "Cistern needs these packages (as Debian names them): ${missing}")
+endif()
+
+# cistern_optional_part(<result> <description> <option> [<found variable> <Debian packages>]...)
+#
+# Sets <result> to whether the part can be built. If not, says what to install.
+function(cistern_optional_part result description option)
+  cistern_missing(missing ${ARGN})
+  if(NOT missing)
+    set(${result} ON PARENT_SCOPE)
+    return()
+  endif()
+  set(${result} OFF PARENT_SCOPE)
+  set(severity WARNING)
+  if(CISTERN_WERROR)
+    set(severity SEND_ERROR)
+  endif()
+  message(${severity} "Leaving out ${description}. Install ${missing} (as Debian names it), "
+                      "or pass -D${option}=OFF.")
+endfunction()

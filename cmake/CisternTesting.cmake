@@ -1,7 +1,5 @@
 # Functions that build tests and run them under the MPI launcher.
 
-find_package(Boost 1.70 REQUIRED CONFIG COMPONENTS unit_test_framework)
-
 set(CISTERN_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with h5py, which judges files")
 set(CISTERN_TEST_CONDA_PYTHON "" CACHE FILEPATH
     "A Python with hdf5plugin, pyarrow and the openPMD tools; tests that need it are skipped without")
@@ -17,6 +15,10 @@ set(CISTERN_TEST_ENVIRONMENT
   "CISTERN_TEST_PYTHON=${CISTERN_TEST_PYTHON}" "CISTERN_TEST_DATA=${CISTERN_TEST_DATA}"
   "CISTERN_TEST_CONDA_PYTHON=${CISTERN_TEST_CONDA_PYTHON}"
   "CISTERN_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}")
+
+# Builds just what the tests labelled `portable` run: those that are repeated under the sanitizers
+# and on other MPI and HDF5 builds.
+add_custom_target(portable-tests)
 
 # cistern_add_run(<name> COMMAND <word>... [RANKS <n>...] [BOTH_ENGINES] [TIMEOUT <seconds>]
 #                 [LABELS <label>...] [ENVIRONMENT <name=value>...])
@@ -34,6 +36,11 @@ function(cistern_add_run name)
   set(engines default)
   if(arg_BOTH_ENGINES)
     set(engines direct mpio)
+  endif()
+  if(portable IN_LIST arg_LABELS)
+    string(REGEX MATCHALL "TARGET_FILE:[^>]+" programs "${arg_COMMAND};${arg_ENVIRONMENT}")
+    list(TRANSFORM programs REPLACE "TARGET_FILE:" "")
+    add_dependencies(portable-tests cistern ${programs})
   endif()
 
   foreach(ranks IN LISTS arg_RANKS)

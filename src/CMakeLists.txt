@@ -10,9 +10,8 @@ target_include_directories(cistern
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cistern
   PUBLIC MPI::MPI_CXX
-  PRIVATE HDF5::HDF5 Threads::Threads PkgConfig::CisternCodecs
-          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          $<BUILD_INTERFACE:tomlplusplus::tomlplusplus>)
+  PRIVATE HDF5::HDF5 Threads::Threads PkgConfig::CisternCodecs tomlplusplus::tomlplusplus
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # For the classic layer and the tests, which also see the headers in this directory.
 add_library(cistern-internals INTERFACE)

@@ -1,0 +1,24 @@
+# Each public header compiles alone. These files and put_misuse.cpp are tested by being built.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
+     "${PROJECT_SOURCE_DIR}/include/cistern/*.hpp")
+# These two need a library that is their user's choice.
+list(REMOVE_ITEM headers cistern/cpp_int.hpp cistern/gmp.hpp)
+add_library(cistern-header-checks OBJECT put_misuse.cpp)
+target_link_libraries(cistern-header-checks PRIVATE Cistern::Cistern)
+target_compile_options(cistern-header-checks PRIVATE -O0 -Wpedantic)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
+  target_sources(cistern-header-checks PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
+endforeach()
+
+set(checks embedded serial-hdf5 bare)
+if(CISTERN_INSTALL AND BUILD_SHARED_LIBS AND TARGET cistern-cli)
+  list(APPEND checks installed packages)
+endif()
+foreach(check IN LISTS checks)
+  cistern_add_run(packaging.${check} TIMEOUT 1200 LABELS packaging
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" ${check}
+            "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}"
+    ENVIRONMENT "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}")
+endforeach()
+set_tests_properties(packaging.embedded PROPERTIES PROCESSORS 2)

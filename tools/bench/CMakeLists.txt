@@ -1,4 +1,8 @@
-find_package(CLI11 2 REQUIRED)
+find_package(CLI11 2 QUIET)
+cistern_optional_part(possible "the benchmark" CISTERN_BUILD_TOOLS CLI11_FOUND libcli11-dev)
+if(NOT possible)
+  return()
+endif()
 
 add_library(cistern-bench-meter STATIC machine.cpp statistics.cpp)
 target_include_directories(cistern-bench-meter PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,0 +1,67 @@
+# Installs the libraries, their CMake packages and the pkg-config file. Nothing records the
+# prefix, so an installation may be moved.
+
+include(CMakePackageConfigHelpers)
+
+get_target_property(cistern_type cistern TYPE)
+
+# cistern_install_package(<name> <target> <version> <directory of headers>)
+function(cistern_install_package name target version headers)
+  set(destination "${CMAKE_INSTALL_LIBDIR}/cmake/${name}")
+  set(stem "${PROJECT_BINARY_DIR}/package/${name}")
+  install(TARGETS ${target} EXPORT ${name}Targets)
+  install(DIRECTORY "${headers}" TYPE INCLUDE)
+  install(EXPORT ${name}Targets NAMESPACE ${name}:: DESTINATION "${destination}")
+  configure_file(cmake/${name}Config.cmake.in "${stem}Config.cmake" @ONLY)
+  write_basic_package_version_file("${stem}ConfigVersion.cmake"
+    VERSION ${version} COMPATIBILITY SameMajorVersion)
+  install(FILES "${stem}Config.cmake" "${stem}ConfigVersion.cmake" DESTINATION "${destination}")
+endfunction()
+
+# A compiler that is itself the MPI wrapper is no hint for a program built with another one.
+foreach(language C CXX)
+  string(TOLOWER ${language} lower)
+  if(NOT MPI_${language}_COMPILER STREQUAL CMAKE_${language}_COMPILER)
+    set(cistern_mpi_${lower}_wrapper "${MPI_${language}_COMPILER}")
+  endif()
+endforeach()
+
+cistern_install_package(Cistern cistern ${PROJECT_VERSION} include/cistern)
+install(FILES cmake/CisternHDF5.cmake DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/Cistern")
+install(FILES LICENSE TYPE DOC)
+
+if(TARGET splash)
+  set(splash_has_tools OFF)
+  if(TARGET splashtools)
+    set(splash_has_tools ON)
+  endif()
+  cistern_install_package(Splash splash 1.7.0 include/splash)
+endif()
+
+function(cistern_install_pkg_config)
+  set(pc_directory "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
+  file(RELATIVE_PATH pc_to_prefix "${pc_directory}" "${CMAKE_INSTALL_PREFIX}")
+  file(RELATIVE_PATH prefix_to_lib "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+  file(RELATIVE_PATH prefix_to_include "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+
+  list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND "-isystem" OUTPUT_VARIABLE includes)
+  list(TRANSFORM MPI_CXX_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE definitions)
+  string(JOIN " " pc_mpi_cflags ${includes} ${definitions})
+
+  if(cistern_type STREQUAL STATIC_LIBRARY)
+    get_target_property(toml_type tomlplusplus::tomlplusplus TYPE)
+    if(NOT toml_type STREQUAL INTERFACE_LIBRARY)
+      set(toml $<TARGET_FILE:tomlplusplus::tomlplusplus>)
+    endif()
+    set(libs -lcistern ${HDF5_C_LIBRARIES} ${CisternCodecs_LDFLAGS} ${toml} -pthread)
+  else()
+    set(libs "-Wl,-rpath,\${libdir}" -lcistern)
+  endif()
+  string(JOIN " " pc_libs ${libs} ${MPI_CXX_LINK_FLAGS} ${MPI_CXX_LIBRARIES})
+
+  set(pc "${PROJECT_BINARY_DIR}/package/cistern.pc")
+  configure_file(cmake/cistern.pc.in "${pc}.in" @ONLY)
+  file(GENERATE OUTPUT "${pc}" INPUT "${pc}.in")
+  install(FILES "${pc}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endfunction()
+cistern_install_pkg_config()
