@@ -32,6 +32,7 @@ struct Cause {
 
 /// Throws an `IoError` or a `FormatError`: `cannot <action> "<name>": <cause>`.
 [[noreturn]] void fail(std::string_view action, std::string_view name = {});
+[[noreturn]] void fail(const Cause& cause, std::string_view action, std::string_view name = {});
 
 /// Passes on the result of a call that signals failure by a negative one.
 template <class Result>

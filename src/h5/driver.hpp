@@ -26,10 +26,13 @@ struct ChunkLocation {
     std::uint32_t skipped = 0;  ///< The filter mask.
 };
 
+// The datasets below must be in a file that was opened with `driver_access`.
+
 /// Finds the chunk that starts at `offset`, in logarithmic time; nothing if it has no storage.
 [[nodiscard]] std::optional<ChunkLocation> locate_chunk(hid_t dataset, const Shape& offset);
 
 /// Enters a chunk in the index and returns the address at which its bytes must be written.
+/// If HDF5 itself is to decode that chunk, reopen the dataset first: it caches the old mask.
 [[nodiscard]] std::uint64_t reserve_chunk(hid_t dataset, const Shape& offset, std::uint64_t size,
                                           std::uint32_t skipped);
 

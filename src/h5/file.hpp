@@ -14,11 +14,17 @@ namespace cistern::h5 {
 /// a truncated and an unclosed one apart.
 [[nodiscard]] File open_for_reading(const std::filesystem::path& path);
 
+/// The same, but the file may be changed. The changes stay in its `Image`.
+[[nodiscard]] File open_for_editing(const std::filesystem::path& path);
+
 /// Makes new files readable by HDF5 1.8 and later, with attributes of any size.
 void set_format_bounds(hid_t file_access);
 
 /// Whether every link on `path` exists. The last one may lead nowhere.
 [[nodiscard]] bool has_link(hid_t location, const std::string& path);
+
+/// Whether `path` leads to a group.
+[[nodiscard]] bool has_group(hid_t location, const std::string& path);
 
 /// The names of a group's links, in byte order.
 [[nodiscard]] std::vector<std::string> link_names(hid_t location, const std::string& group);

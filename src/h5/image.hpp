@@ -28,7 +28,9 @@ public:
     /// Drops the changes in a range that now belongs to raw data.
     void forget(std::uint64_t address, std::uint64_t size);
 
-    /// Writes the changes: first those past the old end, last the superblock that points to them.
+    /// Writes the changes, and nothing between them, and makes the file at least `size()` long.
+    /// Those past the old end go first. The superblock, which states the end, goes before the
+    /// others if the file grows and after them if it shrinks, so nothing ever points past it.
     void save(const sys::File& file) const;
 
 private:

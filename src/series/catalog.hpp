@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace cistern::series {
@@ -37,9 +38,14 @@ public:
     [[nodiscard]] std::vector<std::filesystem::path> leftovers() const;
 
 private:
-    void remove_all(const std::vector<std::uint64_t>& ids) const;
+    /// The names that an iteration's file may have. A new one gets the last.
+    [[nodiscard]] std::vector<std::filesystem::path> candidates(std::uint64_t id) const;
+    /// Returns whether any of them was there.
+    bool remove_all(const std::vector<std::uint64_t>& ids) const;
 
     Pattern pattern_;
+    /// The paddings that the last listing met; empty until one has found a file.
+    mutable std::set<std::size_t> widths_;
 };
 
 }  // namespace cistern::series

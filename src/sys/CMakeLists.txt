@@ -1,1 +1,1 @@
-target_sources(cistern PRIVATE file.cpp)
+target_sources(cistern PRIVATE directory.cpp file.cpp)

@@ -15,6 +15,7 @@
 #include <climits>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 namespace cistern::sys {
 namespace {
@@ -196,6 +197,35 @@ void File::resize(std::uint64_t size) const {
     if (uninterrupted([&] { return ftruncate(descriptor_, static_cast<off_t>(size)); }) != 0) {
         throw_errno("resize", path_);
     }
+}
+
+void File::copy_from(const File& source) const {
+    const struct stat status = status_of(source);
+    const auto size = static_cast<std::uint64_t>(status.st_size);
+    check_size_limit(path_, size);
+    // A file system without permissions may refuse this.
+    fchmod(descriptor_, (status.st_mode & 0777U) | S_IRUSR | S_IWUSR);
+
+    // The kernel shares blocks, or copies on the server, where it can. The rest goes through
+    // memory, where a real failure recurs and is reported.
+    off_t from = 0;
+    off_t to = 0;
+    while (copy_file_range(source.descriptor_, &from, descriptor_, &to, limits::transfer_bytes, 0) >
+           0) {
+    }
+    std::vector<std::byte> buffer;
+    for (auto done = static_cast<std::uint64_t>(to); done < size; done += buffer.size()) {
+        buffer.resize(std::min<std::uint64_t>(size - done, 4 * MiB));
+        source.read(done, buffer);
+        write(done, buffer);
+    }
+}
+
+void File::rename(std::filesystem::path path) {
+    if (::rename(path_.c_str(), path.c_str()) != 0) {
+        throw_errno("rename a file to", path);
+    }
+    path_ = std::move(path);
 }
 
 void File::sync() const {

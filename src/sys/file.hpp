@@ -56,6 +56,10 @@ public:
     /// Reserves space where the file system can, so that a full disk shows before any write.
     void allocate(std::uint64_t offset, std::uint64_t size) const;
     void resize(std::uint64_t size) const;
+    /// Makes this empty file a copy of `source`, with its permissions and the owner's to write.
+    void copy_from(const File& source) const;
+    /// Replaces whatever has that name, atomically.
+    void rename(std::filesystem::path path);
     void sync() const;
     void close();
 

@@ -1,0 +1,212 @@
+#include "h5/driver.hpp"
+
+#include "h5/space.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <unordered_map>
+
+namespace cistern::h5 {
+namespace {
+
+struct OpenFile : H5FD_t {
+    explicit OpenFile(sys::File base) : H5FD_t{}, image(std::make_shared<Image>(std::move(base))) {}
+
+    std::shared_ptr<Image> image;
+    haddr_t allocated_end = 0;
+    /// The filter masks of reserved chunks, by address. For the chunk that a dataset has touched
+    /// last, HDF5 reports the mask from before `H5Dwrite_chunk`.
+    std::unordered_map<std::uint64_t, std::uint32_t> masks;
+};
+
+/// Given to HDF5 in place of a chunk's bytes. The driver knows it by its address, and fills it in.
+struct Sentinel {
+    OpenFile* file = nullptr;
+    std::uint64_t address = 0;
+    std::uint64_t size = 0;
+    bool is_fresh = false;  ///< Past all that the file has held so far.
+};
+thread_local Sentinel sentinel;
+
+/// HDF5's own list of drivers is global too. `H5close` empties it.
+hid_t registered_driver = H5I_INVALID_HID;
+
+OpenFile& self(H5FD_t* file) { return *static_cast<OpenFile*>(file); }
+const OpenFile& self(const H5FD_t* file) { return *static_cast<const OpenFile*>(file); }
+
+/// No exception may cross HDF5's frames: its text goes on the error stack.
+template <class Work>
+herr_t guarded(Work work) noexcept {
+    try {
+        work();
+        return 0;
+    } catch (const std::exception& error) {
+        H5Epush2(H5E_DEFAULT, "driver.cpp", "cistern", 0, H5E_ERR_CLS, H5E_IO, H5E_SYSERRSTR, "%s",
+                 error.what());
+        return -1;
+    }
+}
+
+H5FD_t* open_file(const char* name, unsigned flags, hid_t /*access*/, haddr_t /*limit*/) {
+    const bool is_new = (flags & (H5F_ACC_TRUNC | H5F_ACC_EXCL)) != 0;
+    OpenFile* file = nullptr;
+    guarded([&] {
+        file = new OpenFile(is_new ? sys::File() : sys::File(name, sys::File::Mode::read));
+    });
+    return file;
+}
+
+herr_t read_bytes(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address,
+                  std::size_t size, void* bytes) {
+    if (bytes == &sentinel) {
+        sentinel = {&self(file), address, size};
+        return 0;
+    }
+    return guarded([&] {
+        self(file).image->read(address, {static_cast<std::byte*>(bytes), size});
+    });
+}
+
+herr_t write_bytes(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address,
+                   std::size_t size, const void* bytes) {
+    return guarded([&] {
+        Image& image = *self(file).image;
+        if (bytes == &sentinel) {
+            sentinel = {&self(file), address, size, address >= image.size()};
+            image.forget(address, size);
+            image.resize(std::max<std::uint64_t>(image.size(), address + size));
+        } else {
+            self(file).masks.erase(address);
+            image.write(address, {static_cast<const std::byte*>(bytes), size});
+        }
+    });
+}
+
+/// Without a `cmp`, no two opens are equal, and creating a file does not first try to open it.
+H5FD_class_t driver_class() {
+    H5FD_class_t driver{};
+#ifdef H5FD_CLASS_VERSION
+    driver.version = H5FD_CLASS_VERSION;
+    driver.value = 467;  // From the range for private drivers. It is never stored.
+#endif
+    driver.name = "cistern";
+    driver.maxaddr = std::numeric_limits<std::int64_t>::max();
+    driver.fc_degree = H5F_CLOSE_WEAK;
+    driver.terminate = [] {
+        registered_driver = H5I_INVALID_HID;
+        return 0;
+    };
+    driver.open = open_file;
+    driver.close = [](H5FD_t* file) {
+        delete &self(file);
+        return 0;
+    };
+    driver.query = [](const H5FD_t*, unsigned long* features) {
+        *features = H5FD_FEAT_AGGREGATE_METADATA;  // A buffer of HDF5's would copy the sentinel.
+        return 0;
+    };
+    driver.get_eoa = [](const H5FD_t* file, H5FD_mem_t) { return self(file).allocated_end; };
+    driver.set_eoa = [](H5FD_t* file, H5FD_mem_t, haddr_t end) {
+        self(file).allocated_end = end;
+        return 0;
+    };
+    driver.get_eof = [](const H5FD_t* file, H5FD_mem_t) -> haddr_t {
+        return self(file).image->size();
+    };
+    driver.get_handle = [](H5FD_t* file, hid_t, void** handle) {
+        *handle = &self(file);
+        return 0;
+    };
+    driver.read = read_bytes;
+    driver.write = write_bytes;
+    driver.truncate = [](H5FD_t* file, hid_t, hbool_t) {
+        return guarded([&] { self(file).image->resize(self(file).allocated_end); });
+    };
+    // Only for a driver that has these does HDF5 check whether a file's writer has closed it.
+    driver.lock = [](H5FD_t*, hbool_t) { return 0; };
+    driver.unlock = [](H5FD_t*) { return 0; };
+    const std::initializer_list<H5FD_mem_t> free_lists = H5FD_FLMAP_DICHOTOMY;
+    std::ranges::copy(free_lists, driver.fl_map);
+    return driver;
+}
+
+herr_t read_sentinel(hid_t dataset, const Extents& offset, std::uint32_t& skipped) {
+#if H5_VERSION_GE(2, 0, 0)
+    std::size_t capacity = std::numeric_limits<std::size_t>::max();
+    return H5Dread_chunk2(dataset, H5P_DEFAULT, offset.data(), &skipped, &sentinel, &capacity);
+#else
+    return H5Dread_chunk(dataset, H5P_DEFAULT, offset.data(), &skipped, &sentinel);
+#endif
+}
+
+/// After a failed read: whether the chunk merely has no storage.
+bool is_absent(hid_t dataset, const Extents& offset, const Cause& cause) {
+    if (cause.text == "chunk address isn't defined" || cause.text == "storage is not initialized") {
+        return true;
+    }
+    // This walks the whole index, but does not rely on HDF5's wording.
+    unsigned skipped = 0;
+    haddr_t address = 0;
+    hsize_t size = 0;
+    return !cause.is_io &&
+           H5Dget_chunk_info_by_coord(dataset, offset.data(), &skipped, &address, &size) >= 0 &&
+           address == HADDR_UNDEF;
+}
+
+}  // namespace
+
+Properties driver_access() {
+    constexpr std::string_view action = "set up the file driver";
+    Properties access(check(H5Pcreate(H5P_FILE_ACCESS), action));
+    if (registered_driver < 0) {
+        const H5FD_class_t driver = driver_class();
+        registered_driver = check(H5FDregister(&driver), action);
+    }
+    check(H5Pset_driver(access, registered_driver, nullptr), action);
+    return access;
+}
+
+std::shared_ptr<Image> image_of(hid_t object) {
+    const File file(check(H5Iget_file_id(object), "find an object's file"));
+    void* handle = nullptr;
+    check(H5Fget_vfd_handle(file, H5P_DEFAULT, &handle), "find an object's file");
+    return static_cast<OpenFile*>(handle)->image;
+}
+
+std::optional<ChunkLocation> locate_chunk(hid_t dataset, const Shape& offset) {
+    const Extents position = to_extents(offset);
+    std::uint32_t skipped = 0;
+    sentinel = {};
+    if (read_sentinel(dataset, position, skipped) < 0) {
+        const Cause cause = take_cause();
+        if (is_absent(dataset, position, cause)) {
+            return std::nullopt;
+        }
+        fail(cause, "find the chunk at " + to_string(offset));
+    }
+    if (sentinel.file == nullptr) {
+        fail(Cause{"its stored size is 0"}, "find the chunk at " + to_string(offset));
+    }
+    const auto known = sentinel.file->masks.find(sentinel.address);
+    return ChunkLocation{sentinel.address, sentinel.size,
+                         known != sentinel.file->masks.end() ? known->second : skipped};
+}
+
+std::uint64_t reserve_chunk(hid_t dataset, const Shape& offset, std::uint64_t size,
+                            std::uint32_t skipped) {
+    const Extents position = to_extents(offset);
+    const auto enter = [&](std::uint64_t bytes) {
+        check(H5Dwrite_chunk(dataset, H5P_DEFAULT, skipped, position.data(), bytes, &sentinel),
+              "reserve a chunk");
+    };
+    enter(size);
+    // HDF5 updates the mask of an existing chunk only along with its size.
+    if (!sentinel.is_fresh && locate_chunk(dataset, offset).value().skipped != skipped) {
+        enter(size + 1);
+        enter(size);
+    }
+    sentinel.file->masks[sentinel.address] = skipped;
+    return sentinel.address;
+}
+
+}  // namespace cistern::h5

@@ -1,0 +1,120 @@
+#include "h5/file.hpp"
+
+#include "core/message.hpp"
+#include "h5/driver.hpp"
+
+#include <cistern/error.hpp>
+
+#include <algorithm>
+
+namespace cistern::h5 {
+namespace {
+
+/// Says in plain words why HDF5 has refused a file.
+[[noreturn]] void explain_refusal(const std::filesystem::path& path, const Cause& cause) {
+    const sys::File file(path, sys::File::Mode::read);
+    const std::string name = quote(path.native());
+    const auto says = [&](const char* words) {
+        return cause.text.find(words) != std::string::npos;
+    };
+    if (cause.is_io) {
+        fail(cause, "open", path.native());
+    }
+    if (file.identity().size == 0) {
+        throw FormatError(name + " is empty");
+    }
+    if (says("signature not found")) {
+        throw FormatError(name + " is not an HDF5 file");
+    }
+    if (says("already open for write")) {
+        throw FormatError(name + " was not closed by its writer; if that has ended, " +
+                          "`h5clear -s` makes the file readable");
+    }
+    throw FormatError(name + (says("truncated") ? " is truncated: " : " is damaged: ") +
+                      cause.text);
+}
+
+File open_file(const std::filesystem::path& path, unsigned flags) {
+    const Quiet quiet;
+    const Properties access = driver_access();
+    File file(H5Fopen(path.c_str(), flags, access));
+    if (!file.is_open()) {
+        explain_refusal(path, take_cause());
+    }
+    return file;
+}
+
+herr_t collect_name(hid_t /*group*/, const char* name, const H5L_info_t* /*link*/,
+                    void* names) noexcept {
+    try {
+        static_cast<std::vector<std::string>*>(names)->emplace_back(name);
+        return 0;
+    } catch (const std::bad_alloc&) {
+        return -1;
+    }
+}
+
+/// Whether a link that exists leads to a group. Only a hard one must lead somewhere.
+bool leads_to_group(hid_t location, const std::string& path) {
+    const Object object(H5Oopen(location, path.c_str(), H5P_DEFAULT));
+    if (object.is_open()) {
+        return H5Iget_type(object) == H5I_GROUP;
+    }
+    const Cause cause = take_cause();
+    H5L_info_t link{};
+    check(H5Lget_info(location, path.c_str(), &link, H5P_DEFAULT), "look up", path);
+    if (link.type == H5L_TYPE_HARD) {
+        fail(cause, "open", path);
+    }
+    return false;
+}
+
+}  // namespace
+
+File open_for_reading(const std::filesystem::path& path) { return open_file(path, H5F_ACC_RDONLY); }
+
+File open_for_editing(const std::filesystem::path& path) { return open_file(path, H5F_ACC_RDWR); }
+
+void set_format_bounds(hid_t file_access) {
+    check(H5Pset_libver_bounds(file_access, H5F_LIBVER_V18, H5F_LIBVER_V18), "set format bounds");
+}
+
+bool has_link(hid_t location, const std::string& path) {
+    std::string parent;
+    for (std::size_t start = 0; start < path.size();) {
+        const std::size_t end = std::min(path.find('/', start), path.size());
+        const std::string_view part = std::string_view(path).substr(start, end - start);
+        start = end + 1;
+        if (part.empty() || part == ".") {
+            continue;
+        }
+        std::string link = path.substr(0, end);
+        const htri_t exists = H5Lexists(location, link.c_str(), H5P_DEFAULT);
+        if (exists < 0) {
+            const Cause cause = take_cause();
+            if (parent.empty() || leads_to_group(location, parent)) {
+                fail(cause, "look up", link);
+            }
+        }
+        if (exists <= 0) {
+            return false;
+        }
+        parent = std::move(link);
+    }
+    return true;
+}
+
+bool has_group(hid_t location, const std::string& path) {
+    return has_link(location, path) && leads_to_group(location, path);
+}
+
+std::vector<std::string> link_names(hid_t location, const std::string& group) {
+    std::vector<std::string> names;
+    check(H5Literate_by_name(location, group.empty() ? "." : group.c_str(), H5_INDEX_NAME,
+                             H5_ITER_NATIVE, nullptr, collect_name, &names, H5P_DEFAULT),
+          "list", group);
+    std::ranges::sort(names);
+    return names;
+}
+
+}  // namespace cistern::h5

@@ -1,0 +1,48 @@
+#include "h5/handle_manager.hpp"
+
+#include "core/failure.hpp"
+
+namespace cistern::h5 {
+
+hid_t HandleManager::get(Key key, const std::function<File()>& open) {
+    if (const auto found = positions_.find(key); found != positions_.end()) {
+        files_.splice(files_.begin(), files_, found->second);
+    } else {
+        make_room();
+        std::list<Entry> fresh;
+        fresh.push_back({key, open()});
+        positions_.emplace(key, fresh.begin());
+        files_.splice(files_.begin(), fresh);
+    }
+    return files_.front().file;
+}
+
+void HandleManager::make_room() {
+    while (capacity_ != 0 && files_.size() >= capacity_) {
+        close(files_.back().key);
+    }
+}
+
+void HandleManager::close(Key key) {
+    const auto position = positions_.extract(key);
+    if (position) {
+        File file = std::move(position.mapped()->file);
+        files_.erase(position.mapped());
+        const Quiet quiet;
+        file.close();
+    }
+}
+
+void HandleManager::close_all() {
+    Outcome first;
+    while (!files_.empty()) {
+        Outcome outcome;
+        attempt(outcome, [&] { close(files_.back().key); });
+        first = first ? first : outcome;
+    }
+    if (first) {
+        first->raise();
+    }
+}
+
+}  // namespace cistern::h5

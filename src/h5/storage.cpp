@@ -1,0 +1,94 @@
+#include "h5/storage.hpp"
+
+#include "h5/filters.hpp"
+#include "h5/space.hpp"
+
+#include <algorithm>
+
+namespace cistern::h5 {
+namespace {
+
+constexpr std::string_view inspect = "inspect a dataset's storage";
+constexpr std::string_view choose = "set up a dataset's storage";
+
+codec::Filter filter_at(hid_t creation, unsigned index) {
+    std::array<unsigned, 256> values{};  // The most that HDF5 hands out.
+    std::size_t count = values.size();
+    unsigned flags = 0;
+    const int id =
+        check(H5Pget_filter2(creation, index, &flags, &count, values.data(), 0, nullptr, nullptr),
+              inspect);
+    return {id,
+            (flags & H5Z_FLAG_OPTIONAL) != 0,
+            {values.data(), values.data() + std::min(count, values.size())}};
+}
+
+void set_pipeline(hid_t creation, const codec::Pipeline& pipeline) {
+    if (!pipeline.empty()) {
+        register_filters();
+    }
+    for (const codec::Filter& filter : pipeline) {
+        check(H5Pset_filter(creation, filter.id,
+                            filter.optional ? H5Z_FLAG_OPTIONAL : H5Z_FLAG_MANDATORY,
+                            filter.parameters.size(), filter.parameters.data()),
+              choose);
+    }
+}
+
+/// The fill time is stored, and binds later programs too: under `NEVER`, HDF5 reads a missing
+/// chunk as whatever its buffer held.
+H5D_fill_time_t fill_time(const Storage& storage, Fill fill) {
+    if (fill == Fill::by_hdf5) {
+        return H5D_FILL_TIME_ALLOC;
+    }
+    const bool may_lack_chunks =
+        !storage.chunk.empty() && (fill == Fill::by_engine || storage.resizable);
+    return may_lack_chunks ? H5D_FILL_TIME_IFSET : H5D_FILL_TIME_NEVER;
+}
+
+}  // namespace
+
+Storage storage_of(hid_t dataset) {
+    const Space space(check(H5Dget_space(dataset), inspect));
+    const Properties creation(check(H5Dget_create_plist(dataset), inspect));
+    Storage storage;
+    storage.shape = shape_of(space);
+
+    Extents extents{};
+    check(H5Sget_simple_extent_dims(space, nullptr, extents.data()), inspect);
+    storage.resizable = extents[0] == H5S_UNLIMITED;
+    if (check(H5Pget_layout(creation), inspect) == H5D_CHUNKED) {
+        const int axes = check(
+            H5Pget_chunk(creation, static_cast<int>(extents.size()), extents.data()), inspect);
+        storage.chunk =
+            std::span(extents).first(std::min(static_cast<std::size_t>(axes), extents.size()));
+        if (storage.chunk.size() != storage.shape.size() ||
+            std::ranges::count(storage.chunk, 0U) > 0) {
+            fail(Cause{"chunks of " + to_string(storage.chunk) + " do not suit the shape " +
+                       to_string(storage.shape)},
+                 inspect);
+        }
+    }
+    const auto filters = static_cast<unsigned>(check(H5Pget_nfilters(creation), inspect));
+    for (unsigned index = 0; index < filters; ++index) {
+        storage.pipeline.push_back(filter_at(creation, index));
+    }
+    return storage;
+}
+
+Properties creation_properties(const Storage& storage, Fill fill) {
+    Properties creation(check(H5Pcreate(H5P_DATASET_CREATE), choose));
+    check(H5Pset_obj_track_times(creation, false), choose);
+    check(H5Pset_fill_time(creation, fill_time(storage, fill)), choose);
+    if (storage.chunk.empty()) {
+        check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY), choose);
+    } else {
+        check(H5Pset_chunk(creation, static_cast<int>(storage.chunk.size()),
+                           to_extents(storage.chunk).data()),
+              choose);
+        set_pipeline(creation, storage.pipeline);
+    }
+    return creation;
+}
+
+}  // namespace cistern::h5

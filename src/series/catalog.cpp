@@ -1,0 +1,158 @@
+#include "series/catalog.hpp"
+
+#include "core/message.hpp"
+#include "h5/driver.hpp"
+#include "h5/file.hpp"
+#include "h5/header.hpp"
+#include "series/draft.hpp"
+#include "sys/directory.hpp"
+
+#include <cistern/error.hpp>
+
+#include <algorithm>
+#include <thread>
+
+namespace cistern::series {
+namespace {
+
+namespace fs = std::filesystem;
+using Ids = std::vector<std::uint64_t>;
+
+bool is_present(const fs::path& path) { return sys::type_at(path) != fs::file_type::not_found; }
+
+Ids iterations_within(const fs::path& path) {
+    if (!is_present(path)) {
+        return {};
+    }
+    const h5::Quiet quiet;
+    const h5::File file = h5::open_for_reading(path);
+    h5::check_format(file, path);
+    return h5::iterations_in(file);
+}
+
+bool remove_within(const fs::path& path, Ids ids) {
+    const Ids present = iterations_within(path);
+    std::erase_if(ids, [&](std::uint64_t id) { return !std::ranges::binary_search(present, id); });
+    if (ids.empty()) {
+        return false;
+    }
+    Draft draft(path, Draft::Start::in_place);
+    const h5::Quiet quiet;
+    h5::File file = h5::open_for_editing(path);
+    for (const std::uint64_t id : ids) {
+        const std::string group = h5::iteration_path(id);
+        h5::check(H5Ldelete(file, group.c_str(), H5P_DEFAULT), "remove", group);
+    }
+    h5::reset_max_id(file);
+    const auto image = h5::image_of(file);
+    file.close();
+    image->save(draft.file());
+    draft.publish(false);
+    return true;
+}
+
+}  // namespace
+
+Ids Catalog::iterations() const {
+    if (pattern_.is_one_file()) {
+        return iterations_within(file(0));
+    }
+    Ids ids;
+    std::set<std::size_t> widths;
+    for (const std::string& name : sys::file_names(pattern_.directory())) {
+        if (const auto match = pattern_.match(name)) {
+            ids.push_back(match->id);
+            widths.insert({0, match->width});
+        }
+    }
+    widths_ = std::move(widths);
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    return ids;
+}
+
+std::vector<fs::path> Catalog::candidates(std::uint64_t id) const {
+    std::vector<fs::path> paths{pattern_.file(id, pattern_.width())};
+    if (pattern_.is_one_file() || pattern_.width() > 0) {
+        return paths;
+    }
+    if (widths_.empty() && !is_present(paths[0])) {
+        static_cast<void>(iterations());
+    }
+    for (const std::size_t width : widths_) {
+        if (fs::path path = pattern_.file(id, width); path != paths.back()) {
+            paths.push_back(std::move(path));
+        }
+    }
+    return paths;
+}
+
+fs::path Catalog::file(std::uint64_t id) const {
+    const std::vector<fs::path> paths = candidates(id);
+    return *std::find_if(paths.begin(), paths.end() - 1, is_present);
+}
+
+std::optional<std::uint64_t> Catalog::wait_for_next(std::optional<std::uint64_t> after,
+                                                    std::chrono::duration<double> timeout) const {
+    using Seconds = std::chrono::duration<double>;
+    const auto start = std::chrono::steady_clock::now();
+    int failures = 0;
+    for (Seconds pause(0.001);; pause = std::min(2 * pause, Seconds(0.25))) {
+        const Seconds left = timeout - (std::chrono::steady_clock::now() - start);
+        const bool may_wait = left.count() > 0;
+        try {
+            const Ids ids = iterations();
+            const auto next = after ? std::ranges::upper_bound(ids, *after) : ids.begin();
+            if (next != ids.end()) {
+                return *next;
+            }
+            failures = 0;
+        } catch (const FormatError&) {
+            // The one file may have been met in the middle of a commit.
+            if (!may_wait || ++failures > 10) {
+                throw;
+            }
+        }
+        if (!may_wait) {
+            return std::nullopt;
+        }
+        std::this_thread::sleep_for(std::min(pause, left));
+    }
+}
+
+void Catalog::remove(std::uint64_t id) const {
+    if (!remove_all({id})) {
+        throw NotFoundError(concat("there is no iteration ", id, " in ",
+                                   quote((pattern_.directory() / pattern_.text()).native())));
+    }
+}
+
+void Catalog::remove_after(std::uint64_t id) const {
+    const Ids ids = iterations();
+    // The highest first, so that a kill leaves no gap.
+    remove_all({ids.rbegin(), std::make_reverse_iterator(std::ranges::upper_bound(ids, id))});
+}
+
+void Catalog::keep_last(std::size_t count, std::uint64_t newest) const {
+    Ids ids = iterations();
+    ids.erase(std::ranges::upper_bound(ids, newest), ids.end());
+    ids.resize(ids.size() - std::min(count, ids.size()));
+    remove_all(ids);
+}
+
+std::vector<fs::path> Catalog::leftovers() const { return abandoned_drafts(pattern_); }
+
+bool Catalog::remove_all(const Ids& ids) const {
+    if (pattern_.is_one_file()) {
+        return !ids.empty() && remove_within(file(0), ids);
+    }
+    bool found = false;
+    for (const std::uint64_t id : ids) {
+        for (const fs::path& path : candidates(id)) {
+            found = sys::remove_file(path) || found;
+        }
+    }
+    return found;
+}
+
+}  // namespace cistern::series

@@ -1,0 +1,57 @@
+/// \file
+/// A file in the making, which takes its name only when it is whole.
+#pragma once
+
+#include "series/pattern.hpp"
+#include "sys/file.hpp"
+
+#include <vector>
+
+namespace cistern::series {
+
+/// Holds the writer's lock on its file until it is published or discarded.
+class Draft {
+public:
+    enum class Start {
+        empty,     ///< A hidden temporary file beside the target.
+        copy,      ///< The same, with the target's contents and permissions.
+        in_place,  ///< The target itself.
+    };
+
+    /// Creates missing directories.
+    /// \throws IoError, also for a target that is a directory, or that another job writes in
+    /// place; NotFoundError if the target is needed and missing.
+    Draft(std::filesystem::path target, Start start);
+
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    Draft(Draft&& other) noexcept = default;
+    Draft& operator=(Draft&& other) noexcept;
+    ~Draft() { discard(); }
+
+    /// Where the bytes go.
+    [[nodiscard]] const std::filesystem::path& path() const noexcept { return file_.path(); }
+    [[nodiscard]] const sys::File& file() const noexcept { return file_; }
+    [[nodiscard]] bool in_place() const noexcept { return in_place_; }
+
+    /// Closes the file and gives it the target's name. With `durable`, syncs the file before and
+    /// the directory after. Only if that last step fails is the target replaced despite an error.
+    void publish(bool durable);
+
+    /// Removes the temporary file, unless it is published. The target stays as it is.
+    void discard() noexcept;
+
+private:
+    void open_target();
+    void create_temporary();
+
+    std::filesystem::path target_;
+    sys::File file_;  ///< Open for as long as there is something to publish or discard.
+    std::vector<std::filesystem::path> new_directories_;
+    bool in_place_ = false;
+};
+
+/// The temporary files of a series that no running job holds, sorted.
+[[nodiscard]] std::vector<std::filesystem::path> abandoned_drafts(const Pattern& pattern);
+
+}  // namespace cistern::series
