@@ -73,13 +73,23 @@ std::filesystem::path scratch() {
 
 std::filesystem::path data_directory() { return environment("CISTERN_TEST_DATA", ""); }
 
+std::string python() { return environment("CISTERN_TEST_PYTHON", "/usr/bin/python3"); }
+
+std::string conda_python() { return environment("CISTERN_TEST_CONDA_PYTHON", ""); }
+
+boost::unit_test::precondition needs_conda_python() {
+    return only_if([] { return std::filesystem::exists(conda_python()); },
+                   "CISTERN_TEST_CONDA_PYTHON names no program");
+}
+
 boost::unit_test::precondition needs_data() {
     return only_if([] { return std::filesystem::is_directory(data_directory()); },
                    "CISTERN_TEST_DATA names no directory");
 }
 
 boost::unit_test::precondition needs_ranks(int count) {
-    return only_if([count] { return size() == count; }, "needs " + std::to_string(count) + " ranks");
+    return only_if([count] { return size() == count; },
+                   "needs " + std::to_string(count) + " ranks");
 }
 
 int run(const std::vector<std::string>& command) {
@@ -99,14 +109,14 @@ int run(const std::vector<std::string>& command) {
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-void check_with_h5py(const std::filesystem::path& file, const std::string& script) {
+void check_with_h5py(const std::filesystem::path& file, const std::string& script,
+                     const std::string& interpreter) {
     barrier();
     if (rank() == 0) {
         const std::string program =
             "import sys, h5py, numpy as np\nf = h5py.File(sys.argv[1], 'r')\n" + script;
-        BOOST_CHECK_MESSAGE(
-            run({environment("CISTERN_TEST_PYTHON", "/usr/bin/python3"), "-c", program, file}) == 0,
-            "h5py does not agree with " << file);
+        BOOST_CHECK_MESSAGE(run({interpreter, "-c", program, file}) == 0,
+                            "h5py does not agree with " << file);
     }
     barrier();
 }

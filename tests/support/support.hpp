@@ -24,8 +24,13 @@ std::filesystem::path scratch();
 /// The files that other programs wrote.
 std::filesystem::path data_directory();
 
+/// A Python with h5py, and one that also has hdf5plugin and the other optional readers.
+std::string python();
+std::string conda_python();
+
 /// Decorators that skip a case visibly.
 boost::unit_test::precondition needs_data();
+boost::unit_test::precondition needs_conda_python();
 boost::unit_test::precondition needs_ranks(int count);
 
 /// Runs a program, without a shell, and returns its exit status.
@@ -33,7 +38,8 @@ int run(const std::vector<std::string>& command);
 
 /// Collective. Rank 0 runs a Python script, with `h5py`, `np` and `sys` imported and `f` the
 /// opened file. A failed `assert` fails the test.
-void check_with_h5py(const std::filesystem::path& file, const std::string& script);
+void check_with_h5py(const std::filesystem::path& file, const std::string& script,
+                     const std::string& interpreter = python());
 
 /// Checks that `message` has each of `parts`.
 void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts);
