@@ -4,16 +4,18 @@ if(NOT possible)
   return()
 endif()
 
-add_library(cistern-bench-meter STATIC machine.cpp statistics.cpp)
-target_include_directories(cistern-bench-meter PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(cistern-bench-meter
+add_library(cistern-bench-core STATIC arrays.cpp machine.cpp statistics.cpp workload.cpp)
+target_include_directories(cistern-bench-core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(cistern-bench-core
   PUBLIC cistern-internals CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(cistern-bench
-  arrays.cpp main.cpp method.cpp report.cpp runner.cpp workload.cpp
+  main.cpp method.cpp report.cpp runner.cpp
   methods/cistern.cpp methods/hdf5.cpp methods/raw.cpp)
-target_link_libraries(cistern-bench PRIVATE cistern-bench-meter)
-# Nothing in these is timed, and optimising CLI11 and the JSON library is slow.
+target_link_libraries(cistern-bench PRIVATE cistern-bench-core)
+
+
+# These hold no loop that is timed, and optimising CLI11 and the JSON library is slow.
 set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 option(CISTERN_BENCH_ADIOS2 "Compare with ADIOS2, which must be built on the same MPI" OFF)

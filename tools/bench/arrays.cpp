@@ -38,7 +38,7 @@ void fill_row(std::span<float> row, std::size_t dataset, const Triple& at) {
     const float amplitude = wave(z + 64) * wave(y + 128);
     auto x = static_cast<std::uint32_t>(at[2]);
     for (float& value : row) {
-        value = amplitude * wave(x) + noise(seed + x) / 1024;
+        value = amplitude * wave(x) + noise(seed + x) / 8192;
         ++x;
     }
 }

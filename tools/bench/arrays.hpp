@@ -13,7 +13,7 @@ namespace bench {
 /// One array per dataset.
 using Arrays = std::vector<std::vector<float>>;
 
-/// Smooth waves plus a thousandth of noise, which compress about as a simulation's fields do.
+/// Smooth waves plus a little noise, which compress about as a simulation's fields do.
 [[nodiscard]] Arrays make_arrays(const Workload& workload);
 
 /// Gives every cell the value of a ghost cell, which no dataset holds.

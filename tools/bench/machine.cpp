@@ -1,5 +1,6 @@
 #include "machine.hpp"
 
+#include "sys/directory.hpp"
 #include "sys/file.hpp"
 
 #include <malloc.h>
@@ -61,7 +62,12 @@ void sync_tree(const fs::path& directory, int rank, int ranks) {
     paths.insert(directory);
     int turn = 0;
     for (const fs::path& path : paths) {
-        if (turn++ % ranks == rank) {
+        if (turn++ % ranks != rank) {
+            continue;
+        }
+        if (fs::is_directory(path)) {
+            cistern::sys::sync_directory(path);
+        } else {
             cistern::sys::File(path, cistern::sys::File::Mode::read).sync();
         }
     }
