@@ -16,9 +16,10 @@ set(CISTERN_TEST_ENVIRONMENT
   "CISTERN_TEST_CONDA_PYTHON=${CISTERN_TEST_CONDA_PYTHON}"
   "CISTERN_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}")
 
-# Builds just what the tests labelled `portable` run: those that are repeated under the sanitizers
-# and on other MPI and HDF5 builds.
+# Tests labelled `portable` are repeated under the address sanitizer and on other MPI and HDF5
+# builds, and those labelled `threads` under the thread sanitizer. These build just what they run.
 add_custom_target(portable-tests)
+add_custom_target(threads-tests)
 
 # cistern_add_run(<name> COMMAND <word>... [RANKS <n>...] [BOTH_ENGINES] [TIMEOUT <seconds>]
 #                 [LABELS <label>...] [ENVIRONMENT <name=value>...])
@@ -37,11 +38,13 @@ function(cistern_add_run name)
   if(arg_BOTH_ENGINES)
     set(engines direct mpio)
   endif()
-  if(portable IN_LIST arg_LABELS)
-    string(REGEX MATCHALL "TARGET_FILE:[^>]+" programs "${arg_COMMAND};${arg_ENVIRONMENT}")
-    list(TRANSFORM programs REPLACE "TARGET_FILE:" "")
-    add_dependencies(portable-tests cistern ${programs})
-  endif()
+  string(REGEX MATCHALL "TARGET_FILE:[^>]+" programs "${arg_COMMAND};${arg_ENVIRONMENT}")
+  list(TRANSFORM programs REPLACE "TARGET_FILE:" "")
+  foreach(label IN LISTS arg_LABELS)
+    if(TARGET ${label}-tests)
+      add_dependencies(${label}-tests cistern ${programs})
+    endif()
+  endforeach()
 
   foreach(ranks IN LISTS arg_RANKS)
     foreach(engine IN LISTS engines)

@@ -1,0 +1,90 @@
+# shellcheck shell=bash disable=SC2034
+# What the scripts share: packages, building, and launching MPI programs. Enters the checkout.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+library_packages=(
+    g++ cmake ninja-build ccache pkg-config libhdf5-openmpi-dev openmpi-bin hdf5-tools
+    libisal-dev libdeflate-dev libzstd-dev liblz4-dev nlohmann-json3-dev libtomlplusplus-dev
+)
+tool_packages=(libcli11-dev libpugixml-dev libcairo2-dev fonts-dejavu-core python3)
+test_packages=(libboost-test-dev libgmp-dev python3-h5py strace git make file dpkg-dev)
+
+parallel_jobs=${CISTERN_JOBS:-2}
+
+# Open MPI, of either major version, as root and with more ranks than cores.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+# One node needs no network, and probing for one slows every start.
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+
+# install_packages PACKAGE...: installs the Debian packages that are missing, or only names them.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Make sure that you have what they call: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# configure DIRECTORY [CMAKE_ARGUMENT...]
+configure() {
+    local options=()
+    if command -v ninja >/dev/null && [[ ! -e $1/CMakeCache.txt ]]; then
+        options+=(-G Ninja)
+    fi
+    if command -v ccache >/dev/null; then
+        options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+    fi
+    cmake -S . -B "$1" "${options[@]}" "${@:2}"
+}
+
+# build DIRECTORY [TARGET...]
+build() {
+    cmake --build "$1" --parallel "$parallel_jobs" ${2:+--target} "${@:2}"
+}
+
+# run_tests DIRECTORY [CTEST_ARGUMENT...]
+run_tests() {
+    ctest --test-dir "$1" --parallel "$parallel_jobs" --output-on-failure --no-tests=error "${@:2}"
+}
+
+# conda_environment NAME PACKAGE...: makes a conda-forge environment once, and prints its prefix.
+conda_environment() {
+    local prefix=${CISTERN_ENVIRONMENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/cistern}/$1
+    if [[ ! -e $prefix/complete ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "This needs micromamba, to install from conda-forge: ${*:2}" >&2
+            return 1
+        fi
+        micromamba create --quiet --yes --prefix "$prefix" --override-channels \
+            --channel conda-forge "${@:2}" >&2 || return
+        touch "$prefix/complete"
+    fi
+    echo "$prefix"
+}
+
+# configure_on PREFIX DIRECTORY [CMAKE_ARGUMENT...]: with a conda environment's MPI and HDF5, and
+# the system's compiler and other libraries.
+configure_on() {
+    OMPI_CC=cc OMPI_CXX=c++ MPICH_CC=cc MPICH_CXX=c++ configure "$2" -DHDF5_ROOT="$1" \
+        -DMPI_C_COMPILER="$1/bin/mpicc" -DMPI_CXX_COMPILER="$1/bin/mpicxx" \
+        -DMPIEXEC_EXECUTABLE="$1/bin/mpiexec" "${@:3}"
+}
