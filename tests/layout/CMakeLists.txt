@@ -1,0 +1,1 @@
+cistern_add_test(view SOURCES view_test.cpp LABELS portable)

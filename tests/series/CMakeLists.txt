@@ -1,0 +1,1 @@
+cistern_add_test(series SOURCES series_test.cpp LABELS portable)
