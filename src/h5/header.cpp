@@ -109,8 +109,9 @@ std::string read_text(hid_t header, const char* name) {
     }
     std::array<char, 32> text{};
     if (H5Tget_class(type) == H5T_STRING) {
-        check(H5Tset_size(type, text.size() - 1), reading, name);
-        check(H5Aread(attribute, type, text.data()), reading, name);
+        const Datatype bounded(check(H5Tcopy(type), reading, name));
+        check(H5Tset_size(bounded, text.size() - 1), reading, name);
+        check(H5Aread(attribute, bounded, text.data()), reading, name);
     }
     return text.data();
 }

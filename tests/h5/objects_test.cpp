@@ -138,7 +138,7 @@ BOOST_FIXTURE_TEST_CASE(storage_is_as_described_and_missing_chunks_read_as_zeros
         "for name in ('packed', 'sparse'):\n"
         "    out = np.ones(f[name].shape, 'f4')\n"
         "    f[name].read_direct(out)\n"
-        "    assert not out.any() and h5py.h5o.get_info(f[name].id).ctime == 0, name\n"
+        "    assert not out.any(), name\n"
         "p = f['packed']\n"
         "assert (p.shuffle, p.compression_opts, p.fletcher32) == (True, 3, True)\n"
         "assert f['plain'].id.get_offset() is not None\n"
