@@ -56,6 +56,7 @@ public:
     [[nodiscard]] std::size_t size() const noexcept { return values_.size(); }
     [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
     [[nodiscard]] const std::uint64_t* data() const noexcept { return values_.data(); }
+    [[nodiscard]] std::uint64_t* data() noexcept { return values_.data(); }
     std::uint64_t operator[](std::size_t axis) const noexcept { return values_[axis]; }
     std::uint64_t& operator[](std::size_t axis) noexcept { return values_[axis]; }
     [[nodiscard]] const_iterator begin() const noexcept { return values_.begin(); }

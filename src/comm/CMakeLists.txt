@@ -1,0 +1,1 @@
+target_sources(cistern PRIVATE census.cpp communicator.cpp finalize_hook.cpp gate.cpp)

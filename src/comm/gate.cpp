@@ -1,0 +1,122 @@
+#include "comm/gate.hpp"
+
+#include "core/message.hpp"
+
+#include <thread>
+
+namespace cistern::comm {
+namespace {
+
+constexpr std::int64_t half = std::int64_t{1} << 32U;
+constexpr std::int64_t top = std::int64_t{1} << 62U;
+
+/// Turns a minimum into a maximum above zero, and back.
+constexpr std::int64_t mirror(std::int64_t value) { return top - value; }
+
+/// A word that holds a call and the rank that made it.
+struct Caller {
+    explicit Caller(std::int64_t word)
+        : call(static_cast<std::size_t>(word / half)), rank(static_cast<int>(word % half)) {}
+
+    [[nodiscard]] const char* name() const {
+        static constexpr std::array names{"nothing",
+                                          "begin",
+                                          "a Writer's write, flush or commit",
+                                          "read",
+                                          "iterations or latest",
+                                          "wait_for_next",
+                                          "together",
+                                          "remove",
+                                          "remove_after",
+                                          "wait",
+                                          "close"};
+        return names.at(call);
+    }
+
+    std::size_t call;
+    int rank;
+};
+
+}  // namespace
+
+std::optional<int> Verdict::first(Signal signal) const noexcept {
+    const std::int64_t word = words_[signals + static_cast<std::size_t>(signal)];
+    return word == 0 ? std::nullopt : std::optional(static_cast<int>(mirror(word)));
+}
+
+bool Verdict::is_same_call() const noexcept {
+    return Caller(words_[highest_call]).call == Caller(mirror(words_[lowest_call])).call;
+}
+
+void Verdict::check_same_call() const {
+    const Caller one(words_[highest_call]);
+    const Caller other(mirror(words_[lowest_call]));
+    if (one.call != other.call) {
+        throw MismatchError(
+            concat("called ", one.name(), " while rank ", other.rank, " called ", other.name()),
+            one.rank);
+    }
+    const auto highest = [&](Word word) { return static_cast<std::uint64_t>(words_[word]); };
+    const auto lowest = [&](Word word) { return static_cast<std::uint64_t>(mirror(words_[word])); };
+    if (highest(highest_upper_half) != lowest(lowest_upper_half)) {
+        throw MismatchError(concat("the ranks called ", one.name(), " with different iterations"),
+                            other.rank);
+    }
+    if (highest(highest_lower_half) != lowest(lowest_lower_half)) {
+        const std::uint64_t upper = highest(highest_upper_half) << 32U;
+        throw MismatchError(
+            concat("the ranks called ", one.name(), " with different iterations, from ",
+                   upper + lowest(lowest_lower_half), " to ", upper + highest(highest_lower_half)),
+            other.rank);
+    }
+}
+
+void Gate::post(const Ballot& ballot) {
+    Posted& posted = posted_.emplace_back();
+    auto& words = posted.verdict.words_;
+    if (ballot.call_ != Call::none) {
+        const std::array<std::int64_t, 3> values{
+            static_cast<std::int64_t>(ballot.call_) * half + comm_.rank(),
+            static_cast<std::int64_t>(ballot.argument_ >> 32U),
+            static_cast<std::int64_t>(ballot.argument_ & 0xffffffffU)};
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            words[2 * index] = values[index];
+            words[2 * index + 1] = mirror(values[index]);
+        }
+    }
+    for (std::size_t signal = 0; signal < ballot.signals_.size(); ++signal) {
+        words[Verdict::signals + signal] = ballot.signals_[signal] ? mirror(comm_.rank()) : 0;
+    }
+    if (comm_.size() > 1) {
+        check(MPI_Iallreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()),
+                             MPI_INT64_T, MPI_MAX, comm_.handle(), &posted.request));
+    }
+}
+
+Verdict Gate::wait() {
+    for (Posted& posted : posted_) {
+        if (posted.request != MPI_REQUEST_NULL) {
+            check(MPI_Wait(&posted.request, MPI_STATUS_IGNORE));
+        }
+    }
+    const Verdict last = posted_.back().verdict;
+    posted_.clear();
+    return last;
+}
+
+std::optional<Verdict> Gate::wait_for(std::chrono::milliseconds patience) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    for (Posted& posted : posted_) {
+        while (posted.request != MPI_REQUEST_NULL) {
+            if (std::chrono::steady_clock::now() > deadline) {
+                return std::nullopt;
+            }
+            int done = 0;
+            check(MPI_Test(&posted.request, &done, MPI_STATUS_IGNORE));
+            std::this_thread::yield();
+        }
+    }
+    return wait();
+}
+
+}  // namespace cistern::comm

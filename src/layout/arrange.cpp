@@ -1,0 +1,218 @@
+#include "layout/arrange.hpp"
+
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "layout/overlap.hpp"
+
+#include <cistern/error.hpp>
+
+#include <algorithm>
+
+namespace cistern::layout {
+namespace {
+
+using Numbers = BoxList::Numbers;
+
+std::string describe(Placement placement, const Shape& frame) {
+    if (placement == Placement::joined) {
+        return "joined blocks";
+    }
+    return concat(placement == Placement::tiled ? "tiles on the grid " : "the global shape ",
+                  frame);
+}
+
+bool is_blank(Numbers shape) {
+    return std::ranges::all_of(shape, [](std::uint64_t extent) { return extent == 0; });
+}
+
+std::uint64_t add_extent(std::uint64_t sum, std::uint64_t extent) {
+    if (sum > limits::dataset_bytes || extent > limits::dataset_bytes - sum) {
+        throw UsageError("the blocks add up to more than 2^62 elements along one axis");
+    }
+    return sum + extent;
+}
+
+/// Sets `place` to a rank's coordinates in the process grid.
+void locate(int rank, const Shape& grid, Shape& place) {
+    auto rest = static_cast<std::uint64_t>(rank);
+    for (std::size_t axis = grid.size(); axis-- > 0;) {
+        place[axis] = rest % grid[axis];
+        rest /= grid[axis];
+    }
+}
+
+/// For each axis, where each row of the grid starts, and where the last one ends. A row is as
+/// wide as its first tile that has elements, or else as its widest empty one.
+std::vector<std::vector<std::uint64_t>> grid_lines(const BoxList& tiles, const Shape& grid) {
+    std::vector<std::vector<std::uint64_t>> lines;
+    std::vector<std::vector<bool>> settled;
+    for (const std::uint64_t rows : grid) {
+        lines.emplace_back(rows + 1, 0);
+        settled.emplace_back(rows, false);
+    }
+    Shape place = grid;
+    for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
+        locate(tiles.ranks()[tile], grid, place);
+        const bool has_elements = tiles.elements(tile) > 0;
+        for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+            if (!settled[axis][place[axis]]) {
+                std::uint64_t& width = lines[axis][place[axis] + 1];
+                width = std::max(has_elements ? 0 : width, tiles.shape(tile)[axis]);
+                settled[axis][place[axis]] = has_elements;
+            }
+        }
+    }
+    for (auto& line : lines) {
+        for (std::size_t row = 1; row < line.size(); ++row) {
+            line[row] = add_extent(line[row - 1], line[row]);
+        }
+    }
+    return lines;
+}
+
+}  // namespace
+
+void Offer::add(const Box& box) {
+    axes = box.shape.size();
+    numbers.insert(numbers.end(), box.offset.begin(), box.offset.end());
+    numbers.insert(numbers.end(), box.shape.begin(), box.shape.end());
+    ++blocks;
+}
+
+Decomposition Decomposition::after(std::uint64_t rows) const {
+    Decomposition result{placement, shape, BoxList(blocks.axes()), elements};
+    result.shape[0] = add_extent(rows, shape[0]);
+    result.blocks.reserve(blocks.size());
+    Shape offset = Shape::filled(shape.size(), 0);
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+        offset[0] = rows + blocks.offset(block)[0];
+        result.blocks.push_back(blocks.ranks()[block], offset, blocks.shape(block));
+    }
+    return result;
+}
+
+void Arranger::add(int rank, const Offer& offer) {
+    const Numbers numbers = offer.numbers;
+    if (offer.placement == Placement::joined && is_blank(numbers)) {
+        blank_axes_ = std::max(blank_axes_, offer.axes);
+        return;
+    }
+    if (first_rank_ < 0) {
+        first_rank_ = rank;
+        placement_ = offer.placement;
+        frame_ = offer.frame;
+        blocks_ = BoxList(offer.axes);
+        blocks_.reserve(static_cast<std::size_t>(ranks_ - rank));
+    }
+    if (offer.placement != placement_ || offer.frame != frame_) {
+        throw MismatchError(
+            concat("expected ", describe(placement_, frame_), " as on rank ", first_rank_,
+                   ", received ", describe(offer.placement, offer.frame)),
+            rank);
+    }
+    if (offer.axes != blocks_.axes()) {
+        throw MismatchError(concat("expected blocks with ", blocks_.axes(), " axes as on rank ",
+                                   first_rank_, ", received ", offer.axes),
+                            rank);
+    }
+    if (placement_ == Placement::tiled && offer.blocks > 1) {
+        throw UsageError(concat("expected one tile, received ", offer.blocks), rank);
+    }
+    for (std::size_t block = 0; block < offer.blocks; ++block) {
+        blocks_.push_back(rank, numbers.subspan(2 * block * offer.axes, offer.axes),
+                          numbers.subspan((2 * block + 1) * offer.axes, offer.axes));
+    }
+}
+
+Decomposition Arranger::finish() {
+    if (first_rank_ < 0) {
+        return {Placement::joined, Shape::filled(blank_axes_, 0), BoxList(blank_axes_)};
+    }
+    Decomposition result{placement_, frame_, BoxList(blocks_.axes())};
+    result.blocks.reserve(blocks_.size());
+    if (placement_ == Placement::joined) {
+        join(result);
+    } else if (placement_ == Placement::tiled) {
+        tile(result);
+    } else {
+        place(result);
+    }
+    const std::uint64_t elements = result.shape.elements();
+    for (std::size_t block = 0; block < result.blocks.size() && elements > 0; ++block) {
+        result.elements += result.blocks.elements(block);
+    }
+    return result;
+}
+
+void Arranger::join(Decomposition& result) const {
+    Shape offset = Shape::filled(blocks_.axes(), 0);
+    for (std::size_t block = 0; block < blocks_.size(); ++block) {
+        const Numbers shape = blocks_.shape(block);
+        if (is_blank(shape)) {
+            continue;
+        }
+        if (result.shape.empty()) {
+            result.shape = shape;
+        }
+        if (!std::equal(shape.begin() + 1, shape.end(), result.shape.begin() + 1)) {
+            throw MismatchError(
+                concat("expected a block that differs only along axis 0 from ", result.shape,
+                       " of rank ", first_rank_, ", received ", Shape(shape)),
+                blocks_.ranks()[block]);
+        }
+        if (blocks_.elements(block) > 0) {
+            result.blocks.push_back(blocks_.ranks()[block], offset, shape);
+        }
+        offset[0] = add_extent(offset[0], shape[0]);
+    }
+    result.shape[0] = offset[0];
+}
+
+void Arranger::tile(Decomposition& result) const {
+    if (frame_.elements() != static_cast<std::uint64_t>(ranks_)) {
+        throw UsageError(concat("expected a grid of ", ranks_, " ranks, received ", frame_),
+                         first_rank_);
+    }
+    const auto lines = grid_lines(blocks_, frame_);
+    std::ranges::transform(lines, result.shape.begin(), [](auto& line) { return line.back(); });
+
+    Shape place = frame_;
+    Box tile{frame_, frame_};
+    std::size_t next = 0;
+    for (int rank = 0; rank < ranks_; ++rank) {
+        locate(rank, frame_, place);
+        for (std::size_t axis = 0; axis < place.size(); ++axis) {
+            tile.offset[axis] = lines[axis][place[axis]];
+            tile.shape[axis] = lines[axis][place[axis] + 1] - tile.offset[axis];
+        }
+        const bool has_offered = next < blocks_.size() && blocks_.ranks()[next] == rank;
+        const Numbers offered = has_offered ? blocks_.shape(next++) : Numbers();
+        if (tile.shape.elements() == 0) {
+            continue;
+        }
+        if (!std::ranges::equal(offered, tile.shape)) {
+            throw MismatchError(
+                concat("expected a tile of ", tile.shape,
+                       ", in line with its neighbours on the grid ", frame_, ", received ",
+                       has_offered ? to_string(Shape(offered)) : "none"),
+                rank);
+        }
+        result.blocks.push_back(rank, tile.offset, tile.shape);
+    }
+}
+
+void Arranger::place(Decomposition& result) {
+    // Ranks that give a scalar have been found to agree on it, so one of them is enough.
+    const std::size_t count =
+        frame_.empty() ? std::min<std::size_t>(blocks_.size(), 1) : blocks_.size();
+    for (std::size_t block = 0; block < count; ++block) {
+        if (blocks_.elements(block) > 0) {
+            result.blocks.push_back(blocks_.ranks()[block], blocks_.offset(block),
+                                    blocks_.shape(block));
+        }
+    }
+    blocks_ = BoxList();
+    check_disjoint(result.blocks);
+}
+
+}  // namespace cistern::layout

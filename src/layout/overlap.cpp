@@ -1,0 +1,73 @@
+#include "layout/overlap.hpp"
+
+#include "core/message.hpp"
+#include "layout/view.hpp"
+
+#include <cistern/error.hpp>
+
+namespace cistern::layout {
+namespace {
+
+[[noreturn]] void fail(const BoxList& late, std::size_t block, const BoxList& early,
+                       std::size_t other) {
+    throw UsageError(
+        concat("expected blocks that do not overlap, received ", late.box(block),
+               ", which overlaps ", early.box(other), " of rank ", early.ranks()[other]),
+        late.ranks()[block]);
+}
+
+}  // namespace
+
+void check_disjoint(const BoxList& boxes) {
+    const BoxIndex index(boxes);
+    std::vector<std::size_t> found;
+    for (std::size_t block = 0; block < boxes.size(); ++block) {
+        index.find(boxes.offset(block), boxes.shape(block), found);
+        if (found.size() > 1) {
+            fail(boxes, found[1], boxes, block);  // No earlier box overlaps any, so this is first.
+        }
+    }
+}
+
+void Coverage::add(std::shared_ptr<const BoxList> boxes) {
+    if (boxes->empty()) {
+        return;
+    }
+    std::vector<std::size_t> found;
+    for (Level& level : levels_) {
+        if (!level.index) {
+            level.index = std::make_shared<BoxIndex>(*level.boxes);
+        }
+        for (std::size_t block = 0; block < boxes->size(); ++block) {
+            level.index->find(boxes->offset(block), boxes->shape(block), found);
+            if (!found.empty()) {
+                fail(*boxes, block, *level.boxes, found.front());
+            }
+        }
+    }
+    while (!levels_.empty() && levels_.back().boxes->size() < 2 * boxes->size()) {
+        auto merged = std::make_shared<BoxList>(*levels_.back().boxes);
+        for (std::size_t block = 0; block < boxes->size(); ++block) {
+            merged->push_back(boxes->ranks()[block], boxes->offset(block), boxes->shape(block));
+        }
+        boxes = std::move(merged);
+        levels_.pop_back();
+    }
+    levels_.push_back({std::move(boxes)});
+}
+
+void Coverage::clip(const Shape& shape) {
+    const Box whole{Shape::filled(shape.size(), 0), shape};
+    auto kept = std::make_shared<BoxList>(shape.size());
+    for (const Level& level : levels_) {
+        for (std::size_t block = 0; block < level.boxes->size(); ++block) {
+            if (const auto part = intersect(level.boxes->box(block), whole)) {
+                kept->push_back(level.boxes->ranks()[block], part->offset, part->shape);
+            }
+        }
+    }
+    levels_.clear();
+    add(std::move(kept));
+}
+
+}  // namespace cistern::layout
