@@ -11,10 +11,6 @@
 
 namespace cistern {
 
-namespace series {
-class Catalog;
-}
-
 /// Lists and opens committed iterations. Every member is local, and looks at the disk afresh.
 class Series {
 public:
@@ -44,9 +40,10 @@ public:
     void remove(std::uint64_t id) const;
 
 private:
-    explicit Series(std::shared_ptr<series::Catalog> catalog) noexcept;
+    struct State;
+    explicit Series(std::shared_ptr<const State> state) noexcept;
 
-    std::shared_ptr<series::Catalog> catalog_;
+    std::shared_ptr<const State> state_;
 };
 
 }  // namespace cistern

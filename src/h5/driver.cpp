@@ -30,6 +30,7 @@ thread_local Sentinel sentinel;
 
 /// HDF5's own list of drivers is global too. `H5close` empties it.
 hid_t registered_driver = H5I_INVALID_HID;
+unsigned shutdowns = 0;
 
 OpenFile& self(H5FD_t* file) { return *static_cast<OpenFile*>(file); }
 const OpenFile& self(const H5FD_t* file) { return *static_cast<const OpenFile*>(file); }
@@ -94,6 +95,7 @@ H5FD_class_t driver_class() {
     driver.fc_degree = H5F_CLOSE_WEAK;
     driver.terminate = [] {
         registered_driver = H5I_INVALID_HID;
+        ++shutdowns;
         return 0;
     };
     driver.open = open_file;
@@ -154,6 +156,8 @@ bool is_absent(hid_t dataset, const Extents& offset, const Cause& cause) {
 }
 
 }  // namespace
+
+unsigned generation() noexcept { return shutdowns; }
 
 Properties driver_access() {
     constexpr std::string_view action = "set up the file driver";

@@ -5,9 +5,10 @@
 namespace cistern::h5 {
 
 hid_t HandleManager::get(Key key, const std::function<File()>& open) {
-    if (const auto found = positions_.find(key); found != positions_.end()) {
-        files_.splice(files_.begin(), files_, found->second);
+    if (is_open(key)) {
+        files_.splice(files_.begin(), files_, positions_.at(key));
     } else {
+        close(key);  // HDF5 may have shut down under it.
         make_room();
         std::list<Entry> fresh;
         fresh.push_back({key, open()});
@@ -15,6 +16,15 @@ hid_t HandleManager::get(Key key, const std::function<File()>& open) {
         files_.splice(files_.begin(), fresh);
     }
     return files_.front().file;
+}
+
+void HandleManager::attach(Key key, std::shared_ptr<void> objects) {
+    positions_.at(key)->objects = std::move(objects);
+}
+
+bool HandleManager::is_open(Key key) const {
+    const auto found = positions_.find(key);
+    return found != positions_.end() && found->second->file.is_open();
 }
 
 void HandleManager::make_room() {
@@ -28,8 +38,10 @@ void HandleManager::close(Key key) {
     if (position) {
         File file = std::move(position.mapped()->file);
         files_.erase(position.mapped());
-        const Quiet quiet;
-        file.close();
+        if (file.is_open()) {
+            const Quiet quiet;
+            file.close();
+        }
     }
 }
 

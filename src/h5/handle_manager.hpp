@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <list>
+#include <memory>
 #include <unordered_map>
 
 namespace cistern::h5 {
@@ -26,10 +27,13 @@ public:
     /// The file under `key`, from `open` if it is not open. Valid until the next call.
     [[nodiscard]] hid_t get(Key key, const std::function<File()>& open);
 
+    /// Keeps `objects`, which are handles within the open file under `key`, until that closes.
+    void attach(Key key, std::shared_ptr<void> objects);
+
     /// Closes files until one more may be opened, here or elsewhere.
     void make_room();
 
-    [[nodiscard]] bool is_open(Key key) const { return positions_.contains(key); }
+    [[nodiscard]] bool is_open(Key key) const;
     [[nodiscard]] std::size_t open_files() const noexcept { return files_.size(); }
 
     /// Closes the file, if it is open.
@@ -41,6 +45,7 @@ private:
     struct Entry {
         Key key;
         File file;
+        std::shared_ptr<void> objects = {};
     };
 
     std::size_t capacity_;

@@ -27,6 +27,18 @@ std::uint64_t leading_number(std::string_view text) {
     return number;
 }
 
+/// The iteration that a child of `/data` stands for. Some openPMD writers pad it with zeros.
+std::optional<std::uint64_t> iteration_named(std::string_view name) {
+    std::uint64_t id = 0;
+    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), id);
+    const bool is_number = error == std::errc() && end == name.data() + name.size();
+    return is_number ? std::optional(id) : std::nullopt;
+}
+
+std::vector<std::string> children_of_data(hid_t file) {
+    return has_group(file, "/data") ? link_names(file, "/data") : std::vector<std::string>();
+}
+
 std::int32_t saturated(std::uint64_t id) {
     return static_cast<std::int32_t>(
         std::min<std::uint64_t>(id, std::numeric_limits<std::int32_t>::max()));
@@ -128,15 +140,26 @@ std::string iteration_path(std::uint64_t id) { return "/data/" + std::to_string(
 
 std::vector<std::uint64_t> iterations_in(hid_t file) {
     std::vector<std::uint64_t> ids;
-    if (has_group(file, "/data")) {
-        for (const std::string& name : link_names(file, "/data")) {
-            if (const std::uint64_t id = leading_number(name); std::to_string(id) == name) {
-                ids.push_back(id);
-            }
+    for (const std::string& name : children_of_data(file)) {
+        if (const std::optional<std::uint64_t> id = iteration_named(name)) {
+            ids.push_back(*id);
         }
     }
     std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
     return ids;
+}
+
+std::optional<std::string> find_iteration(hid_t file, std::uint64_t id) {
+    if (std::string path = iteration_path(id); has_link(file, path)) {
+        return path;
+    }
+    for (const std::string& name : children_of_data(file)) {
+        if (iteration_named(name) == id) {
+            return "/data/" + name;
+        }
+    }
+    return std::nullopt;
 }
 
 void write_header(hid_t file, std::uint64_t id, int ranks, bool compressed) {

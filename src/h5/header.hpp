@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace cistern::h5 {
@@ -15,6 +16,9 @@ namespace cistern::h5 {
 
 /// The iterations in a file, ascending. Children of `/data` that are not numbers are skipped.
 [[nodiscard]] std::vector<std::uint64_t> iterations_in(hid_t file);
+
+/// The path of an iteration's group, whose name others may have padded with zeros.
+[[nodiscard]] std::optional<std::string> find_iteration(hid_t file, std::uint64_t id);
 
 /// Creates `/header` and `/data` where they are missing, and raises `max_id` to `id`.
 void write_header(hid_t file, std::uint64_t id, int ranks, bool compressed);

@@ -5,13 +5,14 @@
 #include "h5/handle_manager.hpp"
 #include "sys/file.hpp"
 
+#include <cistern/error.hpp>
 #include <cistern/reader.hpp>
 
 namespace cistern::reader {
 
 /// Whose part `Reader::share` gives.
 struct Seat {
-    int rank = 0;
+    int rank = Error::no_rank;  ///< Also named in the `Reader`'s errors.
     int size = 1;
 };
 

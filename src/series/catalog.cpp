@@ -40,7 +40,7 @@ bool remove_within(const fs::path& path, Ids ids) {
     const h5::Quiet quiet;
     h5::File file = h5::open_for_editing(path);
     for (const std::uint64_t id : ids) {
-        const std::string group = h5::iteration_path(id);
+        const std::string group = h5::find_iteration(file, id).value();
         h5::check(H5Ldelete(file, group.c_str(), H5P_DEFAULT), "remove", group);
     }
     h5::reset_max_id(file);

@@ -57,14 +57,20 @@ struct flock writer_mark() {
     return lock;
 }
 
-/// Writes as many leading pieces as one call may take, and returns how many bytes went.
-std::size_t write_once(const File& file, std::uint64_t offset, std::span<const iovec> pieces) {
+/// How many of the leading pieces one call may take.
+std::size_t batch_size(std::span<const iovec> pieces) {
     std::size_t count = 0;
     std::size_t bytes = 0;
     while (count < std::min<std::size_t>(pieces.size(), IOV_MAX) &&
            pieces[count].iov_len <= limits::transfer_bytes - bytes) {
         bytes += pieces[count++].iov_len;
     }
+    return count;
+}
+
+/// Writes a batch of pieces, and returns how many bytes went.
+std::size_t write_once(const File& file, std::uint64_t offset, std::span<const iovec> pieces) {
+    const std::size_t count = batch_size(pieces);
     const auto at = static_cast<off_t>(offset);
     const ssize_t written = uninterrupted([&] {
         return count > 1 ? pwritev(file.descriptor(), pieces.data(), static_cast<int>(count), at)
@@ -162,6 +168,20 @@ void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
     if (count < bytes.size()) {
         throw FormatError(concat(quote(path_.native()), " is truncated: expected ", bytes.size(),
                                  " bytes at ", offset, ", found ", count));
+    }
+}
+
+void File::read(std::uint64_t offset, std::span<iovec> pieces) const {
+    for (pieces = skip(pieces, 0); !pieces.empty();) {
+        const auto count = static_cast<int>(batch_size(pieces));
+        const ssize_t got =
+            count > 1 ? preadv(descriptor_, pieces.data(), count, static_cast<off_t>(offset)) : 0;
+        const std::size_t done = got > 0 ? static_cast<std::size_t>(got) : pieces[0].iov_len;
+        if (got <= 0) {  // A single piece, or a failure that this call retries or names.
+            read(offset, {static_cast<std::byte*>(pieces[0].iov_base), done});
+        }
+        offset += done;
+        pieces = skip(pieces, done);
     }
 }
 

@@ -47,6 +47,8 @@ public:
     [[nodiscard]] std::size_t read_some(std::uint64_t offset, std::span<std::byte> bytes) const;
     /// \throws FormatError if the file ends too soon.
     void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+    /// The same for several pieces that follow each other in the file; uses `pieces` up.
+    void read(std::uint64_t offset, std::span<iovec> pieces) const;
 
     /// Writes all of it, in calls below 1 GiB, and goes on after a short write.
     void write(std::uint64_t offset, std::span<const std::byte> bytes) const;

@@ -1,0 +1,122 @@
+#include "reader/chunks.hpp"
+
+#include "core/failure.hpp"
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "reader/extent.hpp"
+#include "reader/rows.hpp"
+
+namespace cistern::reader {
+namespace {
+
+using layout::View;
+
+/// A larger chunk is not kept from one read to the next.
+constexpr std::uint64_t kept_bytes = 4 * MiB;
+
+class ChunkReader {
+public:
+    ChunkReader(const Dataset& dataset, const Target& target, DecodedChunk& kept)
+        : dataset_(dataset),
+          target_(target),
+          chunk_(View::dense(dataset.storage().chunk, dataset.element_bytes())),
+          chunk_bytes_(chunk_.shape.elements() * chunk_.element_bytes),
+          decoded_(chunk_bytes_ <= kept_bytes ? kept : passing_) {}
+
+    /// Delivers `part` of the chunk that starts at `origin`.
+    void read(const Box& part, const Shape& origin) {
+        const std::optional<h5::ChunkLocation> location = h5::locate_chunk(dataset_.id(), origin);
+        if (!location) {
+            fill(part);
+        } else if (is_plain(*location)) {
+            read_plain(*location, part, origin);
+        } else {
+            read_encoded(*location, part, origin);
+        }
+    }
+
+private:
+    [[nodiscard]] bool is_plain(const h5::ChunkLocation& location) const {
+        const std::uint64_t all = (std::uint64_t{1} << dataset_.storage().pipeline.size()) - 1;
+        return (location.skipped & all) == all;
+    }
+
+    void fill(const Box& part) {
+        if (fill_value_.empty()) {
+            fill_value_ = dataset_.fill_value();
+        }
+        const View repeated{fill_value_.size(), 0, part.shape, Shape::filled(part.shape.size(), 0)};
+        target_.put(part, fill_value_.data(), repeated);
+    }
+
+    void read_plain(const h5::ChunkLocation& location, const Box& part, const Shape& origin) {
+        if (location.size != chunk_bytes_) {
+            throw FormatError(concat("expected ", chunk_bytes_, " bytes, found ", location.size));
+        }
+        View stored = chunk_.part(part, origin);
+        stored.start_bytes += location.address;
+        read_extent(dataset_.file(), stored, part, target_, stored_);
+    }
+
+    void read_encoded(const h5::ChunkLocation& location, const Box& part, const Shape& origin) {
+        check_sizes(location);
+        const std::optional<View> place = target_.verbatim(part);
+        if (place && part.shape == chunk_.shape && place->is_dense()) {
+            decode(location, {target_.base() + place->start_bytes, chunk_bytes_});
+            return;
+        }
+        const std::span<std::byte> bytes = decoded_.bytes.get(chunk_bytes_);
+        if (decoded_.address != location.address) {
+            decoded_.address.reset();
+            decode(location, bytes);
+            decoded_.address = location.address;
+        }
+        target_.put(part, bytes.data(), chunk_.part(part, origin));
+    }
+
+    /// Bounds the memory that a damaged file can claim.
+    void check_sizes(const h5::ChunkLocation& location) const {
+        if (chunk_bytes_ > limits::chunk_bytes) {
+            throw FormatError(concat("expected a filtered chunk of at most ", limits::chunk_bytes,
+                                     " bytes, found ", chunk_bytes_));
+        }
+        if (location.size > 8 * chunk_bytes_ + 64 * KiB) {
+            throw FormatError(
+                concat("it claims to store ", chunk_bytes_, " bytes in ", location.size));
+        }
+    }
+
+    void decode(const h5::ChunkLocation& location, std::span<std::byte> chunk) {
+        const std::span<std::byte> stored = stored_.get(location.size);
+        dataset_.file().read(location.address, stored);
+        if (!decoder_) {
+            decoder_.emplace();
+        }
+        decoder_->decode(dataset_.storage().pipeline, {stored, location.skipped}, chunk);
+    }
+
+    const Dataset& dataset_;
+    const Target& target_;
+    View chunk_;
+    std::uint64_t chunk_bytes_;
+    DecodedChunk passing_;
+    DecodedChunk& decoded_;
+    Scratch stored_;
+    std::optional<codec::Decoder> decoder_;
+    std::vector<std::byte> fill_value_;
+};
+
+}  // namespace
+
+void read_chunks(const Dataset& dataset, const Target& target, DecodedChunk& decoded) {
+    ChunkReader reader(dataset, target, decoded);
+    for_each_tile(target.box(), dataset.storage().chunk, [&](const Box& part, const Shape& origin) {
+        try {
+            reader.read(part, origin);
+        } catch (const FormatError&) {
+            Failure::current().in(concat("the chunk at ", origin)).raise();
+        }
+    });
+}
+
+}  // namespace cistern::reader

@@ -1,0 +1,22 @@
+/// \file
+/// Reading a chunked dataset without HDF5 on the data path.
+#pragma once
+
+#include "h5/driver.hpp"
+#include "reader/dataset.hpp"
+#include "reader/memory.hpp"
+#include "reader/target.hpp"
+
+namespace cistern::reader {
+
+/// The chunk that a dataset's last read decoded, which the next one is likely to need too.
+struct DecodedChunk {
+    std::optional<std::uint64_t> address;
+    Scratch bytes;
+};
+
+/// Fills the target from the chunks that its box touches.
+/// \throws FormatError, which names the chunk.
+void read_chunks(const Dataset& dataset, const Target& target, DecodedChunk& decoded);
+
+}  // namespace cistern::reader

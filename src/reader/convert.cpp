@@ -1,0 +1,203 @@
+#include "reader/convert.hpp"
+
+#include "core/failure.hpp"
+#include "core/message.hpp"
+#include "core/type_node.hpp"
+#include "h5/types.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace cistern::reader {
+namespace {
+
+using Kind = Type::Kind;
+
+constexpr std::string_view inspect = "inspect a type";
+
+h5::Datatype base_of(hid_t type) { return h5::Datatype(h5::check(H5Tget_super(type), inspect)); }
+
+h5::Datatype copy_of(hid_t type) { return h5::Datatype(h5::check(H5Tcopy(type), inspect)); }
+
+bool has_bool(const Type& type) {
+    return type.kind() == Kind::boolean ||
+           (type.kind() == Kind::array && has_bool(type.element())) ||
+           std::ranges::any_of(type.fields(), has_bool, &Field::type);
+}
+
+bool is_number(const Type& type) {
+    return type.kind() == Kind::boolean || type.kind() == Kind::signed_integer ||
+           type.kind() == Kind::unsigned_integer || type.kind() == Kind::floating_point;
+}
+
+/// `std::string`, a fixed string, or the `char name[20]` of a struct.
+bool takes_text(const Wanted& wanted) {
+    return !wanted || wanted->kind() == Kind::string ||
+           (wanted->kind() == Kind::array && wanted->shape().size() == 1 &&
+            wanted->element() == type_of<char>());
+}
+
+Converter copier(std::size_t element_bytes) {
+    return [element_bytes](const Row& row) {
+        for (std::size_t i = 0; i < row.count; ++i) {
+            std::memcpy(row.to + i * row.to_stride_bytes, row.from + i * row.from_stride_bytes,
+                        element_bytes);
+        }
+    };
+}
+
+/// Has HDF5 turn numbers of a foreign byte order or format into `native`, which holds them all.
+Converter via_native(hid_t stored, const Type& native, Converter next) {
+    struct State {
+        h5::Datatype from;
+        h5::Datatype to;
+        std::vector<std::byte> batch;
+    };
+    const auto state = std::make_shared<State>(State{copy_of(stored), h5::to_hdf5(native), {}});
+    return [state, from_bytes = H5Tget_size(stored), to_bytes = native.size(),
+            next = std::move(next)](const Row& row) {
+        constexpr std::size_t batch_size = 8192;
+        for (std::size_t done = 0; done < row.count; done += batch_size) {
+            const std::size_t count = std::min(batch_size, row.count - done);
+            state->batch.resize(count * std::max(from_bytes, to_bytes));
+            std::byte* const batch = state->batch.data();
+            copier(from_bytes)({row.from + done * row.from_stride_bytes, row.from_stride_bytes,
+                                batch, from_bytes, count});
+            h5::check(H5Tconvert(state->from, state->to, count, batch, nullptr, H5P_DEFAULT),
+                      "convert numbers");
+            next(
+                {batch, to_bytes, row.to + done * row.to_stride_bytes, row.to_stride_bytes, count});
+        }
+    };
+}
+
+Converter for_number(hid_t stored, const Type& type, const Type& wanted) {
+    const bool widen = type.kind() == Kind::floating_point && type.size() == 2 && type != wanted;
+    const Type& native = widen ? type_of<float>() : type;
+    Converter convert =
+        native == wanted && native.size() == 2 ? copier(2) : number_converter(native, wanted);
+    return is_native(stored, native) ? convert : via_native(stored, native, std::move(convert));
+}
+
+/// One member of an element.
+struct Part {
+    std::size_t from_offset;
+    std::size_t to_offset;
+    Converter convert;
+};
+
+Converter combine(std::vector<Part> parts) {
+    return [parts = std::move(parts)](const Row& row) {
+        for (const Part& part : parts) {
+            part.convert({row.from + part.from_offset, row.from_stride_bytes,
+                          row.to + part.to_offset, row.to_stride_bytes, row.count});
+        }
+    };
+}
+
+Converter for_members(hid_t stored, const Type& type, const std::vector<Field>& fields) {
+    std::vector<Part> parts;
+    for (const Field& field : fields) {
+        const int found = H5Tget_member_index(stored, field.name.c_str());
+        if (found < 0) {
+            throw MismatchError(concat(type, " has no member ", quote(field.name)));
+        }
+        const auto index = static_cast<unsigned>(found);
+        const h5::Datatype member(h5::check(H5Tget_member_type(stored, index), inspect));
+        try {
+            parts.push_back({H5Tget_member_offset(stored, index), field.offset_bytes,
+                             make_converter(member, field.type)});
+        } catch (const Error&) {
+            Failure::current().in("member " + quote(field.name)).raise();
+        }
+    }
+    return combine(std::move(parts));
+}
+
+Converter for_complex(hid_t stored, const Type& type, const Type& part) {
+    if (H5Tget_class(stored) == H5T_COMPOUND) {
+        return for_members(stored, type, {{"r", 0, part}, {"i", part.size(), part}});
+    }
+    // The complex class of HDF5 2.
+    const h5::Datatype stored_part = base_of(stored);
+    const Converter convert = make_converter(stored_part, part);
+    return combine({{0, 0, convert}, {H5Tget_size(stored_part), part.size(), convert}});
+}
+
+Converter for_array(hid_t stored, const Flattened& wanted) {
+    const h5::Datatype element = innermost(stored);
+    return [convert = make_converter(element, wanted.element), from_bytes = H5Tget_size(element),
+            to_bytes = wanted.element.size(),
+            length = Shape(wanted.extents).elements()](const Row& row) {
+        for (std::size_t i = 0; i < row.count; ++i) {
+            convert({row.from + i * row.from_stride_bytes, from_bytes,
+                     row.to + i * row.to_stride_bytes, to_bytes, length});
+        }
+    };
+}
+
+/// Nothing if the kinds do not correspond.
+Converter for_kinds(hid_t stored, const Type& type, const Type& wanted) {
+    if (is_number(type) && is_number(wanted)) {
+        return for_number(stored, type, wanted);
+    }
+    if (type.kind() == Kind::complex && wanted.kind() == Kind::complex) {
+        return for_complex(stored, type, wanted.element());
+    }
+    if (H5Tget_class(stored) == H5T_COMPOUND && wanted.kind() == Kind::compound) {
+        return for_members(stored, type, wanted.fields());
+    }
+    if (type.kind() == Kind::array && flatten(type).extents == flatten(wanted).extents) {
+        return for_array(stored, flatten(wanted));
+    }
+    return {};
+}
+
+}  // namespace
+
+std::size_t size_of(const Wanted& wanted) noexcept {
+    return wanted ? wanted->size() : sizeof(std::string);
+}
+
+bool is_native(hid_t stored, const Type& type) {
+    // A file may hold any byte where a `bool` belongs.
+    return is_writable(type) && !has_bool(type) &&
+           h5::check(H5Tequal(stored, h5::to_hdf5(type)), inspect) > 0;
+}
+
+Converter make_converter(hid_t stored, const Wanted& wanted) {
+    if (wanted && wanted->kind() == Kind::enumeration) {
+        return make_converter(stored, wanted->element());
+    }
+    if (H5Tget_class(stored) == H5T_ENUM) {
+        return make_converter(base_of(stored), wanted);
+    }
+    if (H5Tget_class(stored) == H5T_STRING && takes_text(wanted)) {
+        return string_converter(stored, wanted);
+    }
+    const Type type = h5::describe(stored);
+    if (type.kind() == Kind::sequence || type.kind() == Kind::other) {
+        throw FormatError(concat("Cistern does not read elements of type ", type));
+    }
+    if (Converter convert = wanted ? for_kinds(stored, type, *wanted) : Converter()) {
+        return convert;
+    }
+    throw MismatchError(
+        concat(type, " does not convert to ", wanted ? wanted->name() : "std::string"));
+}
+
+h5::Datatype innermost(hid_t stored) {
+    return H5Tget_class(stored) == H5T_ARRAY ? innermost(base_of(stored)) : copy_of(stored);
+}
+
+Flattened flatten(const Type& type) {
+    Flattened flat{type, {}};
+    while (flat.element.kind() == Kind::array) {
+        const Type array = flat.element;
+        flat.extents.insert(flat.extents.end(), array.shape().begin(), array.shape().end());
+        flat.element = array.element();
+    }
+    return flat;
+}
+
+}  // namespace cistern::reader

@@ -1,0 +1,16 @@
+/// \file
+/// Reading from an array that lies in the file as it is: a contiguous dataset or a plain chunk.
+#pragma once
+
+#include "reader/memory.hpp"
+#include "reader/target.hpp"
+#include "sys/file.hpp"
+
+namespace cistern::reader {
+
+/// Delivers `part` of the target's box. `stored` is the place of its elements in `file`.
+/// Long runs go straight to the caller's memory, all else through `slab`, which stays in the cache.
+void read_extent(const sys::File& file, const layout::View& stored, const Box& part,
+                 const Target& target, Scratch& slab);
+
+}  // namespace cistern::reader

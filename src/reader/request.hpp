@@ -1,0 +1,14 @@
+/// \file
+/// From what the caller asks of a dataset to the elements in its memory.
+#pragma once
+
+#include "reader/source.hpp"
+
+namespace cistern::reader {
+
+/// Sizes and fills a vector with `box`, or with all of the dataset.
+void read_vector(OpenFile::Current& source, const Box* box, const detail::Sink& sink);
+
+void read_block(OpenFile::Current& source, const Block& block, const MutableBuffer& buffer);
+
+}  // namespace cistern::reader

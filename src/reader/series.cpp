@@ -1,0 +1,48 @@
+#include <cistern/series.hpp>
+
+#include "reader/open.hpp"
+#include "series/catalog.hpp"
+
+namespace cistern {
+namespace {
+
+/// As for a collector.
+constexpr std::size_t max_open_files = 64;
+
+}  // namespace
+
+struct Series::State {
+    series::Catalog catalog;
+    std::shared_ptr<h5::HandleManager> handles;
+};
+
+Series::Series(std::shared_ptr<const State> state) noexcept : state_(std::move(state)) {}
+
+Series Series::open(const std::filesystem::path& name) {
+    return Series(std::make_shared<const State>(
+        State{series::Catalog(name), std::make_shared<h5::HandleManager>(max_open_files)}));
+}
+
+std::vector<std::uint64_t> Series::iterations() const { return state_->catalog.iterations(); }
+
+std::optional<std::uint64_t> Series::latest() const {
+    const std::vector<std::uint64_t> ids = iterations();
+    return ids.empty() ? std::nullopt : std::optional(ids.back());
+}
+
+std::optional<std::uint64_t> Series::wait_for_next(std::optional<std::uint64_t> after,
+                                                   std::chrono::duration<double> timeout) const {
+    return state_->catalog.wait_for_next(after, timeout);
+}
+
+Reader Series::read(std::uint64_t id) const {
+    return reader::open_iteration(file(id), id, state_->handles).reader;
+}
+
+std::filesystem::path Series::file(std::uint64_t id) const { return state_->catalog.file(id); }
+
+std::vector<std::filesystem::path> Series::leftovers() const { return state_->catalog.leftovers(); }
+
+void Series::remove(std::uint64_t id) const { state_->catalog.remove(id); }
+
+}  // namespace cistern

@@ -1,0 +1,79 @@
+/// \file
+/// The file behind a `Reader`.
+#pragma once
+
+#include "core/failure.hpp"
+#include "reader/chunks.hpp"
+#include "reader/dataset.hpp"
+#include "reader/open.hpp"
+
+namespace cistern::reader {
+
+/// What is open in a file. The handle manager owns it, and drops it along with the file.
+struct OpenFile {
+    /// A dataset stays open until another is used, since its blocks are read one call at a time.
+    struct Current {
+        std::string name;
+        Dataset dataset;
+        DecodedChunk decoded = {};
+    };
+
+    /// \throws UsageError, NotFoundError, FormatError
+    Current& use(std::string_view name);
+
+    hid_t file;
+    h5::Group root;  ///< The iteration, or `/`.
+    std::shared_ptr<const h5::Image> image;
+    std::optional<Current> current = {};
+};
+
+class Source {
+public:
+    /// Opens the file now. Without an `iteration`, names are relative to `/`.
+    Source(const std::filesystem::path& path, std::optional<std::uint64_t> iteration,
+           std::shared_ptr<h5::HandleManager> handles, Seat seat);
+    Source(const Source&) = delete;
+    Source& operator=(const Source&) = delete;
+    ~Source();
+
+    [[nodiscard]] const Seat& seat() const noexcept { return seat_; }
+    [[nodiscard]] const sys::Identity& identity() const noexcept { return *identity_; }
+
+    /// Returns `work(OpenFile&)`, provided that the file is all along the one that was opened
+    /// first. An error is made to name the file and `task()`, such as `read "fields/E"`.
+    template <class Task, class Work>
+    auto run(const Task& task, const Work& work) {
+        const h5::Quiet quiet;
+        try {
+            const std::shared_ptr<OpenFile> file = open();
+            if constexpr (std::is_void_v<decltype(work(*file))>) {
+                work(*file);
+                check_unchanged(*file);
+            } else {
+                auto result = work(*file);
+                check_unchanged(*file);
+                return result;
+            }
+        } catch (...) {
+            rethrow(task());
+        }
+    }
+
+private:
+    [[nodiscard]] std::shared_ptr<OpenFile> open();
+    [[nodiscard]] h5::Group open_root(hid_t file) const;
+    void check_unchanged(const OpenFile& file) const;
+    void check_identity(const sys::Identity& found) const;
+    [[noreturn]] void rethrow(const std::string& task) const;
+
+    std::filesystem::path name_;  ///< As the caller gave it.
+    std::filesystem::path path_;  ///< Absolute, in case the program changes its directory.
+    std::optional<std::uint64_t> iteration_;
+    std::shared_ptr<h5::HandleManager> handles_;
+    h5::HandleManager::Key key_;
+    Seat seat_;
+    std::optional<sys::Identity> identity_;
+    std::weak_ptr<OpenFile> open_;
+};
+
+}  // namespace cistern::reader

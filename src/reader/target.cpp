@@ -1,0 +1,53 @@
+#include "reader/target.hpp"
+
+#include "reader/rows.hpp"
+
+namespace cistern::reader {
+
+using layout::View;
+
+Target::Target(Box box, std::byte* base, View view, Converter convert)
+    : box_(std::move(box)), base_(base), view_(std::move(view)), convert_(std::move(convert)) {
+    if (is_flattened() && view_.is_dense()) {
+        view_.shape = box_.shape;
+        view_.stride_bytes = {view_.element_bytes};
+    }
+}
+
+std::optional<View> Target::verbatim(const Box& part) const {
+    if (convert_ || is_flattened()) {
+        return std::nullopt;
+    }
+    return view_.part(part, box_.offset);
+}
+
+void Target::put(const Box& part, const std::byte* stored, const View& view) const {
+    if (!is_flattened()) {
+        transfer(stored, view, view_.part(part, box_.offset));
+        return;
+    }
+    const std::uint64_t step_bytes = view.stride_bytes[0];
+    stored += view.start_bytes;
+    for (const Box& piece :
+         layout::boxes_of_range(view_.shape, part.offset[0] - box_.offset[0], part.shape[0])) {
+        View from = View::dense(piece.shape, step_bytes);
+        from.element_bytes = view.element_bytes;
+        transfer(stored, from, view_.part(piece));
+        stored += piece.shape.elements() * step_bytes;
+    }
+}
+
+void Target::transfer(const std::byte* stored, const View& from, const View& to) const {
+    if (!convert_) {
+        layout::copy(stored, from, base_, to);
+        return;
+    }
+    const Rows rows(from, to);
+    const Rows::Axis& row = rows.row();
+    rows.for_each([&](std::uint64_t from_bytes, std::uint64_t to_bytes) {
+        convert_({stored + from_bytes, row.from_stride_bytes, base_ + to_bytes, row.to_stride_bytes,
+                  row.count});
+    });
+}
+
+}  // namespace cistern::reader
