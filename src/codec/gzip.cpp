@@ -37,7 +37,7 @@ public:
     /// Adds nothing, and returns false, unless `bytes` shrink.
     [[nodiscard]] bool deflate(Input bytes, isal_zstream& state, Output work) {
         isal_deflate_stateless_init(&state);
-        state.level = 1;
+        state.level = 2;  // About as fast as its level 1, and three times as fast as 3.
         state.level_buf = reinterpret_cast<std::uint8_t*>(work.data());
         state.level_buf_size = static_cast<std::uint32_t>(work.size());
         state.flush = FULL_FLUSH;
@@ -128,7 +128,7 @@ private:
             const Input rest = in.subspan(i * part_bytes);
             const Input part = i + 1 < parts ? rest.first(part_bytes) : rest;
             if (part.empty() || is_noise(part, stream.room()) ||
-                !stream.deflate(part, *isal_, isal_work_.get(ISAL_DEF_LVL1_DEFAULT))) {
+                !stream.deflate(part, *isal_, isal_work_.get(ISAL_DEF_LVL2_DEFAULT))) {
                 stream.store(part);
             }
         }

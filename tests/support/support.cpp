@@ -5,6 +5,7 @@
 
 #include <mpi.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -119,6 +120,19 @@ void check_with_h5py(const std::filesystem::path& file, const std::string& scrip
                             "h5py does not agree with " << file);
     }
     barrier();
+}
+
+std::string standard_error_of(const std::function<void()>& work) {
+    const int capture = memfd_create("stderr", 0);
+    const int original = dup(STDERR_FILENO);
+    dup2(capture, STDERR_FILENO);
+    BOOST_CHECK_NO_THROW(work());
+    dup2(original, STDERR_FILENO);
+    std::string text(static_cast<std::size_t>(lseek(capture, 0, SEEK_END)), '\0');
+    BOOST_CHECK_GE(pread(capture, text.data(), text.size(), 0), 0);
+    close(original);
+    close(capture);
+    return text;
 }
 
 void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts) {

@@ -41,6 +41,9 @@ int run(const std::vector<std::string>& command);
 void check_with_h5py(const std::filesystem::path& file, const std::string& script,
                      const std::string& interpreter = python());
 
+/// What this process writes to standard error during `work`.
+std::string standard_error_of(const std::function<void()>& work);
+
 /// Checks that `message` has each of `parts`.
 void check_mentions(const std::string& message, std::initializer_list<std::string_view> parts);
 
