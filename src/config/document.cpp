@@ -36,6 +36,8 @@ Node number(Number value) {
     return node;
 }
 
+Node string(const std::string& text) { return {Kind::string, text, to_count(text)}; }
+
 Node boolean(bool value) { return {Kind::boolean, value ? "true" : "false"}; }
 
 Node convert(const nlohmann::json& json, std::size_t depth) {
@@ -48,7 +50,7 @@ Node convert(const nlohmann::json& json, std::size_t depth) {
         return node;
     }
     if (json.is_string()) {
-        return {Kind::string, json.get<std::string>()};
+        return string(json.get<std::string>());
     }
     if (json.is_number_unsigned()) {
         return number(json.get<std::uint64_t>());
@@ -72,8 +74,8 @@ Node convert(const toml::node& toml, std::size_t depth) {
         for (const toml::node& value : *array) {
             node.children.push_back(convert(value, depth + 1));
         }
-    } else if (const auto* string = toml.as_string()) {
-        node = {Kind::string, string->get()};
+    } else if (const auto* text = toml.as_string()) {
+        node = string(text->get());
     } else if (const auto* integer = toml.as_integer()) {
         node = number(integer->get());
     } else if (const auto* real = toml.as_floating_point()) {

@@ -15,8 +15,8 @@ struct Node {
 
     Kind kind = Kind::null;
     std::string text = {};  ///< A string's contents; another single value as it is written.
-    std::optional<std::uint64_t> count =
-        {};  ///< A number's value, if it is whole and not negative.
+    /// The value of a whole number that is not negative, be it in quotes or not.
+    std::optional<std::uint64_t> count = {};
     std::vector<Node> children = {};
     std::string key = {};  ///< Its name in the table that holds it.
 };

@@ -2,6 +2,8 @@
 /// Words as people type them.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +15,9 @@ namespace cistern::config {
 
 /// Trimmed, and with ASCII letters in lower case whatever the locale.
 [[nodiscard]] std::string fold(std::string_view text);
+
+/// The value of decimal digits between white space; nothing for any other text.
+[[nodiscard]] std::optional<std::uint64_t> to_count(std::string_view text);
 
 /// The candidate that the fewest edits turn `word` into. There is at least one.
 [[nodiscard]] std::string_view nearest(std::string_view word,

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 namespace cistern {
 namespace config {
@@ -18,8 +17,6 @@ struct CodecLevels {
     std::string_view name;
     int lowest;  ///< Also the default.
     int highest;
-
-    [[nodiscard]] bool has(int level) const { return level >= lowest && level <= highest; }
 };
 
 constexpr auto codecs = std::to_array<CodecLevels>({
@@ -34,7 +31,7 @@ void validate(Compression compression) {
     if (known == codecs.end()) {
         throw UsageError(concat("compression: expected ", allowed_compression));
     }
-    if (!known->has(compression.level)) {
+    if (compression.level < known->lowest || compression.level > known->highest) {
         throw UsageError(concat("compression: expected a ", known->name, " level from ",
                                 known->lowest, " to ", known->highest, ", received ",
                                 compression.level));
@@ -82,16 +79,14 @@ std::optional<Compression> to_compression(std::string_view text) {
     if (known == codecs.end()) {
         return std::nullopt;
     }
-    int level = known->lowest;
-    if (colon != std::string_view::npos) {
-        const std::string_view digits = trim(text.substr(colon + 1));
-        const char* const end = digits.data() + digits.size();
-        const auto read = std::from_chars(digits.data(), end, level);
-        if (read.ec != std::errc() || read.ptr != end || level == 0 || !known->has(level)) {
-            return std::nullopt;
-        }
+    if (colon == std::string_view::npos) {
+        return Compression{known->codec, known->lowest};
     }
-    return Compression{known->codec, level};
+    const std::uint64_t level = to_count(text.substr(colon + 1)).value_or(0);
+    if (level == 0 || std::cmp_greater(level, known->highest)) {
+        return std::nullopt;
+    }
+    return Compression{known->codec, static_cast<int>(level)};
 }
 
 bool is_contiguous(const std::optional<Chunks>& chunks) {

@@ -1,0 +1,1 @@
+cistern_add_test(config SOURCES options_test.cpp LABELS portable)
