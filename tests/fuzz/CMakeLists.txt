@@ -1,0 +1,24 @@
+# libFuzzer programs, which scripts/fuzz builds and runs. They compile the few sources that they
+# need themselves, so that the library stays free of instrumentation.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR "CISTERN_FUZZ needs clang: set CXX=clang++")
+endif()
+
+get_target_property(sources cistern SOURCES)
+list(FILTER sources INCLUDE REGEX "/src/((core|sys|codec|config)/[^/]+|series/pattern)\\.cpp$")
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+
+add_library(cistern-fuzzed STATIC ${sources})
+target_compile_features(cistern-fuzzed PUBLIC cxx_std_20)
+target_compile_options(cistern-fuzzed PUBLIC -O1 -g -UNDEBUG ${sanitizers} -fsanitize=fuzzer-no-link)
+target_include_directories(cistern-fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_options(cistern-fuzzed INTERFACE ${sanitizers} -fsanitize=fuzzer)
+target_link_libraries(cistern-fuzzed PUBLIC
+  MPI::MPI_CXX PkgConfig::CisternCodecs nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+
+add_custom_target(fuzzers)
+foreach(name codec options pattern)
+  add_executable(fuzz-${name} ${name}.cpp)
+  target_link_libraries(fuzz-${name} PRIVATE cistern-fuzzed)
+  add_dependencies(fuzzers fuzz-${name})
+endforeach()
