@@ -10,3 +10,6 @@ cistern_add_run(bench.tiny RANKS 1 3
           --workloads fields,particles,small,small-write,packed,uneven,ghost,blocks,small-10x
           --methods raw,hdf5,hdf5-independent,cistern,cistern-mpio,cistern-async)
 
+cistern_add_run(bench.publish
+  COMMAND ${CISTERN_TEST_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/test_publish.py"
+  ENVIRONMENT BENCH=$<TARGET_FILE:cistern-bench> PLANNER=$<TARGET_FILE:cistern-bench-planner>)

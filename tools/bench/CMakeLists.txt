@@ -14,9 +14,11 @@ add_executable(cistern-bench
   methods/cistern.cpp methods/hdf5.cpp methods/raw.cpp)
 target_link_libraries(cistern-bench PRIVATE cistern-bench-core)
 
+add_executable(cistern-bench-planner planner.cpp)
+target_link_libraries(cistern-bench-planner PRIVATE cistern-bench-core)
 
 # These hold no loop that is timed, and optimising CLI11 and the JSON library is slow.
-set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp planner.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 option(CISTERN_BENCH_ADIOS2 "Compare with ADIOS2, which must be built on the same MPI" OFF)
 if(CISTERN_BENCH_ADIOS2)

@@ -1,0 +1,150 @@
+// cistern-bench-planner: what one rank computes in a round, for many simulated ranks.
+
+#include "layout/chunking.hpp"
+#include "layout/plan.hpp"
+#include "layout/route.hpp"
+#include "statistics.hpp"
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <cstdio>
+#include <fstream>
+#include <numeric>
+
+namespace {
+
+namespace layout = cistern::layout;
+using cistern::Box;
+using cistern::Shape;
+using cistern::detail::Placement;
+
+constexpr std::size_t datasets = 100;
+constexpr std::size_t decompositions = 4;
+
+/// The largest divisor of `number` up to its `degree`th root.
+std::uint64_t root_divisor(std::uint64_t number, double degree) {
+    auto divisor = static_cast<std::uint64_t>(std::lround(std::pow(number, 1 / degree)));
+    while (number % divisor != 0) {
+        --divisor;
+    }
+    return divisor;
+}
+
+layout::Offer offer_of(Placement placement, const Shape& frame, const Box& box) {
+    layout::Offer offer;
+    offer.placement = placement;
+    offer.frame = frame;
+    offer.axes = box.shape.size();
+    offer.add(box);
+    return offer;
+}
+
+/// Even tiles in 3-D, uneven ones in 2-D, uneven particles, and placed blocks out of rank order.
+std::array<layout::Offer, decompositions> offers_of(std::uint64_t rank, std::uint64_t ranks) {
+    const std::uint64_t nx = root_divisor(ranks, 3);
+    const std::uint64_t ny = root_divisor(ranks / nx, 2);
+    const std::uint64_t nz = ranks / nx / ny;
+    const std::uint64_t slot = (rank % nx) * (ranks / nx) + rank / nx;
+    return {offer_of(Placement::tiled, {nz, ny, nx}, {{0, 0, 0}, {64, 64, 64}}),
+            offer_of(Placement::tiled, {nz * ny, nx},
+                     {{0, 0}, {500 + rank / nx % 3, 500 + rank % nx % 2}}),
+            offer_of(Placement::joined, {}, {{0}, {1'000'000 + rank * 7919 % 100'000}}),
+            offer_of(Placement::placed, {32 * nz, 32 * ny, 32 * nx},
+                     {{slot / nx / ny * 32, slot / nx % ny * 32, slot % nx * 32}, {32, 32, 32}})};
+}
+
+layout::Statement statement_of(std::uint64_t rank, std::uint64_t ranks, std::size_t count) {
+    const auto offers = offers_of(rank, ranks);
+    layout::Record record;
+    for (std::size_t index = 0; index < count; ++index) {
+        record.datasets["fields/" + std::to_string(1000 + index)] = {
+            {.type = cistern::type_of<float>()}, offers[index % decompositions]};
+    }
+    return layout::encode(record);
+}
+
+/// What every rank holds after the gather. Datasets that are spread alike share their extents, so
+/// one of each kind is enough to make a rank's.
+layout::Census census_of(int ranks) {
+    const auto count = static_cast<std::uint64_t>(ranks);
+    const layout::Statement first = statement_of(0, count, datasets);
+    layout::Census census{{{first.catalogue, std::vector<int>(count)}}, {}};
+    std::iota(census.parties[0].ranks.begin(), census.parties[0].ranks.end(), 0);
+    for (std::uint64_t rank = 0; rank < count; ++rank) {
+        census.extents.push_back(statement_of(rank, count, decompositions).extents);
+    }
+    if (census.extents[0] != first.extents) {
+        throw std::logic_error("the simulated extents are not those of a real rank");
+    }
+    return census;
+}
+
+/// Sizes, offsets and the check for overlap; then chunks, and the cells of a rank in the middle.
+void plan_round(const layout::Census& census) {
+    const layout::Plan plan = layout::make_plan(census);
+    const std::size_t ranks = census.extents.size();
+    std::set<const layout::Decomposition*> seen;
+    for (const auto& [name, dataset] : plan.datasets) {
+        const layout::Decomposition& spread = *dataset.decomposition;
+        if (seen.insert(&spread).second) {
+            const Shape chunk = layout::choose_chunks(spread, {.element_bytes = sizeof(float)});
+            const Shape cell = layout::cell_shape(spread.shape, chunk, sizeof(float));
+            const auto tasks =
+                layout::route(spread, {cell, sizeof(float)}, static_cast<int>(ranks / 2));
+            if (tasks.empty() || spread.blocks.size() != ranks || !spread.covers_all()) {
+                throw std::logic_error("the plan of \"" + name + "\" is wrong");
+            }
+        }
+    }
+    if (plan.datasets.size() != datasets || seen.size() != decompositions) {
+        throw std::logic_error("the plan does not have the datasets that were offered");
+    }
+}
+
+nlohmann::ordered_json measure(int ranks, int repeats) {
+    const layout::Census census = census_of(ranks);
+    std::vector<bench::Cost> costs(static_cast<std::size_t>(repeats));
+    for (bench::Cost& cost : costs) {
+        // The copy stands for the gather, whose memory counts.
+        cost = bench::cost_of([&] { plan_round(layout::Census(census)); }, [] {});
+    }
+    const bench::Summary summary = bench::summarize(costs);
+    std::printf("%10d %11.4f %11.4f %11.1f\n", ranks, summary.lower_quartile, summary.median,
+                static_cast<double>(summary.peak_bytes) / 1e6);
+    return {{"ranks", ranks},
+            {"lower_quartile", summary.lower_quartile},
+            {"median", summary.median},
+            {"peak_bytes", summary.peak_bytes}};
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    std::vector<int> rank_counts{100'000, 1'000'000};
+    int repeats = 5;
+    std::string json_path;
+    CLI::App app("Times the planner on 100 datasets in 4 decompositions. It needs no mpirun.");
+    app.option_defaults()->always_capture_default();
+    app.add_option("--ranks", rank_counts, "Simulated ranks")
+        ->delimiter(',')
+        ->check(CLI::Range(1, 100'000'000));
+    app.add_option("-r,--repeats", repeats, "Runs of each")->check(CLI::Range(1, 1000));
+    app.add_option("--json", json_path, "Also write the results to this file");
+    CLI11_PARSE(app, argc, argv);
+
+    try {
+        std::printf("%10s %11s %11s %11s\n", "ranks", "quartile s", "median s", "peak MB");
+        nlohmann::ordered_json results;
+        for (const int ranks : rank_counts) {
+            results["planner"].push_back(measure(ranks, repeats));
+        }
+        if (!json_path.empty() && !(std::ofstream(json_path) << results.dump(1) << std::endl)) {
+            throw std::runtime_error("cannot write " + json_path);
+        }
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "cistern-bench-planner: %s\n", error.what());
+        return 1;
+    }
+}
