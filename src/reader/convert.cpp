@@ -175,6 +175,10 @@ Converter make_converter(hid_t stored, const Wanted& wanted) {
     if (H5Tget_class(stored) == H5T_STRING && takes_text(wanted)) {
         return string_converter(stored, wanted);
     }
+    if (wanted && wanted->kind() == Kind::variable_string) {
+        throw UsageError(
+            "a variable-length string reads as std::string, or into a string of fixed length");
+    }
     const Type type = h5::describe(stored);
     if (type.kind() == Kind::sequence || type.kind() == Kind::other) {
         throw FormatError(concat("Cistern does not read elements of type ", type));

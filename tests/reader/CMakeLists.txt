@@ -1,0 +1,10 @@
+cistern_add_test(reader-boxes SOURCES boxes_test.cpp LABELS portable)
+cistern_add_test(reader-types SOURCES types_test.cpp LABELS portable)
+cistern_add_test(reader-files SOURCES files_test.cpp
+  ENVIRONMENT "CISTERN_TEST_COMPARE=${CMAKE_CURRENT_SOURCE_DIR}/compare.py"
+              "HDF5_PLUGIN_PATH=${CMAKE_CURRENT_BINARY_DIR}")  # which has no plugin
+
+# Ends MPI itself, so it has a `main` that does not start it.
+add_executable(test-reader-lifetime lifetime_test.cpp)
+target_link_libraries(test-reader-lifetime PRIVATE cistern-test-main)
+cistern_add_run(reader-lifetime COMMAND $<TARGET_FILE:test-reader-lifetime> RANKS 1 LABELS portable)
