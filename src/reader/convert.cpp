@@ -6,7 +6,6 @@
 #include "h5/types.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace cistern::reader {
 namespace {
@@ -16,8 +15,6 @@ using Kind = Type::Kind;
 constexpr std::string_view inspect = "inspect a type";
 
 h5::Datatype base_of(hid_t type) { return h5::Datatype(h5::check(H5Tget_super(type), inspect)); }
-
-h5::Datatype copy_of(hid_t type) { return h5::Datatype(h5::check(H5Tcopy(type), inspect)); }
 
 bool has_bool(const Type& type) {
     return type.kind() == Kind::boolean ||
@@ -35,48 +32,6 @@ bool takes_text(const Wanted& wanted) {
     return !wanted || wanted->kind() == Kind::string ||
            (wanted->kind() == Kind::array && wanted->shape().size() == 1 &&
             wanted->element() == type_of<char>());
-}
-
-Converter copier(std::size_t element_bytes) {
-    return [element_bytes](const Row& row) {
-        for (std::size_t i = 0; i < row.count; ++i) {
-            std::memcpy(row.to + i * row.to_stride_bytes, row.from + i * row.from_stride_bytes,
-                        element_bytes);
-        }
-    };
-}
-
-/// Has HDF5 turn numbers of a foreign byte order or format into `native`, which holds them all.
-Converter via_native(hid_t stored, const Type& native, Converter next) {
-    struct State {
-        h5::Datatype from;
-        h5::Datatype to;
-        std::vector<std::byte> batch;
-    };
-    const auto state = std::make_shared<State>(State{copy_of(stored), h5::to_hdf5(native), {}});
-    return [state, from_bytes = H5Tget_size(stored), to_bytes = native.size(),
-            next = std::move(next)](const Row& row) {
-        constexpr std::size_t batch_size = 8192;
-        for (std::size_t done = 0; done < row.count; done += batch_size) {
-            const std::size_t count = std::min(batch_size, row.count - done);
-            state->batch.resize(count * std::max(from_bytes, to_bytes));
-            std::byte* const batch = state->batch.data();
-            copier(from_bytes)({row.from + done * row.from_stride_bytes, row.from_stride_bytes,
-                                batch, from_bytes, count});
-            h5::check(H5Tconvert(state->from, state->to, count, batch, nullptr, H5P_DEFAULT),
-                      "convert numbers");
-            next(
-                {batch, to_bytes, row.to + done * row.to_stride_bytes, row.to_stride_bytes, count});
-        }
-    };
-}
-
-Converter for_number(hid_t stored, const Type& type, const Type& wanted) {
-    const bool widen = type.kind() == Kind::floating_point && type.size() == 2 && type != wanted;
-    const Type& native = widen ? type_of<float>() : type;
-    Converter convert =
-        native == wanted && native.size() == 2 ? copier(2) : number_converter(native, wanted);
-    return is_native(stored, native) ? convert : via_native(stored, native, std::move(convert));
 }
 
 /// One member of an element.
@@ -139,7 +94,7 @@ Converter for_array(hid_t stored, const Flattened& wanted) {
 /// Nothing if the kinds do not correspond.
 Converter for_kinds(hid_t stored, const Type& type, const Type& wanted) {
     if (is_number(type) && is_number(wanted)) {
-        return for_number(stored, type, wanted);
+        return stored_number_converter(stored, type, wanted);
     }
     if (type.kind() == Kind::complex && wanted.kind() == Kind::complex) {
         return for_complex(stored, type, wanted.element());
@@ -189,6 +144,8 @@ Converter make_converter(hid_t stored, const Wanted& wanted) {
     throw MismatchError(
         concat(type, " does not convert to ", wanted ? wanted->name() : "std::string"));
 }
+
+h5::Datatype copy_of(hid_t stored) { return h5::Datatype(h5::check(H5Tcopy(stored), inspect)); }
 
 h5::Datatype innermost(hid_t stored) {
     return H5Tget_class(stored) == H5T_ARRAY ? innermost(base_of(stored)) : copy_of(stored);

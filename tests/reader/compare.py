@@ -83,8 +83,9 @@ def main():
     for file, items in records.items():
         with h5py.File(file, "r") as f:
             faults += [("not listed", file, key) for key in everything(f) - items.keys()]
-            faults += [("differs", file, key, rest[1], text(rest[2]) if rest[1] == "refused" else "")
-                       for key, rest in items.items() if not check(f, *key, *rest)]
+            faults += [("differs", file, key, dtype, text(data) if dtype == "refused" else "")
+                       for key, (shape, dtype, data) in items.items()
+                       if not check(f, *key, shape, dtype, data)]
     for fault in faults:
         print(*fault)
     return 1 if faults else 0
