@@ -109,10 +109,12 @@ public:
     void declare(std::string_view name, const Type& type, const Shape& shape,
                  const DatasetOptions& options = {});
 
-    /// Local. Grows or cuts a resizable dataset, before the next round writes its blocks.
+    /// Local. Grows or cuts a resizable dataset, before the next round writes its blocks. Of
+    /// several calls before one round, the last counts.
     void resize(std::string_view name, const Shape& shape);
 
-    /// Local. Unlinks a dataset or a group, before the next round writes its blocks.
+    /// Local. Unlinks a dataset or a group, before the next round writes its blocks. One that is
+    /// missing is a `NotFoundError`.
     void remove(std::string_view path);
 
     /// Local. Removes an attribute at commit. One that is missing is a `NotFoundError`.

@@ -44,6 +44,8 @@ public:
     explicit Ballot(Call call, std::uint64_t argument = 0) noexcept
         : call_(call), argument_(argument) {}
 
+    [[nodiscard]] Call call() const noexcept { return call_; }
+
     Ballot& with(Signal signal, bool raised = true) noexcept {
         signals_[static_cast<std::size_t>(signal)] = raised;
         return *this;

@@ -17,6 +17,9 @@ public:
     /// The file on disk, open for reading.
     [[nodiscard]] const sys::File& base() const noexcept { return base_; }
 
+    /// Gives an image that started empty the file into which raw data has been written since.
+    void rebase(sys::File base) noexcept { base_ = std::move(base); }
+
     /// The size that the file has once it is saved.
     [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
     void resize(std::uint64_t size);

@@ -21,7 +21,7 @@ std::string describe(Placement placement, const Shape& frame) {
                   frame);
 }
 
-bool is_blank(Numbers shape) {
+bool is_zero(Numbers shape) {
     return std::ranges::all_of(shape, [](std::uint64_t extent) { return extent == 0; });
 }
 
@@ -79,6 +79,19 @@ void Offer::add(const Box& box) {
     ++blocks;
 }
 
+bool Offer::is_blank() const { return placement == Placement::joined && is_zero(numbers); }
+
+void Offer::check_same_kind(const Offer& other, std::string_view whence) const {
+    if (other.placement != placement || other.frame != frame) {
+        throw MismatchError(concat("expected ", describe(placement, frame), " as ", whence,
+                                   ", received ", describe(other.placement, other.frame)));
+    }
+    if (other.axes != axes) {
+        throw MismatchError(
+            concat("expected blocks with ", axes, " axes as ", whence, ", received ", other.axes));
+    }
+}
+
 Decomposition Decomposition::after(std::uint64_t rows) const {
     Decomposition result{placement, shape, BoxList(blocks.axes()), elements};
     result.shape[0] = add_extent(rows, shape[0]);
@@ -92,30 +105,24 @@ Decomposition Decomposition::after(std::uint64_t rows) const {
 }
 
 void Arranger::add(int rank, const Offer& offer) {
-    const Numbers numbers = offer.numbers;
-    if (offer.placement == Placement::joined && is_blank(numbers)) {
+    if (offer.is_blank()) {
         blank_axes_ = std::max(blank_axes_, offer.axes);
         return;
     }
     if (first_rank_ < 0) {
         first_rank_ = rank;
-        placement_ = offer.placement;
-        frame_ = offer.frame;
+        whence_ = "on rank " + std::to_string(rank);
+        first_ = offer;
         blocks_ = BoxList(offer.axes);
         blocks_.reserve(static_cast<std::size_t>(ranks_ - rank));
     }
-    if (offer.placement != placement_ || offer.frame != frame_) {
-        throw MismatchError(
-            concat("expected ", describe(placement_, frame_), " as on rank ", first_rank_,
-                   ", received ", describe(offer.placement, offer.frame)),
-            rank);
+    try {
+        first_.check_same_kind(offer, whence_);
+    } catch (const MismatchError& error) {
+        throw MismatchError(error.what(), rank);
     }
-    if (offer.axes != blocks_.axes()) {
-        throw MismatchError(concat("expected blocks with ", blocks_.axes(), " axes as on rank ",
-                                   first_rank_, ", received ", offer.axes),
-                            rank);
-    }
-    if (placement_ == Placement::tiled && offer.blocks > 1) {
+    const Numbers numbers = offer.numbers;
+    if (first_.placement == Placement::tiled && offer.blocks > 1) {
         throw UsageError(concat("expected one tile, received ", offer.blocks), rank);
     }
     for (std::size_t block = 0; block < offer.blocks; ++block) {
@@ -128,11 +135,11 @@ Decomposition Arranger::finish() {
     if (first_rank_ < 0) {
         return {Placement::joined, Shape::filled(blank_axes_, 0), BoxList(blank_axes_)};
     }
-    Decomposition result{placement_, frame_, BoxList(blocks_.axes())};
+    Decomposition result{first_.placement, first_.frame, BoxList(blocks_.axes())};
     result.blocks.reserve(blocks_.size());
-    if (placement_ == Placement::joined) {
+    if (first_.placement == Placement::joined) {
         join(result);
-    } else if (placement_ == Placement::tiled) {
+    } else if (first_.placement == Placement::tiled) {
         tile(result);
     } else {
         place(result);
@@ -148,7 +155,7 @@ void Arranger::join(Decomposition& result) const {
     Shape offset = Shape::filled(blocks_.axes(), 0);
     for (std::size_t block = 0; block < blocks_.size(); ++block) {
         const Numbers shape = blocks_.shape(block);
-        if (is_blank(shape)) {
+        if (is_zero(shape)) {
             continue;
         }
         if (result.shape.empty()) {
@@ -169,18 +176,18 @@ void Arranger::join(Decomposition& result) const {
 }
 
 void Arranger::tile(Decomposition& result) const {
-    if (frame_.elements() != static_cast<std::uint64_t>(ranks_)) {
-        throw UsageError(concat("expected a grid of ", ranks_, " ranks, received ", frame_),
+    if (first_.frame.elements() != static_cast<std::uint64_t>(ranks_)) {
+        throw UsageError(concat("expected a grid of ", ranks_, " ranks, received ", first_.frame),
                          first_rank_);
     }
-    const auto lines = grid_lines(blocks_, frame_);
+    const auto lines = grid_lines(blocks_, first_.frame);
     std::ranges::transform(lines, result.shape.begin(), [](auto& line) { return line.back(); });
 
-    Shape place = frame_;
-    Box tile{frame_, frame_};
+    Shape place = first_.frame;
+    Box tile{first_.frame, first_.frame};
     std::size_t next = 0;
     for (int rank = 0; rank < ranks_; ++rank) {
-        locate(rank, frame_, place);
+        locate(rank, first_.frame, place);
         for (std::size_t axis = 0; axis < place.size(); ++axis) {
             tile.offset[axis] = lines[axis][place[axis]];
             tile.shape[axis] = lines[axis][place[axis] + 1] - tile.offset[axis];
@@ -193,7 +200,7 @@ void Arranger::tile(Decomposition& result) const {
         if (!std::ranges::equal(offered, tile.shape)) {
             throw MismatchError(
                 concat("expected a tile of ", tile.shape,
-                       ", in line with its neighbours on the grid ", frame_, ", received ",
+                       ", in line with its neighbours on the grid ", first_.frame, ", received ",
                        has_offered ? to_string(Shape(offered)) : "none"),
                 rank);
         }
@@ -204,7 +211,7 @@ void Arranger::tile(Decomposition& result) const {
 void Arranger::place(Decomposition& result) {
     // Ranks that give a scalar have been found to agree on it, so one of them is enough.
     const std::size_t count =
-        frame_.empty() ? std::min<std::size_t>(blocks_.size(), 1) : blocks_.size();
+        first_.frame.empty() ? std::min<std::size_t>(blocks_.size(), 1) : blocks_.size();
     for (std::size_t block = 0; block < count; ++block) {
         if (blocks_.elements(block) > 0) {
             result.blocks.push_back(blocks_.ranks()[block], blocks_.offset(block),

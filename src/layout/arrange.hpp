@@ -17,7 +17,12 @@ struct Offer {
 
     void add(const Box& box);
 
-    friend bool operator==(const Offer&, const Offer&) = default;
+    /// Joined blocks whose extents are all zero say nothing, and go with any other offer.
+    [[nodiscard]] bool is_blank() const;
+
+    /// \throws MismatchError unless `other` has the same placement, frame and axes. `whence` tells
+    /// where this offer came from.
+    void check_same_kind(const Offer& other, std::string_view whence) const;
 };
 
 /// How a dataset is spread over the ranks.
@@ -55,8 +60,8 @@ private:
 
     int ranks_;
     int first_rank_ = -1;  ///< The rank that the others are compared with.
-    Placement placement_ = Placement::joined;
-    Shape frame_;
+    std::string whence_;
+    Offer first_;
     std::size_t blank_axes_ = 1;  ///< Of joined blocks whose extents are all zero.
     BoxList blocks_;
 };

@@ -54,4 +54,17 @@ Shape slab_shape(const Shape& shape, std::uint64_t elements) {
     return slab;
 }
 
+std::vector<Box> slabs_of(const Box& box, std::uint64_t elements) {
+    if (box.shape.elements() <= elements) {
+        return {box};
+    }
+    const ChunkGrid grid(box.shape, slab_shape(box.shape, elements));
+    std::vector<Box> slabs(grid.count());
+    for (std::size_t index = 0; index < slabs.size(); ++index) {
+        Box& slab = slabs[index] = grid.box(index);
+        std::ranges::transform(slab.offset, box.offset, slab.offset.begin(), std::plus<>());
+    }
+    return slabs;
+}
+
 }  // namespace cistern::layout

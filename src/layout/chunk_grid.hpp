@@ -31,4 +31,7 @@ private:
 /// (at least one). As a chunk shape, it cuts an array into slabs of bounded size.
 [[nodiscard]] Shape slab_shape(const Shape& shape, std::uint64_t elements);
 
+/// A box, cut into such slabs, in C order.
+[[nodiscard]] std::vector<Box> slabs_of(const Box& box, std::uint64_t elements);
+
 }  // namespace cistern::layout

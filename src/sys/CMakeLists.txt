@@ -1,1 +1,1 @@
-target_sources(cistern PRIVATE directory.cpp file.cpp)
+target_sources(cistern PRIVATE directory.cpp file.cpp file_system.cpp mapped_write.cpp)

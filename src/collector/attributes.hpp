@@ -1,0 +1,34 @@
+/// \file
+/// An iteration's attributes, which each rank collects until the commit.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "engine/round.hpp"
+
+namespace cistern::collector {
+
+class AttributeBook {
+public:
+    /// Local. Without a path it is the file's; without a value it is removed. \throws UsageError
+    void set(std::optional<std::string_view> path, std::string_view name,
+             std::optional<Value> value);
+
+    /// Local. Forgets what has been set on `path` and below it, as this rank removes it.
+    void forget(const std::string& path);
+
+    /// Local. Ends a round, in which some rank has removed these paths. What this rank had set on
+    /// them before that round is forgotten.
+    void end_round(const std::vector<std::string>& removed);
+
+    /// Collective. All ranks' attributes. \throws MismatchError if two differ on one.
+    [[nodiscard]] engine::Attributes merge(const comm::Communicator& comm) &&;
+
+private:
+    engine::Attributes earlier_;  ///< From before the last round.
+    engine::Attributes recent_;
+};
+
+/// As in `attribute "unit" of "fields/E"`.
+[[nodiscard]] std::string describe(const engine::AttributeKey& key);
+
+}  // namespace cistern::collector

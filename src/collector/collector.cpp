@@ -1,0 +1,164 @@
+#include "collector/iteration.hpp"
+#include "collector/session.hpp"
+#include "core/message.hpp"
+
+#include <cistern/collector.hpp>
+
+namespace cistern {
+namespace {
+
+using collector::Session;
+using comm::Ballot;
+using comm::Call;
+
+/// Rank 0 asks the disk, and all get its answer.
+template <class Ask>
+std::vector<std::uint64_t> ids_from_root(Session& session, Ask ask) {
+    const std::string bytes = session.comm().from_root([&] {
+        Packer out;
+        for (const std::uint64_t id : ask(session.site().catalog())) {
+            out.number(id);
+        }
+        return out.take();
+    });
+    std::vector<std::uint64_t> ids;
+    for (Unpacker in(bytes); !in.at_end();) {
+        ids.push_back(in.number());
+    }
+    return ids;
+}
+
+std::optional<std::uint64_t> last_of(const std::vector<std::uint64_t>& ids) {
+    return ids.empty() ? std::nullopt : std::optional(ids.back());
+}
+
+void check_writable(Session& session, const char* call) {
+    if (session.site().access() == Access::read_only) {
+        throw UsageError(concat(call, ": the collector was opened with Access::read_only"), 0);
+    }
+}
+
+template <class Remove>
+void remove_on_root(Session& session, const char* call, Remove remove) {
+    check_writable(session, call);
+    const series::Catalog& catalog = session.site().catalog();
+    if (catalog.pattern().is_one_file() && session.has_open_iteration()) {
+        throw UsageError(concat(call, ": an iteration is open in the same file"), 0);
+    }
+    session.comm().together([&] {
+        if (session.comm().is_root()) {
+            remove(catalog);
+        }
+    });
+}
+
+}  // namespace
+
+ParallelDataCollector::ParallelDataCollector(MPI_Comm comm, const std::filesystem::path& name,
+                                             Access access, const Options& options)
+    : session_(Session::open(comm, name, access, options)) {}
+
+ParallelDataCollector& ParallelDataCollector::operator=(ParallelDataCollector&& other) noexcept {
+    if (this != &other) {
+        const ParallelDataCollector old(std::move(*this));
+        session_ = std::move(other.session_);
+    }
+    return *this;
+}
+
+ParallelDataCollector::~ParallelDataCollector() {
+    if (session_ && session_->is_open()) {
+        const h5::Quiet quiet;
+        try {
+            session_->close(std::uncaught_exceptions() > 0);
+        } catch (const std::exception& error) {
+            warn(error.what());
+        }
+    }
+}
+
+Session& ParallelDataCollector::session() const {
+    if (!session_) {
+        throw UsageError("the collector has been moved from");
+    }
+    session_->check_open();
+    return *session_;
+}
+
+Writer ParallelDataCollector::begin(std::uint64_t id) {
+    Session& self = session();
+    const h5::Quiet quiet;
+    self.meet(Ballot(Call::begin, id));
+    check_writable(self, "begin");
+    return Writer(self.begin(id));
+}
+
+Reader ParallelDataCollector::read(std::uint64_t id) {
+    Session& self = session();
+    const h5::Quiet quiet;
+    self.meet(Ballot(Call::read, id));
+    return self.site().read(id);
+}
+
+std::vector<std::uint64_t> ParallelDataCollector::iterations() {
+    Session& self = session();
+    const h5::Quiet quiet;
+    self.meet(Ballot(Call::iterations));
+    return ids_from_root(self, [](const series::Catalog& catalog) { return catalog.iterations(); });
+}
+
+std::optional<std::uint64_t> ParallelDataCollector::latest() { return last_of(iterations()); }
+
+std::optional<std::uint64_t> ParallelDataCollector::wait_for_next(
+    std::optional<std::uint64_t> after, std::chrono::duration<double> timeout) {
+    Session& self = session();
+    const h5::Quiet quiet;
+    self.meet(Ballot(Call::wait_for_next, after.value_or(~std::uint64_t{0})));
+    return last_of(ids_from_root(self, [&](const series::Catalog& catalog) {
+        const auto next = catalog.wait_for_next(after, timeout);
+        return std::vector<std::uint64_t>(next ? 1 : 0, next.value_or(0));
+    }));
+}
+
+void ParallelDataCollector::run_together(const std::function<void()>& work) {
+    (void)session();
+    Outcome outcome;
+    attempt(outcome, work);
+    Session& self = session();
+    if (outcome) {
+        outcome->rank = self.comm().rank();
+    }
+    const h5::Quiet quiet;
+    self.meet(Ballot(Call::together));
+    self.comm().agree(outcome);
+}
+
+void ParallelDataCollector::remove(std::uint64_t id) {
+    Session& self = session();
+    const h5::Quiet quiet;
+    self.meet(Ballot(Call::remove, id));
+    remove_on_root(self, "remove", [&](const series::Catalog& catalog) { catalog.remove(id); });
+}
+
+void ParallelDataCollector::remove_after(std::uint64_t id) {
+    Session& self = session();
+    const h5::Quiet quiet;
+    self.meet(Ballot(Call::remove_after, id));
+    remove_on_root(self, "remove_after",
+                   [&](const series::Catalog& catalog) { catalog.remove_after(id); });
+}
+
+void ParallelDataCollector::wait() {
+    Session& self = session();
+    const h5::Quiet quiet;
+    self.meet(Ballot(Call::wait));
+}
+
+void ParallelDataCollector::close() {
+    if (session_ && session_->is_open()) {
+        const h5::Quiet quiet;
+        session_->close(false);
+    }
+}
+
+}  // namespace cistern

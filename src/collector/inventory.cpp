@@ -1,0 +1,131 @@
+#include "collector/inventory.hpp"
+
+#include "collector/attributes.hpp"
+#include "core/message.hpp"
+
+#include <cistern/error.hpp>
+
+namespace cistern::collector {
+namespace {
+
+using Kind = engine::Found::Kind;
+using layout::Placement;
+
+bool have_same_rows(const Shape& one, const Shape& other) {
+    return one.size() == other.size() && !one.empty() &&
+           std::equal(one.begin() + 1, one.end(), other.begin() + 1);
+}
+
+template <class Visit>
+void for_each_ancestor(std::string_view path, Visit visit) {
+    for (auto end = path.find('/'); end != std::string_view::npos; end = path.find('/', end + 1)) {
+        visit(path.substr(0, end));
+    }
+}
+
+}  // namespace
+
+void Node::check(const layout::Wish& wish) const {
+    if (!type) {
+        throw UsageError("it exists with a type that Cistern cannot write; remove it first");
+    }
+    if (const auto& given = wish.type) {
+        const bool are_strings =
+            type->kind() == Type::Kind::string && given->kind() == Type::Kind::string;
+        if (are_strings ? given->size() > type->size() : *given != *type) {
+            throw MismatchError(concat("expected ", *type, " as it is stored, received ", *given));
+        }
+    }
+    if (const auto& shape = wish.declared;
+        shape && *shape != storage.shape &&
+        !(storage.resizable && have_same_rows(*shape, storage.shape))) {
+        throw MismatchError(
+            concat("expected the shape ", storage.shape, " that it has, received ", *shape));
+    }
+}
+
+void Node::resize(const Shape& shape) {
+    if (!storage.resizable && shape != storage.shape) {
+        throw UsageError(concat("cannot resize it to ", shape,
+                                ": it is not resizable, and has the fixed shape ", storage.shape));
+    }
+    if (shape.size() != storage.shape.size()) {
+        throw UsageError(
+            concat("expected a shape with the axes of ", storage.shape, ", received ", shape));
+    }
+    storage.shape = shape;
+    written.clip(shape);
+}
+
+bool Node::grows_by(const layout::Decomposition& blocks) const {
+    const bool is_joined = blocks.placement == Placement::joined;
+    if (is_joined && storage.resizable) {
+        if (!have_same_rows(blocks.shape, storage.shape)) {
+            throw MismatchError(concat("expected blocks that differ only along axis 0 from ",
+                                       storage.shape, ", received ", blocks.shape));
+        }
+        return true;
+    }
+    if (is_joined ? is_sized || !is_declared : blocks.placement == Placement::tiled && is_sized) {
+        throw UsageError(concat("expected no more blocks, received ", blocks.shape,
+                                ": it already has the fixed shape ", storage.shape,
+                                ", and only a resizable dataset grows, by joined blocks"));
+    }
+    if (blocks.shape != storage.shape) {
+        throw MismatchError(concat("expected the global shape ", storage.shape,
+                                   " that it has, received ", blocks.shape));
+    }
+    return false;
+}
+
+void Node::add(const std::shared_ptr<const layout::Decomposition>& blocks) {
+    is_sized = is_sized || blocks->placement != Placement::placed;
+    written.add({blocks, &blocks->blocks});
+}
+
+Inventory::Inventory(std::vector<engine::Found> contents) {
+    for (engine::Found& found : contents) {
+        nodes_.emplace(std::move(found.path),
+                       Node{found.kind, std::move(found.type), std::move(found.storage), true});
+    }
+}
+
+Node* Inventory::find(const std::string& path) {
+    const auto node = nodes_.find(path);
+    return node == nodes_.end() ? nullptr : &node->second;
+}
+
+void Inventory::check_ancestors(const std::string& path) const {
+    for_each_ancestor(path, [&](std::string_view ancestor) {
+        const auto node = nodes_.find(ancestor);
+        if (node != nodes_.end() && node->second.kind != Kind::group) {
+            throw UsageError(concat("expected ", quote(ancestor), " to be a group, but it is a ",
+                                    node->second.kind == Kind::dataset ? "dataset" : "link"));
+        }
+    });
+}
+
+void Inventory::check_owners(const engine::Attributes& attributes) const {
+    for (const auto& entry : attributes) {
+        try {
+            check_ancestors(entry.first.path.value_or(""));
+        } catch (const Error&) {
+            Failure::current().in(describe(entry.first)).raise();
+        }
+    }
+}
+
+Node& Inventory::add(const std::string& path) {
+    check_ancestors(path);
+    for_each_ancestor(path, [&](std::string_view ancestor) {
+        nodes_.try_emplace(std::string(ancestor), Node{Kind::group});
+    });
+    return nodes_[path];
+}
+
+void Inventory::erase(const std::string& path) {
+    nodes_.erase(nodes_.lower_bound(path + '/'), nodes_.lower_bound(path + char{'/' + 1}));
+    nodes_.erase(path);
+}
+
+}  // namespace cistern::collector

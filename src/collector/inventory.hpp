@@ -1,0 +1,55 @@
+/// \file
+/// What an iteration holds so far, and the rules for adding to it. It is the same on every rank,
+/// so all reach the same verdicts without a word to each other.
+#pragma once
+
+#include "engine/round.hpp"
+#include "layout/overlap.hpp"
+#include "layout/plan.hpp"
+
+namespace cistern::collector {
+
+struct Node {
+    engine::Found::Kind kind = engine::Found::Kind::dataset;
+    std::optional<Type> type = {};
+    h5::Storage storage = {};
+    bool is_inherited = false;  ///< It was there before `begin`, and has not been named since.
+    bool is_declared = false;   ///< In this iteration.
+    bool is_sized = false;      ///< By joined or tiled blocks of this iteration.
+    layout::Coverage written = {};
+
+    /// Checks what a later call says of this dataset.
+    void check(const layout::Wish& wish) const;
+    void resize(const Shape& shape);
+
+    /// Whether the blocks follow the present rows, rather than lie within the present shape.
+    /// \throws MismatchError, UsageError if they can do neither.
+    [[nodiscard]] bool grows_by(const layout::Decomposition& blocks) const;
+
+    /// Notes blocks that have their final places. \throws UsageError for overlap.
+    void add(const std::shared_ptr<const layout::Decomposition>& blocks);
+};
+
+class Inventory {
+public:
+    Inventory() = default;
+    explicit Inventory(std::vector<engine::Found> contents);
+
+    [[nodiscard]] Node* find(const std::string& path);
+
+    /// Adds a dataset and the groups above it. \throws UsageError if one of those is no group.
+    Node& add(const std::string& path);
+
+    /// Removes a node and all below it.
+    void erase(const std::string& path);
+
+    /// \throws UsageError for an attribute whose path leads through something that is no group.
+    void check_owners(const engine::Attributes& attributes) const;
+
+private:
+    void check_ancestors(const std::string& path) const;
+
+    std::map<std::string, Node, std::less<>> nodes_;
+};
+
+}  // namespace cistern::collector

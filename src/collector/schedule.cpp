@@ -1,0 +1,243 @@
+#include "collector/schedule.hpp"
+
+#include "config/settings.hpp"
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "layout/chunk_grid.hpp"
+#include "layout/chunking.hpp"
+
+#include <cistern/error.hpp>
+
+namespace cistern::collector {
+namespace {
+
+using engine::Step;
+using layout::Decomposition;
+using Blocks = std::shared_ptr<const Decomposition>;
+using Tasks = std::vector<layout::Task>;
+
+/// Datasets that are spread alike share the results that depend on nothing else.
+template <class Key, class Value, class Make>
+const Value& remembered(std::map<Key, Value>& known, const Key& key, Make make) {
+    const auto entry = known.find(key);
+    return entry != known.end() ? entry->second : known.emplace(key, make()).first->second;
+}
+
+void check_size(const Shape& shape, const Type& type) {
+    if (shape.elements() > limits::dataset_bytes / type.size() ||
+        std::ranges::any_of(shape, [](auto extent) { return extent > limits::dataset_bytes; })) {
+        throw UsageError(concat("expected at most 2^62 bytes, received ", shape, " of ", type));
+    }
+}
+
+/// The user's chunk shape, within a dataset that cannot grow into it.
+Shape fitted_chunk(Shape chunk, const h5::Storage& storage, const Type& type) {
+    for (std::size_t axis = 0; axis < chunk.size() && !storage.resizable; ++axis) {
+        chunk[axis] = std::min(chunk[axis], storage.shape[axis]);
+    }
+    if (chunk.elements() > limits::chunk_bytes / type.size()) {
+        throw UsageError(
+            concat("expected chunks of at most 1 GiB, received ", chunk, " of ", type));
+    }
+    return chunk.elements() == 0 ? Shape() : chunk;
+}
+
+/// In whole chunks. A size that no file can have stands for any larger one.
+std::uint64_t bytes_on_disk(const Step& step, const Shape& shape) {
+    if (!step.is_chunked()) {
+        return step.bytes_of(shape);
+    }
+    const std::uint64_t chunk_bytes = step.bytes_of(step.storage.chunk);
+    const std::uint64_t chunks = layout::ChunkGrid(shape, step.storage.chunk).count();
+    return std::min(chunks, limits::dataset_bytes / chunk_bytes) * chunk_bytes;
+}
+
+class Scheduler {
+public:
+    Scheduler(const Policy& policy, Inventory& inventory, Queue& queue)
+        : policy_(policy), inventory_(inventory), queue_(queue) {}
+
+    engine::Round run(const layout::Plan& plan) {
+        for (const auto& [path, rank] : plan.removals) {
+            if (inventory_.find(path) == nullptr) {
+                throw NotFoundError(concat("cannot remove ", quote(path), ": there is none"), rank);
+            }
+        }
+        for (const auto& removal : plan.removals) {
+            remove(removal.first);
+        }
+        round_.steps.reserve(plan.datasets.size());
+        for (const auto& [name, dataset] : plan.datasets) {
+            try {
+                round_.steps.push_back(make_step(name, dataset));
+            } catch (const Error&) {
+                layout::rethrow_about(name, dataset.rank);
+            }
+        }
+        return std::move(round_);
+    }
+
+private:
+    void remove(const std::string& path) {
+        if (inventory_.find(path) != nullptr) {  // It may have gone with a group above it.
+            inventory_.erase(path);
+            round_.removals.push_back(path);
+        }
+    }
+
+    Step make_step(const std::string& name, const layout::DatasetPlan& plan) {
+        Node* node = inventory_.find(name);
+        if (node != nullptr && node->kind == engine::Found::Kind::group) {
+            throw UsageError("a group has this name; remove it first");
+        }
+        if (node != nullptr && node->is_inherited && policy_.access == Access::append &&
+            plan.wish.type && !plan.wish.resized) {
+            remove(name);
+            node = nullptr;
+        }
+        Blocks blocks = plan.decomposition;
+        Step step = node == nullptr ? create(name, plan.wish, blocks)
+                                    : change(name, *node, plan.wish, blocks);
+        step.has_blocks = blocks && !blocks->blocks.empty();
+        step.tasks = no_tasks_;
+        if (step.has_blocks) {
+            assign_blocks(step, blocks);
+        }
+        return step;
+    }
+
+    /// Fits blocks into a dataset that has a shape. Returns them in their final places, or null.
+    Blocks fit(Node& node, const Blocks& blocks) {
+        if (!blocks || (blocks->placement != layout::Placement::placed && blocks->elements == 0)) {
+            return nullptr;
+        }
+        Blocks placed = blocks;
+        if (node.grows_by(*blocks)) {
+            const std::uint64_t rows = node.storage.shape[0];
+            placed = remembered(shifted_, {blocks.get(), rows}, [&] {
+                return std::make_shared<const Decomposition>(blocks->after(rows));
+            });
+            node.storage.shape = placed->shape;
+        }
+        node.add(placed);
+        return placed;
+    }
+
+    Step change(const std::string& name, Node& node, const layout::Wish& wish, Blocks& blocks) {
+        node.check(wish);
+        node.is_inherited = false;
+        const Shape before = node.storage.shape;
+        if (wish.resized) {
+            node.resize(*wish.resized);
+        }
+        blocks = fit(node, blocks);
+        check_size(node.storage.shape, *node.type);
+
+        Step step{name, *node.type, node.storage, false, wish.resized};
+        const std::uint64_t bytes = bytes_on_disk(step, step.storage.shape);
+        step.added_bytes = bytes - std::min(bytes, bytes_on_disk(step, before));
+        return step;
+    }
+
+    Step create(const std::string& name, const layout::Wish& wish, Blocks& blocks) {
+        if (!wish.type || (wish.resized && !wish.declared)) {
+            throw NotFoundError("cannot resize it: there is none");
+        }
+        Node& node = inventory_.add(name);
+        node.type = wish.type;
+        node.is_declared = wish.declared.has_value();
+        node.storage.shape = wish.declared ? *wish.declared : blocks->shape;
+
+        std::string warning;
+        const config::DatasetSettings settings = config::settings_for(
+            policy_.options, name, node.storage.shape.size(), wish.options, warning);
+        if (!warning.empty()) {
+            policy_.warn(warning);
+        }
+        node.storage.resizable = settings.resizable;
+        if (wish.resized) {
+            node.resize(*wish.resized);
+        }
+        if (wish.declared) {
+            blocks = fit(node, blocks);
+        } else {
+            node.add(blocks);
+        }
+        check_size(node.storage.shape, *node.type);
+        choose_storage(node, settings, blocks);
+
+        Step step{name, *node.type, node.storage, true};
+        step.is_covered = blocks && blocks->covers_all() && !settings.resizable;
+        step.added_bytes = bytes_on_disk(step, step.storage.shape);
+        return step;
+    }
+
+    void choose_storage(Node& node, const config::DatasetSettings& settings, const Blocks& blocks) {
+        h5::Storage& storage = node.storage;
+        storage.pipeline =
+            codec::make_pipeline(settings.compression, settings.checksum, node.type->size());
+        const layout::ChunkNeeds needs{node.type->size(), !storage.pipeline.empty(),
+                                       storage.resizable, policy_.for_parallel_hdf5};
+        if (settings.chunks.mode == Chunks::Mode::fixed) {
+            storage.chunk = fitted_chunk(settings.chunks.shape, storage, *node.type);
+        } else if (settings.chunks.mode == Chunks::Mode::automatic && blocks) {
+            storage.chunk = remembered(chunks_, {blocks.get(), needs},
+                                       [&] { return layout::choose_chunks(*blocks, needs); });
+        } else if (settings.chunks.mode == Chunks::Mode::automatic) {
+            storage.chunk = layout::choose_chunks(
+                {layout::Placement::placed, storage.shape, layout::BoxList(storage.shape.size())},
+                needs);
+        }
+        if (storage.chunk.empty()) {
+            storage.pipeline.clear();  // It has no elements to filter.
+        }
+    }
+
+    void assign_blocks(Step& step, const Blocks& blocks) {
+        const layout::Cells cells{
+            layout::cell_shape(step.storage.shape, step.storage.chunk, step.type.size()),
+            step.type.size(), step.is_filtered()};
+        step.tasks = remembered(
+            routes_,
+            {blocks.get(),
+             {cells.shape.begin(), cells.shape.end()},
+             cells.element_bytes,
+             cells.filtered},
+            [&] {
+                return std::make_shared<const Tasks>(layout::route(*blocks, cells, policy_.rank));
+            });
+
+        const std::vector<int>& ranks = blocks->blocks.ranks();
+        const auto mine = std::ranges::equal_range(ranks, policy_.rank);
+        step.first_block = static_cast<std::size_t>(mine.begin() - ranks.begin());
+        std::vector<QueuedBlock> queued = queue_.take_blocks(step.name);
+        step.sources.reserve(mine.size());
+        for (std::size_t index = 0; index < mine.size(); ++index) {
+            engine::Source source(std::move(queued[index].payload), std::move(queued[index].memory),
+                                  blocks->blocks.box(step.first_block + index));
+            step.sources.push_back(source.type().size() < step.type.size()
+                                       ? source.widened(step.type)
+                                       : std::move(source));
+        }
+    }
+
+    const Policy& policy_;
+    Inventory& inventory_;
+    Queue& queue_;
+    engine::Round round_;
+    std::shared_ptr<const Tasks> no_tasks_ = std::make_shared<const Tasks>();
+    std::map<std::pair<const Decomposition*, std::uint64_t>, Blocks> shifted_;
+    std::map<std::pair<const Decomposition*, layout::ChunkNeeds>, Shape> chunks_;
+    std::map<std::tuple<const Decomposition*, std::vector<std::uint64_t>, std::size_t, bool>,
+             std::shared_ptr<const Tasks>>
+        routes_;
+};
+
+}  // namespace
+
+engine::Round schedule(const layout::Plan& plan, const Policy& policy, Inventory& inventory,
+                       Queue& queue) {
+    return Scheduler(policy, inventory, queue).run(plan);
+}
+
+}  // namespace cistern::collector

@@ -1,0 +1,63 @@
+/// \file
+/// A collector's dealings with the other ranks: meeting them at every call, and parting.
+#pragma once
+
+#include "collector/site.hpp"
+#include "comm/finalize_hook.hpp"
+#include "comm/gate.hpp"
+
+namespace cistern::collector {
+
+class Iteration;
+
+/// A session that cannot finish without waiting for other ranks stays behind, owned by its hook,
+/// and finishes within `MPI_Finalize`, which all ranks reach.
+class Session {
+public:
+    /// Collective.
+    [[nodiscard]] static std::shared_ptr<Session> open(MPI_Comm parent,
+                                                       const std::filesystem::path& name,
+                                                       Access access, const Options& options);
+    Session(MPI_Comm parent, const std::filesystem::path& name, Access access,
+            const Options& options);
+
+    [[nodiscard]] const comm::Communicator& comm() const noexcept { return comm_; }
+    [[nodiscard]] Site& site() noexcept { return site_; }
+
+    [[nodiscard]] bool is_open() const noexcept { return state_ == State::open; }
+    /// \throws what has ended the session.
+    void check_open() const;
+
+    /// Collective. Opens a call: finishes a background commit, and returns once all ranks are known
+    /// to be in the same call. \throws PeerError, MismatchError, or that commit's failure.
+    comm::Verdict meet(comm::Ballot ballot);
+
+    /// Collective, after `meet`.
+    [[nodiscard]] std::shared_ptr<Iteration> begin(std::uint64_t id);
+    [[nodiscard]] bool has_open_iteration() const noexcept;
+
+    /// Local, and does not wait.
+    void announce_abandonment();
+
+    /// Collective. If `is_hurried`, it waits only for a moment, and throws nothing of the others.
+    void close(bool is_hurried);
+
+private:
+    enum class State : std::uint8_t { open, parting, closed };
+
+    /// Ends the session, given the verdict in which some rank is leaving.
+    void part(const comm::Verdict& verdict);
+    void give_up_background(std::string_view reason);
+    void release() noexcept;
+    void at_finalize() noexcept;
+
+    comm::Communicator comm_;
+    comm::Gate gate_{comm_};
+    Site site_;
+    State state_ = State::open;
+    Failure end_{Failure::Cause::usage, "the collector has been closed"};
+    std::shared_ptr<Iteration> iteration_;  ///< The last one, until its engine is released.
+    comm::FinalizeHook hook_;
+};
+
+}  // namespace cistern::collector

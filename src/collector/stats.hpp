@@ -1,0 +1,18 @@
+/// \file
+/// From the ranks' meters to what `Writer::stats` reports.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "engine/meter.hpp"
+
+#include <cistern/writer.hpp>
+
+namespace cistern::collector {
+
+/// Local. This rank's bytes and times.
+[[nodiscard]] WriteStats own_stats(const engine::Meter& meter, int rank);
+
+/// Collective. All ranks' bytes, and the slowest rank of each phase.
+[[nodiscard]] WriteStats gather_stats(const engine::Meter& meter, const comm::Communicator& comm);
+
+}  // namespace cistern::collector

@@ -1,0 +1,107 @@
+#include "collector/iteration.hpp"
+#include "core/path.hpp"
+
+#include <cistern/writer.hpp>
+
+namespace cistern {
+
+using collector::AttributeBook;
+using collector::Queue;
+
+Writer::Writer(std::shared_ptr<collector::Iteration> iteration) noexcept
+    : iteration_(std::move(iteration)) {}
+
+Writer& Writer::operator=(Writer&& other) noexcept {
+    if (this != &other) {
+        const Writer old(std::move(*this));
+        iteration_ = std::move(other.iteration_);
+    }
+    return *this;
+}
+
+Writer::~Writer() {
+    if (iteration_) {
+        iteration_->abandon("its Writer was destroyed without a commit");
+    }
+}
+
+collector::Iteration& Writer::iteration() const {
+    if (!iteration_) {
+        throw UsageError("the Writer has been moved from");
+    }
+    return *iteration_;
+}
+
+void Writer::write_payload(std::string_view name, Payload data, const Block& block,
+                           const DatasetOptions& options) {
+    iteration().edit([&](Queue& queue, AttributeBook&) {
+        const std::string& path = queue.put(name, std::move(data), block, options);
+        if (block.spec().placement != detail::Placement::placed) {
+            queue.focus_on("a write of \"" + path + '"');
+        }
+    });
+    flush();
+}
+
+void Writer::put(std::string_view name, Payload data, const Block& block,
+                 const DatasetOptions& options) {
+    iteration().edit(
+        [&](Queue& queue, AttributeBook&) { queue.put(name, std::move(data), block, options); });
+}
+
+void Writer::set_value(std::optional<std::string_view> path, std::string_view name,
+                       std::optional<Value> value) {
+    iteration().edit(
+        [&](Queue&, AttributeBook& attributes) { attributes.set(path, name, std::move(value)); });
+}
+
+void Writer::declare(std::string_view name, const Type& type, const Shape& shape,
+                     const DatasetOptions& options) {
+    iteration().edit(
+        [&](Queue& queue, AttributeBook&) { queue.declare(name, type, shape, options); });
+}
+
+void Writer::resize(std::string_view name, const Shape& shape) {
+    iteration().edit([&](Queue& queue, AttributeBook&) { queue.resize(name, shape); });
+}
+
+void Writer::remove(std::string_view path) {
+    iteration().edit([&](Queue& queue, AttributeBook& attributes) {
+        const std::string normal = normal_path(path);
+        queue.remove(normal);
+        attributes.forget(normal);
+    });
+}
+
+void Writer::remove_attribute(std::string_view path, std::string_view name) {
+    set_value(path, name, std::nullopt);
+}
+
+void Writer::remove_file_attribute(std::string_view name) {
+    set_value(std::nullopt, name, std::nullopt);
+}
+
+void Writer::reject(std::string_view reason) {
+    iteration().edit([&](Queue&, AttributeBook&) { throw UsageError(std::string(reason)); });
+}
+
+Tally Writer::tally(std::string_view name, std::uint64_t value) {
+    iteration().edit([&](Queue& queue, AttributeBook&) {
+        queue.focus_on("a tally of \"" + std::string(name) + '"', value);
+    });
+    return iteration().flush();
+}
+
+void Writer::flush() { iteration().flush(); }
+
+void Writer::commit() { iteration().commit(false); }
+
+void Writer::commit_async() { iteration().commit(true); }
+
+WriteStats Writer::stats() const { return iteration().stats(); }
+
+std::uint64_t Writer::id() const { return iteration().id(); }
+
+std::string Writer::file_pattern() const { return iteration().file_pattern(); }
+
+}  // namespace cistern

@@ -1,0 +1,56 @@
+/// \file
+/// The one interface of the engines: the life of one file in which an iteration is written.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "engine/meter.hpp"
+#include "engine/round.hpp"
+#include "sys/file.hpp"
+
+namespace cistern::engine {
+
+struct Target {
+    const comm::Communicator& comm;
+    Meter& meter;
+    std::filesystem::path path;
+    const sys::File* file = nullptr;  ///< On rank 0, open for writing until the engine is done.
+    std::uint64_t id = 0;
+    bool is_empty = true;         ///< The file has no contents yet.
+    bool is_in_place = false;     ///< Readers see this very file.
+    bool keeps_contents = false;  ///< If the file has the iteration, it is changed, not replaced.
+    bool durable = false;
+};
+
+/// Collective members, and the construction, throw the same error on all ranks. After one, only
+/// `abandon` and the destructor may follow.
+class Backend {
+public:
+    Backend() = default;
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+    /// Collective if `closes_collectively`.
+    virtual ~Backend() = default;
+
+    [[nodiscard]] virtual bool closes_collectively() const noexcept = 0;
+
+    /// Collective. What the iteration holds already.
+    [[nodiscard]] virtual std::vector<Found> contents() = 0;
+
+    /// Collective. If `may_defer`, writing the bytes may be left to `drain`.
+    virtual void write(std::shared_ptr<const Round> round, bool may_defer) = 0;
+
+    /// Collective. Sets the attributes, and makes the last call to HDF5.
+    virtual void seal(const Attributes& attributes) = 0;
+
+    /// Local, and free of HDF5 and MPI, so any thread may call it. Writes what was deferred, syncs
+    /// if asked to, and closes this rank's descriptor.
+    virtual void drain() = 0;
+
+    /// Local, on rank 0, once all ranks have drained. Makes the file whole.
+    virtual void complete() = 0;
+
+    /// Local. Rank 0's file is about to be closed, and the iteration will not be committed.
+    virtual void abandon() noexcept = 0;
+};
+
+}  // namespace cistern::engine

@@ -1,0 +1,161 @@
+#include "engine/direct/allocator.hpp"
+
+#include "core/limits.hpp"
+#include "engine/direct/foreign.hpp"
+#include "engine/survey.hpp"
+#include "h5/file.hpp"
+#include "h5/header.hpp"
+#include "h5/space.hpp"
+#include "layout/chunk_grid.hpp"
+
+namespace cistern::engine::direct {
+namespace {
+
+using h5::check;
+
+/// For less, the call costs more than it saves, and the write itself reports a full disk.
+constexpr std::uint64_t least_allocated_bytes = 1 * MiB;
+
+h5::File open_in_memory(const Target& target) {
+    const h5::Properties access = h5::driver_access();
+    tune_metadata(access);
+    const char* const path = target.path.c_str();
+    if (target.is_empty) {
+        return h5::File(check(H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access), "create", path));
+    }
+    h5::check_format(h5::open_for_reading(target.path), target.path);
+    return h5::File(check(H5Fopen(path, H5F_ACC_RDWR, access), "open", path));
+}
+
+Shape origin_of(const Step& step, std::uint64_t cell) {
+    return layout::ChunkGrid(step.storage.shape, step.storage.chunk).box(cell).offset;
+}
+
+}  // namespace
+
+Allocator::Allocator(const Target& target)
+    : file_(*target.file),
+      tree_(std::in_place, open_in_memory(target), target, h5::Fill::by_engine),
+      image_(h5::image_of(tree_->file())),
+      used_(file_.identity().size),
+      end_(used_) {}
+
+std::string Allocator::survey() const { return engine::survey(tree_->group()); }
+
+std::vector<std::uint64_t> Allocator::prepare(const Round& round) {
+    for (const std::string& path : round.removals) {
+        tree_->remove(path);
+    }
+    if (std::ranges::any_of(round.steps, [](auto& step) { return step.resized && !step.is_new; })) {
+        // To clear what is cut off a chunk, HDF5 reads it, and the ranks wrote it past the image.
+        image_->rebase(sys::File(file_.path(), sys::File::Mode::read));
+        has_resized_ = true;
+    }
+    std::vector<std::uint64_t> addresses(round.steps.size());
+    datasets_.resize(round.steps.size());
+    for (std::size_t index = 0; index < round.steps.size(); ++index) {
+        const Step& step = round.steps[index];
+        h5::Dataset dataset = tree_->prepare(step);
+        if (step.has_blocks && !step.is_new) {
+            check_writable_as_bytes(dataset, tree_->type(step.type), step);
+        }
+        if (step.is_chunked()) {
+            datasets_[index] = std::move(dataset);
+        } else {
+            addresses[index] = address_of(dataset, step);
+            tree_->put_back(step.name, std::move(dataset));
+        }
+    }
+    return addresses;
+}
+
+std::uint64_t Allocator::address_of(hid_t dataset, const Step& step) {
+    const std::uint64_t bytes = step.bytes_of(step.storage.shape);
+    if (bytes == 0 || (!step.is_new && !step.has_blocks)) {
+        return 0;
+    }
+    const bool is_new_space = step.is_new || allocate_if_missing(dataset, step);
+    const haddr_t address = H5Dget_offset(dataset);
+    if (address == HADDR_UNDEF) {
+        h5::fail("find the storage of", step.name);
+    }
+    if (is_new_space) {
+        image_->forget(address, bytes);
+        hand_out(address, bytes, !step.is_covered);
+    }
+    return address;
+}
+
+std::optional<h5::ChunkLocation> Allocator::locate(const Round& round, std::size_t step,
+                                                   std::uint64_t cell) {
+    const auto chunk = h5::locate_chunk(datasets_[step], origin_of(round.steps[step], cell));
+    if (chunk && has_resized_) {
+        // HDF5 may have rewritten it, and then its bytes are in the image.
+        std::vector<std::byte> bytes(chunk->size);
+        image_->read(chunk->address, bytes);
+        sys::check_size_limit(file_.path(), chunk->address + chunk->size);
+        file_.write(chunk->address, bytes);
+        image_->forget(chunk->address, chunk->size);
+        hand_out(chunk->address, chunk->size, false);
+        used_ = std::max(used_, chunk->address + chunk->size);
+    }
+    return chunk;
+}
+
+std::uint64_t Allocator::reserve(const Round& round, std::size_t step, const Claim& claim) {
+    const Step& dataset = round.steps[step];
+    const auto [known, is_first] = addresses_.try_emplace({step, claim.cell});
+    if (!is_first) {
+        return known->second;
+    }
+    if (!dataset.is_new && !dataset.is_filtered()) {
+        if (const auto chunk = locate(round, step, claim.cell)) {
+            return known->second = chunk->address;
+        }
+    }
+    known->second = h5::reserve_chunk(datasets_[step], origin_of(dataset, claim.cell), claim.bytes,
+                                      claim.skipped);
+    hand_out(known->second, claim.bytes, !dataset.is_filtered() && !dataset.is_covered);
+    return known->second;
+}
+
+void Allocator::hand_out(std::uint64_t address, std::uint64_t bytes, bool must_be_zero) {
+    end_ = std::max(end_, address + bytes);
+    if (must_be_zero && address < used_) {
+        const std::uint64_t stale = std::min(bytes, used_ - address);
+        const std::vector<std::byte> zeros(std::min<std::uint64_t>(stale, 1 * MiB));
+        sys::check_size_limit(file_.path(), address + stale);
+        for (std::uint64_t done = 0; done < stale; done += zeros.size()) {
+            file_.write(address + done,
+                        std::span(zeros).first(std::min(zeros.size(), stale - done)));
+        }
+    }
+}
+
+Growth Allocator::settle(const Round& round) {
+    for (std::size_t index = 0; index < datasets_.size(); ++index) {
+        if (datasets_[index].is_open()) {
+            tree_->put_back(round.steps[index].name, std::move(datasets_[index]));
+        }
+    }
+    datasets_.clear();
+    addresses_.clear();
+
+    const ByteSpan added{std::exchange(used_, end_), end_};
+    if (added.end - added.start < least_allocated_bytes) {
+        return {added, false};
+    }
+    sys::check_size_limit(file_.path(), added.end);
+    file_.allocate(added.start, added.end - added.start);
+    return {added, file_.identity().size >= added.end};
+}
+
+void Allocator::seal(const Attributes& attributes) {
+    tree_->close(attributes);
+    tree_.reset();
+    sys::check_size_limit(file_.path(), image_->size());
+}
+
+void Allocator::save() const { image_->save(file_); }
+
+}  // namespace cistern::engine::direct

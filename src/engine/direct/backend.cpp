@@ -1,0 +1,227 @@
+#include "engine/direct/backend.hpp"
+
+#include "engine/direct/allocator.hpp"
+#include "engine/direct/shipment.hpp"
+#include "engine/survey.hpp"
+
+namespace cistern::engine::direct {
+namespace {
+
+using layout::Task;
+
+bool needs_chunks(const Step& step) { return step.has_blocks && step.is_chunked(); }
+
+bool may_have_old_chunks(const Step& step) {
+    return step.has_blocks && step.is_filtered() && !step.is_new;
+}
+
+class Direct final : public Backend {
+public:
+    Direct(const Target& target, bool may_map)
+        : target_(target), comm_(target.comm), may_map_(may_map), output_(target.path) {
+        comm_.together([&] {
+            if (comm_.is_root()) {
+                size_to_restore_ = target.file->identity().size;
+                allocator_.emplace(target);
+            }
+        });
+    }
+
+    [[nodiscard]] bool closes_collectively() const noexcept override { return false; }
+
+    std::vector<Found> contents() override {
+        return decode_survey(comm_.from_root([&] { return allocator_->survey(); }));
+    }
+
+    void write(std::shared_ptr<const Round> round, bool may_defer) override {
+        Shipment& shipment = shipment_.emplace(comm_, std::move(round), output_);
+        Outcome outcome;
+        std::vector<std::uint64_t> addresses;
+        on_root(outcome, [&] { addresses = allocator_->prepare(shipment.round()); });
+        find_old_chunks(outcome);
+        {
+            const Stopwatch stopwatch(target_.meter, Phase::compress);
+            shipment.encode(outcome);
+        }
+        allocate(addresses, outcome);
+
+        const Stopwatch stopwatch(target_.meter, Phase::write);
+        shipment.deliver(may_defer, outcome);
+        comm_.agree(outcome);
+        if (!may_defer) {
+            shipment_.reset();
+        }
+    }
+
+    void seal(const Attributes& attributes) override {
+        Outcome outcome;
+        on_root(outcome, [&] { allocator_->seal(attributes); });
+        const Stopwatch stopwatch(target_.meter, Phase::wait);
+        comm_.agree(outcome);
+        // From here on other ranks may be writing in the background, and must not lose the file.
+        if (shipment_) {
+            size_to_restore_.reset();
+        }
+    }
+
+    void drain() override {
+        if (shipment_) {
+            const Stopwatch stopwatch(target_.meter, Phase::write);
+            shipment_->write_deferred();
+        }
+        const Stopwatch stopwatch(target_.meter, Phase::publish);
+        output_.close(target_.durable);
+    }
+
+    void complete() override {
+        size_to_restore_.reset();
+        allocator_->save();
+    }
+
+    void abandon() noexcept override {
+        if (target_.is_in_place && size_to_restore_) {
+            Outcome ignored;  // The space is only wasted if it cannot be given back.
+            attempt(ignored, [&] { target_.file->resize(*size_to_restore_); });
+        }
+    }
+
+private:
+    template <class Work>
+    void on_root(Outcome& outcome, Work work) {
+        if (comm_.is_root()) {
+            const Stopwatch stopwatch(target_.meter, Phase::metadata);
+            attempt(outcome, work);
+        }
+    }
+
+    /// Each rank asks rank 0 about some of its chunks in the steps that `concern` it. Rank 0
+    /// answers rank by rank, so that the chunks that one rank writes lie side by side.
+    /// `ask(step, task, slot, out)` returns whether it has asked; `answer(step, in, out)` replies.
+    template <class Ask, class Answer>
+    std::pair<std::vector<Slot*>, Parcels> consult(bool (*concern)(const Step&), Ask ask,
+                                                   Answer answer, Outcome& outcome) {
+        const std::vector<Step>& steps = shipment_->round().steps;
+        Packer questions;
+        std::vector<Slot*> asking;
+        for (std::size_t step = 0; step < steps.size(); ++step) {
+            if (!concern(steps[step])) {
+                continue;
+            }
+            shipment_->for_each_slot(step, [&](const Task& task, Slot& slot) {
+                if (!outcome && ask(step, task, slot, questions)) {
+                    asking.push_back(&slot);
+                }
+            });
+        }
+        const Parcels all = [&] {
+            const Stopwatch stopwatch(target_.meter, Phase::wait);
+            return comm_.gather(questions.bytes());
+        }();
+        Parcels answers;
+        on_root(outcome, [&] {
+            for (std::size_t rank = 0; rank < all.size(); ++rank) {
+                Packer out;
+                for (Unpacker in(all[rank]); !in.at_end();) {
+                    const std::size_t step = in.number();
+                    answer(step, in, out);
+                }
+                answers.push_back(out.bytes());
+            }
+        });
+        return {std::move(asking), std::move(answers)};
+    }
+
+    /// A filtered chunk that this round fills only in part must be merged with what it holds.
+    void find_old_chunks(Outcome& outcome) {
+        const Round& round = shipment_->round();
+        if (std::ranges::none_of(round.steps, may_have_old_chunks)) {
+            return;
+        }
+        const auto ask = [](std::size_t step, const Task& task, const Slot&, Packer& out) {
+            if (!task.covered) {
+                out.number(step).number(task.cell);
+            }
+            return !task.covered;
+        };
+        const auto answer = [&](std::size_t step, Unpacker& in, Packer& out) {
+            const auto chunk =
+                allocator_->locate(round, step, in.number()).value_or(h5::ChunkLocation());
+            out.number(chunk.address).number(chunk.size).number(chunk.skipped);
+        };
+        const auto [slots, answers] = consult(may_have_old_chunks, ask, answer, outcome);
+        comm_.agree(outcome);
+        const std::string mine = comm_.scatter(answers);
+        Unpacker in(mine);
+        for (Slot* slot : slots) {
+            slot->address = in.number();
+            slot->old_bytes = in.number();
+            slot->skipped = in.choice<std::uint32_t>();
+        }
+    }
+
+    std::pair<std::vector<Slot*>, Parcels> claim_chunks(Outcome& outcome) {
+        const Round& round = shipment_->round();
+        const auto ask = [&](std::size_t index, const Task& task, const Slot& slot, Packer& out) {
+            const Step& step = round.steps[index];
+            out.number(index).number(task.cell).number(slot.skipped);
+            out.number(step.is_filtered() ? slot.bytes.size() : step.bytes_of(step.storage.chunk));
+            target_.meter.bytes_stored += slot.bytes.size() - slot.old_bytes;
+            return true;
+        };
+        const auto answer = [&](std::size_t step, Unpacker& in, Packer& out) {
+            out.number(allocator_->reserve(round, step,
+                                           {in.number(), in.choice<std::uint32_t>(), in.number()}));
+        };
+        return consult(needs_chunks, ask, answer, outcome);
+    }
+
+    /// Gives every slot its address. `addresses` are rank 0's, of the contiguous datasets.
+    void allocate(const std::vector<std::uint64_t>& addresses, Outcome& outcome) {
+        const Round& round = shipment_->round();
+        const bool has_chunks = std::ranges::any_of(round.steps, needs_chunks);
+        const auto [slots, answers] =
+            has_chunks ? claim_chunks(outcome) : std::pair<std::vector<Slot*>, Parcels>();
+        Packer out;
+        on_root(outcome, [&] {
+            const Growth growth = allocator_->settle(round);
+            out.number(growth.span.start).number(growth.span.end).flag(growth.is_allocated);
+            std::ranges::for_each(addresses, [&](std::uint64_t address) { out.number(address); });
+        });
+
+        const Stopwatch stopwatch(target_.meter, Phase::wait);
+        comm_.agree(outcome);
+        std::string common = out.take();
+        comm_.broadcast(common);
+        Unpacker in(common);
+        const Growth growth{{in.number(), in.number()}, in.flag()};
+        attempt(outcome, [&] { sys::check_size_limit(target_.path, growth.span.end); });
+        // One rank can have the file's lock to itself, and `pwrite` is the faster for that one.
+        output_.allow_mapping(may_map_ && growth.is_allocated && !comm_.is_root() ? growth.span
+                                                                                  : ByteSpan());
+        for (std::size_t step = 0; step < round.steps.size(); ++step) {
+            shipment_->for_each_slot(
+                step, [address = in.number()](const Task&, Slot& slot) { slot.address = address; });
+        }
+        if (has_chunks) {
+            const std::string mine = comm_.scatter(answers);
+            Unpacker chunks(mine);
+            std::ranges::for_each(slots, [&](Slot* slot) { slot->address = chunks.number(); });
+        }
+    }
+
+    Target target_;
+    const comm::Communicator& comm_;
+    bool may_map_;
+    std::optional<std::uint64_t> size_to_restore_;
+    std::optional<Allocator> allocator_;  ///< On rank 0.
+    Output output_;
+    std::optional<Shipment> shipment_;  ///< Outlives its round only if that was deferred.
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open(const Target& target, bool may_map) {
+    return std::make_unique<Direct>(target, may_map);
+}
+
+}  // namespace cistern::engine::direct

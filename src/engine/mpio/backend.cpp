@@ -1,0 +1,195 @@
+#include "engine/mpio/backend.hpp"
+
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "engine/exchange.hpp"
+#include "engine/mpio/access.hpp"
+#include "engine/mpio/space_check.hpp"
+#include "engine/mpio/transfer.hpp"
+#include "engine/survey.hpp"
+#include "engine/tree.hpp"
+#include "h5/file.hpp"
+#include "h5/header.hpp"
+
+namespace cistern::engine::mpio {
+namespace {
+
+void check_filters(const Step& step) {
+    // Older versions hang or lose data when ranks share a filtered chunk, or have none.
+    constexpr bool are_safe = H5_VERSION_GE(1, 14, 0);
+    if (step.is_filtered() && !are_safe) {
+        throw UsageError(concat("dataset ", quote(step.name),
+                                ": the mpio engine needs HDF5 1.14 for compression and checksums, "
+                                "and this is ",
+                                H5_VERS_MAJOR, ".", H5_VERS_MINOR, ".", H5_VERS_RELEASE,
+                                "; use the direct engine"));
+    }
+}
+
+class Mpio final : public Backend {
+public:
+    Mpio(const Target& target, hid_t access, bool collective)
+        : target_(target), comm_(target.comm), is_collective_(collective), space_(target) {
+        // One rank's failure within HDF5's collective open would leave the others waiting.
+        comm_.together([&] {
+            check_path(target.path);
+            sys::File(target.path, sys::File::Mode::update).close();
+            if (comm_.is_root() && !target.is_empty) {
+                h5::check_format(h5::open_for_reading(target.path), target.path);
+            }
+            space_.check_metadata();
+        });
+        comm_.together([&] {
+            const char* const path = target.path.c_str();
+            h5::File file(h5::check(target.is_empty
+                                        ? H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                                        : H5Fopen(path, H5F_ACC_RDWR, access),
+                                    "open", path));
+            tree_.emplace(std::move(file), target, h5::Fill::by_hdf5);
+        });
+    }
+
+    [[nodiscard]] bool closes_collectively() const noexcept override { return tree_.has_value(); }
+
+    std::vector<Found> contents() override {
+        return decode_survey(comm_.from_root([&] { return survey(tree_->group()); }));
+    }
+
+    void write(std::shared_ptr<const Round> round, bool /*may_defer*/) override {
+        std::vector<h5::Dataset> datasets = prepare(*round);
+        const Stopwatch stopwatch(target_.meter, Phase::write);
+        Outcome outcome;
+        write_independently(*round, datasets, outcome);
+        for (std::size_t index = 0; index < datasets.size(); ++index) {
+            const Step& step = round->steps[index];
+            if (step.has_blocks && needs_collective(step)) {
+                write_collectively(step, datasets[index], outcome);
+            }
+        }
+        comm_.agree(outcome);
+        for (std::size_t index = 0; index < datasets.size(); ++index) {
+            tree_->put_back(round->steps[index].name, std::move(datasets[index]));
+        }
+    }
+
+    void seal(const Attributes& attributes) override {
+        const Stopwatch stopwatch(target_.meter, Phase::metadata);
+        comm_.together([&] { space_.reserve(tree_->file(), attributes); });
+        comm_.together([&] { tree_->close(attributes); });
+        tree_.reset();
+    }
+
+    void drain() override {
+        if (target_.durable) {
+            const Stopwatch stopwatch(target_.meter, Phase::publish);
+            sys::File file(target_.path, sys::File::Mode::update);
+            file.sync();
+            file.close();
+        }
+    }
+
+    void complete() override {}
+    void abandon() noexcept override {}
+
+private:
+    [[nodiscard]] bool needs_collective(const Step& step) const {
+        return is_collective_ || step.is_filtered();
+    }
+
+    /// The round's one pass over the metadata, in the same order on all ranks.
+    std::vector<h5::Dataset> prepare(const Round& round) {
+        const Stopwatch stopwatch(target_.meter, Phase::metadata);
+        comm_.together([&] {
+            std::ranges::for_each(round.steps, check_filters);
+            space_.reserve(tree_->file(), round);
+        });
+        std::vector<h5::Dataset> datasets;
+        comm_.together([&] {
+            for (const std::string& path : round.removals) {
+                tree_->remove(path);
+            }
+            for (const Step& step : round.steps) {
+                datasets.push_back(tree_->prepare(step));
+            }
+        });
+        return datasets;
+    }
+
+    void write_independently(const Round& round, const std::vector<h5::Dataset>& datasets,
+                             Outcome& outcome) {
+        std::vector<const Step*> steps;
+        for (const Step& step : round.steps) {
+            if (!needs_collective(step)) {
+                steps.push_back(&step);
+            }
+        }
+        Exchange exchange(comm_, steps);
+        for (const Step* step : steps) {
+            const Destination to{datasets[static_cast<std::size_t>(step - round.steps.data())],
+                                 tree_->type(step->type), step->name};
+            for (const layout::Task& task : *step->tasks) {
+                if (exchange.owns(task)) {
+                    std::byte* const cell = cell_.take(step->bytes_of(task.bounds.shape)).data();
+                    exchange.collect(*step, task, task.bounds, cell);
+                    attempt(outcome, [&] { independent_.write(to, task.bounds, cell); });
+                } else if (!task.assembled) {
+                    exchange.pump();
+                    for (const layout::Piece& piece : task.pieces) {
+                        attempt(outcome,
+                                [&] { independent_.write(to, step->source_of(piece), piece.box); });
+                    }
+                }
+            }
+        }
+        exchange.finish();
+    }
+
+    /// MPI-IO and HDF5 bring the pieces together themselves. Every rank makes every call, even
+    /// after a failure.
+    void write_collectively(const Step& step, hid_t dataset, Outcome& outcome) {
+        std::vector<std::pair<const Source*, Box>> slabs;
+        for (const Source& source : step.sources) {
+            for (Box& slab : Transfer::slabs(source, source.box())) {
+                slabs.emplace_back(&source, std::move(slab));
+            }
+        }
+        std::array<std::uint64_t, 1> calls{slabs.size()};
+        comm_.maximise(calls);
+
+        const Destination to{dataset, tree_->type(step.type), step.name};
+        const auto stored = [&] {
+            return step.is_filtered() && comm_.is_root() ? H5Dget_storage_size(dataset) : 0;
+        };
+        const std::uint64_t before = stored();
+        for (std::size_t call = 0; call < calls[0]; ++call) {
+            Outcome result;
+            attempt(result, [&] {
+                if (call < slabs.size()) {
+                    collective_.write_slab(to, *slabs[call].first, slabs[call].second);
+                } else {
+                    collective_.stand_by(to);
+                }
+            });
+            outcome = outcome ? outcome : result;
+        }
+        const std::uint64_t after = stored();
+        target_.meter.bytes_stored += step.is_new ? after : after - std::min(before, after);
+    }
+
+    Target target_;
+    const comm::Communicator& comm_;
+    bool is_collective_;
+    SpaceCheck space_;
+    Transfer independent_;
+    Transfer collective_{true};
+    Scratch cell_;
+    std::optional<Tree> tree_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open(const Target& target, hid_t access, bool collective) {
+    return std::make_unique<Mpio>(target, access, collective);
+}
+
+}  // namespace cistern::engine::mpio

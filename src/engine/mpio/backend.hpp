@@ -1,0 +1,12 @@
+/// \file
+/// The `mpio` engine: parallel HDF5 on the MPI-IO property list.
+#pragma once
+
+#include "engine/backend.hpp"
+
+namespace cistern::engine::mpio {
+
+/// Collective. `access` comes from `make_access`. With `collective`, so is every transfer.
+[[nodiscard]] std::unique_ptr<Backend> open(const Target& target, hid_t access, bool collective);
+
+}  // namespace cistern::engine::mpio

@@ -1,0 +1,67 @@
+#include "engine/source.hpp"
+
+namespace cistern::engine {
+
+using layout::View;
+
+Source::Source(Payload payload, View memory, Box box)
+    : payload_(std::move(payload)),
+      memory_(std::move(memory)),
+      box_(std::move(box)),
+      padding_(padding_of(type())) {
+    if (is_folded() && memory_.is_dense()) {
+        const std::uint64_t start_bytes = memory_.start_bytes;
+        memory_ = View::dense(box_.shape, memory_.element_bytes);
+        memory_.start_bytes = start_bytes;
+    }
+}
+
+std::optional<std::span<const std::byte>> Source::run(const Box& part) const {
+    if (is_folded() || !padding_.empty()) {
+        return std::nullopt;
+    }
+    const View view = memory_.part(part, box_.offset);
+    if (!view.is_dense()) {
+        return std::nullopt;
+    }
+    return std::span(payload_.buffer.data + view.start_bytes, view.run_bytes());
+}
+
+void Source::copy(const Box& part, std::byte* to, const View& view) const {
+    if (view.is_dense()) {
+        pack(part, to + view.start_bytes);
+    } else if (padding_.empty() && !is_folded()) {
+        layout::copy(payload_.buffer.data, memory_.part(part, box_.offset), to, view);
+    } else {
+        std::vector<std::byte> packed(part.shape.elements() * type().size());
+        pack(part, packed.data());
+        layout::copy(packed.data(), View::dense(part.shape, type().size()), to, view);
+    }
+}
+
+void Source::pack(const Box& part, std::byte* to) const {
+    const std::size_t element_bytes = type().size();
+    if (is_folded()) {
+        std::byte* next = to;
+        for (const Box& box : layout::boxes_of_range(memory_.shape, part.offset[0] - box_.offset[0],
+                                                     part.shape[0])) {
+            layout::copy(payload_.buffer.data, memory_.part(box), next,
+                         View::dense(box.shape, element_bytes));
+            next += box.shape.elements() * element_bytes;
+        }
+    } else {
+        layout::copy(payload_.buffer.data, memory_.part(part, box_.offset), to,
+                     View::dense(part.shape, element_bytes));
+    }
+    clear_padding(padding_, element_bytes, to, part.shape.elements());
+}
+
+Source Source::widened(const Type& wider) const {
+    std::vector<std::byte> bytes(box_.shape.elements() * wider.size());
+    View slots = View::dense(memory_.shape, wider.size());
+    slots.element_bytes = type().size();
+    layout::copy(payload_.buffer.data, memory_, bytes.data(), slots);
+    return {detail::own(wider, std::move(bytes)), View::dense(box_.shape, wider.size()), box_};
+}
+
+}  // namespace cistern::engine

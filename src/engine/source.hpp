@@ -1,0 +1,43 @@
+/// \file
+/// A block in the caller's memory, addressed by its place in the dataset.
+#pragma once
+
+#include "core/type_node.hpp"
+#include "layout/view.hpp"
+
+#include <cistern/data.hpp>
+
+namespace cistern::engine {
+
+class Source {
+public:
+    /// `memory` has the axes of `box`, or any number of them if the block is flattened.
+    Source(Payload payload, layout::View memory, Box box);
+
+    [[nodiscard]] const Box& box() const noexcept { return box_; }
+    [[nodiscard]] const Type& type() const noexcept { return payload_.buffer.type; }
+
+    /// The bytes of a part of the block, if they are unbroken and fit to be stored as they are.
+    [[nodiscard]] std::optional<std::span<const std::byte>> run(const Box& part) const;
+
+    /// Copies a part into `to`, as seen through `view`, with its padding zeroed.
+    void copy(const Box& part, std::byte* to, const layout::View& view) const;
+
+    /// The same, into `to` in C order.
+    void pack(const Box& part, std::byte* to) const;
+
+    /// A copy whose strings are padded to the length of `wider`.
+    [[nodiscard]] Source widened(const Type& wider) const;
+
+private:
+    [[nodiscard]] bool is_folded() const noexcept {
+        return memory_.shape.size() != box_.shape.size();
+    }
+
+    Payload payload_;
+    layout::View memory_;
+    Box box_;
+    std::vector<ByteRange> padding_;
+};
+
+}  // namespace cistern::engine

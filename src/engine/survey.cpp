@@ -1,0 +1,89 @@
+#include "engine/survey.hpp"
+
+#include "core/wire.hpp"
+#include "h5/types.hpp"
+
+namespace cistern::engine {
+namespace {
+
+using h5::check;
+
+struct Link {
+    std::string path;
+    bool is_hard;
+};
+
+herr_t note_link(hid_t /*group*/, const char* path, const H5L_info_t* info, void* links) noexcept {
+    try {
+        static_cast<std::vector<Link>*>(links)->push_back({path, info->type == H5L_TYPE_HARD});
+        return 0;
+    } catch (const std::bad_alloc&) {
+        return -1;
+    }
+}
+
+void pack_dataset(Packer& out, hid_t dataset, const std::string& path) {
+    const Type type = h5::describe(h5::Datatype(check(H5Dget_type(dataset), "inspect", path)));
+    if (out.flag(is_writable(type)); is_writable(type)) {
+        out.type(type);
+    }
+    const h5::Storage storage = h5::storage_of(dataset);
+    out.shape(storage.shape).shape(storage.chunk).flag(storage.resizable);
+    out.number(storage.pipeline.size());
+    for (const codec::Filter& filter : storage.pipeline) {
+        out.choice(filter.id).flag(filter.optional).number(filter.parameters.size());
+        for (const unsigned parameter : filter.parameters) {
+            out.number(parameter);
+        }
+    }
+}
+
+void unpack_dataset(Unpacker& in, Found& found) {
+    if (in.flag()) {
+        found.type = in.type();
+    }
+    found.storage.shape = in.shape();
+    found.storage.chunk = in.shape();
+    found.storage.resizable = in.flag();
+    found.storage.pipeline.resize(in.number());
+    for (codec::Filter& filter : found.storage.pipeline) {
+        filter = {in.choice<int>(), in.flag(), std::vector<unsigned>(in.number())};
+        for (unsigned& parameter : filter.parameters) {
+            parameter = in.choice<unsigned>();
+        }
+    }
+}
+
+}  // namespace
+
+std::string survey(hid_t group) {
+    std::vector<Link> links;
+    check(H5Lvisit(group, H5_INDEX_NAME, H5_ITER_NATIVE, note_link, &links), "list the iteration");
+    Packer out;
+    for (const auto& [path, is_hard] : links) {
+        const h5::Object object =
+            is_hard ? h5::Object(check(H5Oopen(group, path.c_str(), H5P_DEFAULT), "open", path))
+                    : h5::Object();
+        const H5I_type_t kind = is_hard ? H5Iget_type(object) : H5I_BADID;
+        out.text(path);
+        if (kind == H5I_DATASET) {
+            pack_dataset(out.choice(Found::Kind::dataset), object, path);
+        } else {
+            out.choice(kind == H5I_GROUP ? Found::Kind::group : Found::Kind::other);
+        }
+    }
+    return out.take();
+}
+
+std::vector<Found> decode_survey(std::string_view bytes) {
+    std::vector<Found> contents;
+    for (Unpacker in(bytes); !in.at_end();) {
+        contents.push_back({std::string(in.text()), in.choice<Found::Kind>()});
+        if (contents.back().kind == Found::Kind::dataset) {
+            unpack_dataset(in, contents.back());
+        }
+    }
+    return contents;
+}
+
+}  // namespace cistern::engine

@@ -1,0 +1,180 @@
+#include "engine/tree.hpp"
+
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "h5/attribute.hpp"
+#include "h5/file.hpp"
+#include "h5/filters.hpp"
+#include "h5/header.hpp"
+#include "h5/space.hpp"
+
+namespace cistern::engine {
+namespace {
+
+using h5::check;
+
+/// Each open dataset takes a few KiB.
+constexpr std::size_t most_open_datasets = 2048;
+
+h5::Properties new_properties(hid_t kind) {
+    return h5::Properties(check(H5Pcreate(kind), "create a property list"));
+}
+
+/// Returns whether that changed anything.
+bool set_extent(hid_t dataset, const Shape& shape, const std::string& name) {
+    if (h5::shape_of(h5::Space(check(H5Dget_space(dataset), "inspect", name))) == shape) {
+        return false;
+    }
+    check(H5Dset_extent(dataset, h5::to_extents(shape).data()), "resize", name);
+    return true;
+}
+
+}  // namespace
+
+void tune_metadata(hid_t file_access) {
+    h5::set_format_bounds(file_access);
+    check(H5Pset_meta_block_size(file_access, 16 * KiB), "set the size of metadata blocks");
+    H5AC_cache_config_t cache{};
+    cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+    check(H5Pget_mdc_config(file_access, &cache), "tune the metadata cache");
+    // Ranks flush the cache together whenever they have made this much of it dirty.
+    cache.dirty_bytes_threshold = 2 * MiB;
+    check(H5Pset_mdc_config(file_access, &cache), "tune the metadata cache");
+}
+
+Tree::Tree(h5::File file, const Target& target, h5::Fill zeroing)
+    : file_(std::move(file)),
+      id_(target.id),
+      ranks_(target.comm.size()),
+      zeroing_(zeroing),
+      is_in_place_(target.is_in_place),
+      link_creation_(new_properties(H5P_LINK_CREATE)),
+      group_creation_(new_properties(H5P_GROUP_CREATE)),
+      dataset_access_(new_properties(H5P_DATASET_ACCESS)) {
+    const char* const action = "set up a property list";
+    check(H5Pset_create_intermediate_group(link_creation_, 1), action);
+    check(H5Pset_char_encoding(link_creation_, H5T_CSET_UTF8), action);
+    check(H5Pset_obj_track_times(group_creation_, false), action);
+    check(H5Pset_chunk_cache(dataset_access_, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT), action);
+
+    const std::string path = h5::iteration_path(id_);
+    if (!target.is_empty) {
+        h5::register_filters();
+        is_new_ = !target.keeps_contents || !h5::has_link(file_, path);
+    }
+    group_ = h5::Group(check(is_new_ ? H5Gcreate_anon(file_, group_creation_, H5P_DEFAULT)
+                                     : H5Gopen2(file_, path.c_str(), H5P_DEFAULT),
+                             "open the group", path));
+}
+
+void Tree::remove(const std::string& path) {
+    open_.clear();
+    if (is_in_place_) {
+        if (const hid_t object = H5Oopen(group_, path.c_str(), H5P_DEFAULT); object >= 0) {
+            removed_.emplace_back(object);  // A link that leads nowhere has no space to keep.
+        }
+    }
+    check(H5Ldelete(group_, path.c_str(), H5P_DEFAULT), "remove", path);
+}
+
+h5::Dataset Tree::create(const Step& step) {
+    const h5::Fill fill = step.is_covered ? h5::Fill::never : zeroing_;
+    if (!last_recipe_ || last_recipe_->storage != step.storage || last_recipe_->fill != fill) {
+        last_recipe_ = {step.storage, fill,
+                        h5::make_space(step.storage.shape, step.storage.resizable),
+                        h5::creation_properties(step.storage, fill)};
+    }
+    is_compressed_ = is_compressed_ || std::ranges::any_of(step.storage.pipeline, [](auto& filter) {
+                         return filter.id != codec::id::fletcher32;
+                     });
+    return h5::Dataset(check(H5Dcreate2(group_, step.name.c_str(), types_[step.type],
+                                        last_recipe_->space, link_creation_, last_recipe_->creation,
+                                        step.is_chunked() ? hid_t{dataset_access_} : H5P_DEFAULT),
+                             "create the dataset", step.name));
+}
+
+h5::Dataset Tree::open(const std::string& name) {
+    if (auto kept = open_.extract(name)) {
+        return std::move(kept.mapped());
+    }
+    return h5::Dataset(
+        check(H5Dopen2(group_, name.c_str(), dataset_access_), "open the dataset", name));
+}
+
+h5::Dataset Tree::prepare(const Step& step) {
+    if (step.is_new) {
+        return create(step);
+    }
+    h5::Dataset dataset = open(step.name);
+    if (step.resized && set_extent(dataset, *step.resized, step.name)) {
+        dataset.close();  // Flushes the chunks in which HDF5 has cleared what was cut off.
+        dataset = open(step.name);
+    }
+    set_extent(dataset, step.storage.shape, step.name);
+    return dataset;
+}
+
+void Tree::put_back(const std::string& name, h5::Dataset dataset) {
+    if (open_.size() < most_open_datasets) {
+        open_.emplace(name, std::move(dataset));
+    } else {
+        dataset.close();
+    }
+}
+
+h5::Object Tree::open_or_create_group(const std::string& path) {
+    if (auto kept = open_.extract(path)) {
+        return h5::Object(kept.mapped().release());
+    }
+    const char* const name = path.empty() ? "." : path.c_str();
+    return h5::Object(
+        check(path.empty() || h5::has_link(group_, path)
+                  ? H5Oopen(group_, name, H5P_DEFAULT)
+                  : H5Gcreate2(group_, name, link_creation_, group_creation_, H5P_DEFAULT),
+              "open", path));
+}
+
+void Tree::set_attributes(const Attributes& attributes) {
+    h5::AttributeWriter writer;
+    for (auto entry = attributes.begin(); entry != attributes.end();) {
+        const std::optional<std::string>& path = entry->first.path;
+        h5::Object object = path ? open_or_create_group(*path)
+                                 : h5::Object(check(H5Oopen(file_, "/", H5P_DEFAULT), "open", "/"));
+        const bool may_have_some = !is_new_ || !path;
+        for (; entry != attributes.end() && entry->first.path == path; ++entry) {
+            const auto& [key, change] = *entry;
+            const bool was_there = may_have_some && h5::remove_attribute(object, key.name);
+            if (change.value) {
+                writer.create(object, key.name, *change.value);
+            } else if (change.must_exist && !was_there) {
+                throw NotFoundError(concat("cannot remove the attribute ", quote(key.name), " of ",
+                                           path ? quote(*path) : "the file", ": there is none"));
+            }
+        }
+        object.close();
+    }
+}
+
+void Tree::link() {
+    const std::string path = h5::iteration_path(id_);
+    if (h5::has_link(file_, path)) {
+        check(H5Ldelete(file_, path.c_str(), H5P_DEFAULT), "replace", path);
+    }
+    check(H5Olink(group_, file_, path.c_str(), H5P_DEFAULT, H5P_DEFAULT), "create", path);
+}
+
+void Tree::close(const Attributes& attributes) {
+    set_attributes(attributes);
+    h5::write_header(file_, id_, ranks_, is_compressed_);
+    if (is_new_) {
+        link();
+    }
+    for (auto& [name, dataset] : open_) {
+        dataset.close();
+    }
+    removed_.clear();
+    group_.close();
+    file_.close();
+}
+
+}  // namespace cistern::engine

@@ -1,0 +1,71 @@
+/// \file
+/// The HDF5 objects of an iteration. Both engines make them through this class: `mpio` on all
+/// ranks alike, `direct` on rank 0 alone.
+#pragma once
+
+#include "engine/backend.hpp"
+#include "h5/type_cache.hpp"
+
+#include <unordered_map>
+
+namespace cistern::engine {
+
+/// Sets what suits both engines: the format, and few, large pieces of metadata.
+void tune_metadata(hid_t file_access);
+
+class Tree {
+public:
+    /// A new iteration has no name in the file until `close`, so one that fails is never listed.
+    /// `zeroing` says who clears what no block covers.
+    Tree(h5::File file, const Target& target, h5::Fill zeroing);
+
+    [[nodiscard]] hid_t file() const noexcept { return file_; }
+    [[nodiscard]] hid_t group() const noexcept { return group_; }
+    [[nodiscard]] hid_t type(const Type& type) { return types_[type]; }
+
+    void remove(const std::string& path);
+
+    /// Creates or opens the step's dataset, and gives it its shape.
+    [[nodiscard]] h5::Dataset prepare(const Step& step);
+
+    /// Takes a dataset back, and may keep it open for its attributes.
+    void put_back(const std::string& name, h5::Dataset dataset);
+
+    /// Sets the attributes and the header, names the iteration, and closes the file.
+    void close(const Attributes& attributes);
+
+private:
+    h5::Dataset create(const Step& step);
+    h5::Dataset open(const std::string& name);
+    h5::Object open_or_create_group(const std::string& path);
+    void set_attributes(const Attributes& attributes);
+    void link();
+
+    h5::File file_;
+    std::uint64_t id_;
+    int ranks_;
+    h5::Fill zeroing_;
+    bool is_in_place_;
+    bool is_new_ = true;
+    bool is_compressed_ = false;
+    h5::Properties link_creation_;
+    h5::Properties group_creation_;
+    h5::Properties dataset_access_;
+    h5::TypeCache types_;
+    h5::Group group_;
+    std::unordered_map<std::string, h5::Dataset> open_;
+    /// What has been unlinked from a file that is written in place. While it is open its space is
+    /// not used again, so the file stays as it was until the commit.
+    std::vector<h5::Object> removed_;
+
+    /// Datasets tend to come in rows of like ones.
+    struct Recipe {
+        h5::Storage storage;
+        h5::Fill fill;
+        h5::Space space;
+        h5::Properties creation;
+    };
+    std::optional<Recipe> last_recipe_;
+};
+
+}  // namespace cistern::engine

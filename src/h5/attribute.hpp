@@ -1,0 +1,28 @@
+/// \file
+/// Writing attributes.
+#pragma once
+
+#include "h5/type_cache.hpp"
+
+#include <cistern/data.hpp>
+
+namespace cistern::h5 {
+
+/// Keeps what HDF5 needs from one attribute to the next, as there may be very many.
+class AttributeWriter {
+public:
+    AttributeWriter();
+
+    /// \pre The object has no attribute of this name.
+    void create(hid_t object, const std::string& name, const Value& value);
+
+private:
+    Properties utf8_name_;
+    Space scalar_;
+    TypeCache types_;
+};
+
+/// Removes an attribute, and returns whether there was one.
+bool remove_attribute(hid_t object, const std::string& name);
+
+}  // namespace cistern::h5
