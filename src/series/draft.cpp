@@ -123,6 +123,9 @@ void Draft::create_temporary() {
 }
 
 void Draft::publish(bool durable) {
+    if (in_place_) {
+        file_.stamp();  // Tells its readers that the file has changed.
+    }
     if (durable) {
         file_.sync();
     }

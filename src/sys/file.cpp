@@ -11,8 +11,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <climits>
+#include <ctime>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -246,6 +248,12 @@ void File::rename(std::filesystem::path path) {
         throw_errno("rename a file to", path);
     }
     path_ = std::move(path);
+}
+
+void File::stamp() const noexcept {
+    std::array<timespec, 2> times{timespec{0, UTIME_OMIT}, timespec{}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    futimens(descriptor_, times.data());
 }
 
 void File::sync() const {

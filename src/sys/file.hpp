@@ -63,6 +63,9 @@ public:
     /// Replaces whatever has that name, atomically.
     void rename(std::filesystem::path path);
     void sync() const;
+    /// Sets the time of modification from the fine clock, if this process may. Before Linux 6.13,
+    /// writes within some milliseconds get the same time, and might leave the `Identity` as it was.
+    void stamp() const noexcept;
     void close();
 
     /// Marks the file as being written, until it is closed. Readers' `flock`s do not conflict.
