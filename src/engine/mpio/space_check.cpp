@@ -48,8 +48,8 @@ void SpaceCheck::reserve(hid_t file, const Attributes& attributes) {
 }
 
 void SpaceCheck::reserve(hid_t file, std::uint64_t bytes) {
-    haddr_t used = 0;
-    h5::check(H5Fget_eoa(file, &used), "find the end of", path_.native());
+    hsize_t used = 0;
+    h5::check(H5Fget_filesize(file, &used), "find the end of", path_.native());
     const std::uint64_t end = used + bytes + file_bytes;
     if (end <= reserved_) {
         return;
