@@ -12,7 +12,7 @@ foreach(header IN LISTS headers)
 endforeach()
 
 set(checks embedded serial-hdf5 bare)
-if(CISTERN_INSTALL AND BUILD_SHARED_LIBS AND TARGET cistern-cli)
+if(CISTERN_INSTALL AND BUILD_SHARED_LIBS AND TARGET cistern-program)
   list(APPEND checks installed packages)
 endif()
 foreach(check IN LISTS checks)
