@@ -1,0 +1,179 @@
+#include "conventions/openpmd_records.hpp"
+#include "core/limits.hpp"
+#include "core/path.hpp"
+
+#include <algorithm>
+
+namespace cistern::openpmd {
+namespace {
+
+using conventions::attribute_or;
+using conventions::child;
+using conventions::has_attribute;
+
+std::string group_named_by(const Reader& reader, std::string_view attribute,
+                           std::string_view fallback) {
+    return std::ranges::binary_search(reader.file_attributes(), attribute)
+               ? normal_path(reader.file_attribute<std::string>(attribute))
+               : std::string(fallback);
+}
+
+std::string species_path(const Reader& reader, std::string_view species) {
+    return normal_path(child(group_named_by(reader, "particlesPath", particles_group), species));
+}
+
+/// The patches of one species.
+class Patches {
+public:
+    Patches(Reader reader, std::string_view species)
+        : reader_(std::move(reader)), species_(species) {}
+
+    [[nodiscard]] bool exist() const {
+        return reader_.contains(child(species_path(reader_, species_), "particlePatches"));
+    }
+
+    /// The length of the species' records.
+    [[nodiscard]] std::uint64_t particle_count() const {
+        const std::string position = child(species_path(reader_, species_), "position");
+        for (const auto& paths : {reader_.datasets(), reader_.groups()}) {
+            const auto first = std::ranges::lower_bound(paths, position + "/");
+            if (first != paths.end() && first->starts_with(position + "/")) {
+                const std::string axis = first->substr(position.size() + 1);
+                return component(child("position", axis)).shape().elements();
+            }
+        }
+        throw NotFoundError(concat("no species ", quote(species_), " with positions"));
+    }
+
+    /// The rows of the patches that overlap `region`, in the patches' order.
+    [[nodiscard]] std::vector<Box> rows_in(const Region& region) const {
+        const auto counts = component("particlePatches/numParticles").read<std::uint64_t>();
+        const auto starts = column<std::uint64_t>("numParticlesOffset", counts.size());
+        std::vector<bool> apart(counts.size());
+        for (const Interval& interval : region) {
+            const std::vector<double> offsets = lengths("offset", interval.axis, counts.size());
+            const std::vector<double> extents = lengths("extent", interval.axis, counts.size());
+            for (std::size_t patch = 0; patch < counts.size(); ++patch) {
+                apart[patch] = apart[patch] || interval.end <= interval.begin ||
+                               interval.end <= offsets[patch] ||
+                               offsets[patch] + extents[patch] <= interval.begin;
+            }
+        }
+        std::vector<Box> rows;
+        for (std::size_t patch = 0; patch < counts.size(); ++patch) {
+            if (!apart[patch] && counts[patch] > 0) {
+                rows.push_back({{starts[patch]}, {counts[patch]}});
+            }
+        }
+        return rows;
+    }
+
+private:
+    [[nodiscard]] Component component(std::string_view name) const {
+        return Component::of_species(reader_, species_, name);
+    }
+
+    template <class T>
+    [[nodiscard]] std::vector<T> column(const std::string& name, std::size_t patches) const {
+        const Component found = component(child("particlePatches", name));
+        if (found.shape() != Shape{patches}) {
+            throw FormatError(concat("read ", quote(found.path()), ": expected ", patches,
+                                     " patches, received ", found.shape()));
+        }
+        return found.read<T>();
+    }
+
+    [[nodiscard]] double unit_si(std::string_view name) const {
+        return attribute_or(reader_, component(name).path(), "unitSI", 1.0);
+    }
+
+    /// In the unit of the positions.
+    [[nodiscard]] std::vector<double> lengths(std::string_view record, std::string_view axis,
+                                              std::size_t patches) const {
+        const std::string name = child(record, axis);
+        const double scale =
+            unit_si(child("particlePatches", name)) / unit_si(child("position", axis));
+        std::vector<double> values = column<double>(name, patches);
+        for (double& value : values) {
+            value *= scale;
+        }
+        return values;
+    }
+
+    Reader reader_;
+    std::string species_;
+};
+
+}  // namespace
+
+Component::Component(Reader reader, const std::string& parent, std::string_view name)
+    : reader_(std::move(reader)) {
+    const Paths paths(parent, name);
+    record_ = normal_path(paths.record);
+    path_ = normal_path(paths.component);
+    constant_ = has_attribute(reader_, path_, "value") && has_attribute(reader_, path_, "shape") &&
+                !std::ranges::binary_search(reader_.datasets(), path_);
+    shape_ = constant_ ? Shape(reader_.attribute<std::vector<std::uint64_t>>(path_, "shape"))
+                       : reader_.info(path_).shape;
+}
+
+Component Component::of_mesh(const Reader& reader, std::string_view name) {
+    return {reader, group_named_by(reader, "meshesPath", meshes_group), name};
+}
+
+Component Component::of_species(const Reader& reader, std::string_view species,
+                                std::string_view name) {
+    return {reader, species_path(reader, species), name};
+}
+
+Quantity Component::quantity() const {
+    const auto powers = reader_.attribute<std::vector<double>>(record_, "unitDimension");
+    if (powers.size() != base_quantities.size()) {
+        throw FormatError(concat("read ", quote(record_), ": expected ", base_quantities.size(),
+                                 " powers in unitDimension, received ", powers.size()));
+    }
+    Quantity quantity{.unit_si = reader_.attribute<double>(path_, "unitSI"),
+                      .time_offset = attribute_or(reader_, record_, "timeOffset", 0.0)};
+    for (std::size_t base = 0; base < powers.size(); ++base) {
+        quantity.dimension.*base_quantities.at(base) = powers[base];
+    }
+    return quantity;
+}
+
+std::size_t Component::count(const Box& box, std::size_t element_bytes) const {
+    conventions::check_box(path_, box, shape_);
+    const std::uint64_t elements = box.shape.elements();
+    if (elements > limits::dataset_bytes / element_bytes) {
+        throw IoError(concat("read ", quote(path_), ": ", box.shape, " does not fit in memory"));
+    }
+    return elements;
+}
+
+std::vector<Box> rows_near(const Reader& reader, std::string_view species, const Region& region) {
+    const Patches patches(reader, species);
+    const std::uint64_t particles = patches.particle_count();
+    if (!patches.exist()) {
+        return particles == 0 ? std::vector<Box>{} : std::vector{Box{{0}, {particles}}};
+    }
+    std::vector<Box> rows = patches.rows_in(region);
+    std::ranges::sort(rows, {}, [](const Box& box) { return box.offset[0]; });
+
+    std::vector<Box> merged;
+    std::uint64_t end = 0;
+    for (const Box& box : rows) {
+        if (box.offset[0] < end || box.offset[0] > particles ||
+            box.shape[0] > particles - box.offset[0]) {
+            throw FormatError(concat("read ", quote(species), ": the patch of the rows ", box,
+                                     " overlaps another or leaves the ", particles, " particles"));
+        }
+        if (!merged.empty() && box.offset[0] == end) {
+            merged.back().shape[0] += box.shape[0];
+        } else {
+            merged.push_back(box);
+        }
+        end = box.offset[0] + box.shape[0];
+    }
+    return merged;
+}
+
+}  // namespace cistern::openpmd
