@@ -1,0 +1,109 @@
+#include "checkpoint.hpp"
+
+#include <cistern/openpmd.hpp>
+
+#include <iostream>
+
+namespace heat {
+namespace {
+
+namespace openpmd = cistern::openpmd;
+
+constexpr double cell_metres = 1e-3;
+constexpr double step_seconds = 0.05;
+constexpr std::array axis_names{"z", "y", "x"};
+constexpr openpmd::Quantity kelvin{.dimension = {.temperature = 1}};
+
+/// This rank's cells in the file, and in a `Field` between its ghost cells.
+cistern::Block interior(const Domain& domain) {
+    return cistern::placed(domain.cells, domain.offset, domain.shape)
+        .within(domain.padded, {1, 1, 1});
+}
+
+openpmd::Region own_region(const Domain& domain) {
+    openpmd::Region region;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double begin = domain.offset[axis];
+        region.push_back({axis_names[axis], begin, begin + domain.shape[axis]});
+    }
+    return region;
+}
+
+void save_tracers(cistern::Writer& step, const Domain& domain, const std::vector<Tracer>& tracers) {
+    const auto column = [&](auto which) {
+        return cistern::borrow(cistern::member(tracers, which));
+    };
+    openpmd::Species species(step, "tracers", tracers.size(), cell_metres);
+    species.put("id", column(&Tracer::id));
+    species.put("hottest", column(&Tracer::hottest), kelvin);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        species.put_position(axis_names[axis], column(coordinates[axis]));
+    }
+    species.write_patches({{tracers.size(), own_region(domain)}});
+}
+
+/// Reads only the patches near this rank, and keeps the tracers that lie in its cells.
+std::vector<Tracer> load_tracers(const cistern::Reader& file, const Domain& domain) {
+    std::vector<Tracer> tracers;
+    for (const cistern::Box& rows : openpmd::rows_near(file, "tracers", own_region(domain))) {
+        std::vector<Tracer> near(rows.shape[0]);
+        const auto read = [&](const std::string& name, auto which) {
+            const auto record = openpmd::Component::of_species(file, "tracers", name);
+            file.read_into(record.path(), cistern::member(near, which),
+                           cistern::placed(record.shape(), rows.offset, rows.shape));
+        };
+        read("id", &Tracer::id);
+        read("hottest", &Tracer::hottest);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            read(std::string("position/") + axis_names[axis], coordinates[axis]);
+        }
+        std::ranges::copy_if(near, std::back_inserter(tracers), [&](const Tracer& tracer) {
+            return domain.owns(0, tracer.z) && domain.owns(1, tracer.y) && domain.owns(2, tracer.x);
+        });
+    }
+    return tracers;
+}
+
+State load(const cistern::Reader& file, const Domain& domain, std::uint64_t step) {
+    Field temperature = domain.make_field();
+    file.read_into("meshes/temperature", temperature, interior(domain));
+    return {step, std::move(temperature), load_tracers(file, domain)};
+}
+
+}  // namespace
+
+void save(cistern::ParallelDataCollector& series, const Domain& domain, const State& state) {
+    auto step = series.begin(state.step);
+    openpmd::describe_iteration(
+        step, {.time = static_cast<double>(state.step), .dt = 1, .unit_si = step_seconds});
+
+    openpmd::Grid grid{.axes = {}, .unit_si = cell_metres};
+    for (const char* name : axis_names) {
+        grid.axes.push_back({.label = name, .position = 0.5});
+    }
+    openpmd::put_mesh(step, "temperature", cistern::borrow(state.temperature), interior(domain),
+                      grid, kelvin);
+    save_tracers(step, domain, state.tracers);
+    step.commit();
+}
+
+std::optional<State> restore(cistern::ParallelDataCollector& series, const Domain& domain) {
+    const std::vector<std::uint64_t> steps = series.iterations();
+    for (const std::uint64_t step : std::views::reverse(steps)) {
+        try {
+            const cistern::Reader file = series.read(step);
+            // Reading is local. Through `together`, one rank's failure sends all to the next file.
+            return series.together([&] { return load(file, domain, step); });
+        } catch (const cistern::Error& error) {
+            if (domain.rank == 0) {
+                std::cerr << "heat: cannot use step " << step << ": " << error.what() << '\n';
+            }
+        }
+    }
+    if (!steps.empty()) {
+        throw std::runtime_error("no step can be continued; move the files away to start anew");
+    }
+    return std::nullopt;
+}
+
+}  // namespace heat
