@@ -1,0 +1,21 @@
+cistern_add_test(conventions RANKS 1 4 BOTH_ENGINES
+  SOURCES bigint_test.cpp openpmd_test.cpp ragged_test.cpp types_test.cpp)
+cistern_add_run(conventions COMMAND $<TARGET_FILE:test-conventions> RANKS 3 BOTH_ENGINES
+                LABELS portable)
+target_compile_definitions(test-conventions PRIVATE
+  "CISTERN_OPENPMD_JUDGE=\"${CMAKE_CURRENT_SOURCE_DIR}/judge_openpmd.py\"")
+
+pkg_check_modules(CisternGmp QUIET IMPORTED_TARGET gmpxx)
+if(CisternGmp_FOUND)
+  target_link_libraries(test-conventions PRIVATE PkgConfig::CisternGmp)
+  target_compile_definitions(test-conventions PRIVATE CISTERN_HAS_GMP)
+else()
+  message(STATUS "GMP was not found, so <cistern/gmp.hpp> goes untested")
+endif()
+
+if(TARGET heat)
+  set(script ${CISTERN_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/heat_test.py $<TARGET_FILE:heat>)
+  cistern_add_run(heat.restart COMMAND ${script} restart BOTH_ENGINES LABELS portable)
+  cistern_add_run(heat.fall_back COMMAND ${script} fall_back)
+  cistern_add_run(heat.openpmd COMMAND ${script} openpmd BOTH_ENGINES)
+endif()

@@ -1,0 +1,239 @@
+#include "conventions/fixture.hpp"
+
+#include <cistern/openpmd.hpp>
+
+#include <cmath>
+
+namespace {
+
+using namespace cistern;
+using namespace cistern::openpmd;
+using Boxes = std::vector<Box>;
+
+const Grid plane{.axes = {{"y", 0.5, -1}, {"x", 2, 10, 0.5}}, .unit_si = 1e-6};
+constexpr Quantity field_strength{{.length = 1, .mass = 1, .time = -3, .current = -1}, 1e3, 0.25};
+
+/// A row for each rank.
+void put_meshes(Writer& step) {
+    const std::vector<float> row(3, static_cast<float>(test::rank()));
+    put_mesh(step, "rho", copy(row), joined({1, 3}), plane);
+    put_mesh(step, "E/x", copy(row), joined({1, 3}), plane, field_strength);
+    put_constant_mesh(step, "E/y", 7.0F, {test::size(), 3}, plane, field_strength);
+}
+
+/// Rank r has x from 10 r to 10 r + 10, as patches of two particles and of one. Rank 1 has none.
+void write_electrons(Writer& step) {
+    const double edge = 10.0 * test::rank();
+    std::vector<double> x;
+    std::vector<Patch> patches;
+    if (test::rank() != 1) {
+        x = {edge, edge + 4, edge + 9};
+        patches = {{2, {{"x", edge, edge + 5}}}, {1, {{"x", edge + 5, edge + 10}}}};
+    }
+    Species electrons(step, "electrons", x.size(), 1e-3);
+    electrons.put_position("x", borrow(x));
+    electrons.put("weighting", borrow(x));
+    electrons.put_constant("charge", -1.0, {{.time = 1, .current = 1}, 1.6e-19});
+    electrons.write_patches(patches);
+}
+
+std::string tools_python() {
+    const char* python = std::getenv("CISTERN_TEST_CONDA_PYTHON");
+    return python != nullptr ? python : "";
+}
+
+boost::test_tools::assertion_result has_openpmd_tools(boost::unit_test::test_unit_id /*unused*/) {
+    boost::test_tools::assertion_result result(!tools_python().empty());
+    result.message() << "CISTERN_TEST_CONDA_PYTHON names no Python with the openPMD tools";
+    return result;
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(openpmd_files, test::SeriesFixture)
+
+BOOST_AUTO_TEST_CASE(attributes_are_those_of_the_standard) {
+    const Reader in = write([](Writer& step) {
+        describe_iteration(step, {.time = 3, .dt = 0.5, .unit_si = 1e-15}, {.author = "A. Uthor"});
+        put_meshes(step);
+        write_electrons(step);
+    });
+    judge(R"(
+def has(o, **expected):
+    for name, value in expected.items():
+        assert np.array_equal(o.attrs[name], value), (o, name, o.attrs[name])
+has(f, openPMD=b'1.1.0', iterationEncoding=b'fileBased', iterationFormat=b'sim_%T.h5',
+    basePath=b'/data/%T/', meshesPath=b'meshes/', author=b'A. Uthor', software=b'Cistern')
+has(g, time=3, dt=0.5, timeUnitSI=1e-15)
+has(g['meshes/E'], axisLabels=[b'y', b'x'], gridSpacing=[0.5, 2], gridGlobalOffset=[-1, 10],
+    gridUnitSI=1e-6, unitDimension=[1, 1, -3, -1, 0, 0, 0], timeOffset=0.25, dataOrder=b'C')
+has(g['meshes/E/y'], value=7, shape=[n, 3], position=[0, 0.5], unitSI=1e3)
+has(g['meshes/rho'], geometry=b'cartesian', position=[0, 0.5], unitSI=1)
+e, ranks = g['particles/electrons'], [rank for rank in range(n) if rank != 1]
+assert list(e['position/x']) == [10 * rank + x for rank in ranks for x in (0, 4, 9)]
+has(e['positionOffset/x'], value=0, shape=[3 * len(ranks)], unitSI=1e-3)
+p = e['particlePatches']
+assert p['numParticles'].dtype == 'u8' and list(p['numParticles']) == [2, 1] * len(ranks)
+assert list(p['numParticlesOffset']) == [3 * i + j for i in range(len(ranks)) for j in (0, 2)]
+assert list(p['offset/x']) == [10 * rank + x for rank in ranks for x in (0, 5)]
+assert set(p['extent/x']) == {5}
+)");
+    const Component stored = Component::of_mesh(in, "E/x");
+    const Component constant = Component::of_mesh(in, "E/y");
+    const Box own{{test::rank(), 1}, {1, 2}};
+    BOOST_CHECK(!stored.is_constant() && constant.is_constant());
+    BOOST_CHECK(stored.quantity() == field_strength && constant.quantity() == field_strength);
+    BOOST_CHECK(stored.read<int>(own) == std::vector(2, test::rank()));
+    BOOST_CHECK(constant.read<double>(own) == std::vector(2, 7.0));
+    BOOST_CHECK_EQUAL(Component::of_species(in, "electrons", "charge").read<int>().at(2), -1);
+    test::check_throws<UsageError>([&] { (void)constant.read<int>({{0, 2}, {1, 2}}); }, {"E/y"});
+    test::check_throws<NotFoundError>([&] { (void)Component::of_mesh(in, "E/z"); }, {"E/z"});
+}
+
+BOOST_AUTO_TEST_CASE(one_file_passes_the_validator_and_loads_in_the_viewer,
+                     *boost::unit_test::precondition(has_openpmd_tools) * test::needs_ranks(4)) {
+    ParallelDataCollector series(MPI_COMM_WORLD, directory / "all.h5", Access::create);
+    for (const std::uint64_t id : {0U, 1U}) {
+        auto step = series.begin(id);
+        describe_iteration(step, {.time = static_cast<double>(id)});
+        put_meshes(step);
+        put_constant_mesh(step, "modes", 1.0, {1, 2, 2},
+                          {{{"r"}, {"z"}}, 1, Geometry::theta_mode, "m=1;imag=+"});
+        if (id == 0) {
+            write_electrons(step);
+            Species ions(step, "ions", 0);
+            ions.put_position("x", copy(std::span<float>()));
+            ions.write_patches({{0, {{"x", 0, 1}}}});
+        }
+        step.commit();
+    }
+    series.close();
+    if (test::rank() == 0) {
+        BOOST_CHECK_EQUAL(
+            test::run({tools_python(), CISTERN_OPENPMD_JUDGE, directory / "all.h5", R"(
+assert list(series.iterations) == [0, 1]
+assert series.get_field('E', 'x', iteration=1)[0][:, 0].tolist() == [0, 1e3, 2e3, 3e3]
+assert np.all(series.get_field('E', 'y', iteration=1)[0] == 7e3)
+x, charge = series.get_particle(['x', 'charge'], 'electrons', iteration=0)
+assert np.allclose(x[:4], [0, 4e-3, 9e-3, 20e-3]) and np.all(charge == -1.6e-19)
+)"}),
+            0);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_region_gets_only_the_patches_that_overlap_it_C10) {
+    const Reader in = write(write_electrons);
+    const auto near = [&](double begin, double end) {
+        return rows_near(in, "electrons", {{"x", begin, end}});
+    };
+    BOOST_CHECK(near(0, 5) == (Boxes{{{0}, {2}}}));
+    BOOST_CHECK(near(5, 20) == (Boxes{{{2}, {1}}}));
+    BOOST_CHECK(near(4, 6) == (Boxes{{{0}, {3}}}));
+    BOOST_CHECK(near(-9, 0).empty() && near(10, 20).empty() && near(3, 3).empty());
+    if (test::size() > 2) {
+        BOOST_CHECK(near(9, 21) == (Boxes{{{2}, {3}}}));
+    }
+    const Shape all = in.info("particles/electrons/position/x").shape;
+    BOOST_CHECK(rows_near(in, "electrons", {}) == (Boxes{{{0}, all}}));
+    test::check_throws<NotFoundError>(
+        [&] {
+            (void)rows_near(in, "electrons", {{"y", 0, 1}});
+        },
+        {"y"});
+    test::check_throws<NotFoundError>([&] { (void)rows_near(in, "ions", {}); }, {"ions"});
+}
+
+BOOST_AUTO_TEST_CASE(rounding_loses_no_particle_at_a_patchs_end) {
+    const double begin = -1e6;
+    const double end = 0.1;
+    const double x = std::nextafter(end, 0);
+    BOOST_CHECK_LT(begin + (end - begin), x);
+    const Reader in = write([&](Writer& step) {
+        Species species(step, "s", 1);
+        species.put_position("x", copy(std::array{x}));
+        species.write_patches({{1, {{"x", begin, end}}}});
+    });
+    BOOST_CHECK_EQUAL(rows_near(in, "s", {{"x", x, 1}}).size(), 1);
+}
+
+BOOST_AUTO_TEST_CASE(rewriting_leaves_no_stale_patches) {
+    write(write_electrons);
+    const Reader in = write(
+        [](Writer& step) {
+            Species electrons(step, "electrons", 0);
+            electrons.put_position("x", copy(std::span<double>()));
+            electrons.write_patches({});
+        },
+        Access::append);
+    BOOST_CHECK(!in.contains("particles/electrons/particlePatches"));
+    BOOST_CHECK(rows_near(in, "electrons", {}).empty());
+}
+
+BOOST_AUTO_TEST_CASE(one_ranks_mistake_fails_all) {
+    const std::array<float, 1> one{};
+    const auto with_mesh = [&](const char* name, const Grid& grid) {
+        return [&one, name, grid](Writer& step) {
+            if (test::is_last_rank()) {
+                put_mesh(step, name, borrow(one), joined({1, 1}), grid);
+            }
+        };
+    };
+    check_refused(with_mesh("E field", plane), {"E field", "letters, digits and _"});
+    check_refused(with_mesh("E/x/y", plane), {"x/y"});
+    check_refused(with_mesh("E", {{{"x"}}}), {"1 axes", "received 2"});
+    check_refused(with_mesh("E", {{{"y"}, {"x", 1, 0, 1}}}), {"position", "\"x\""});
+    check_refused(with_mesh("E", {{{"r"}}, 1, Geometry::theta_mode}), {"parameters"});
+
+    const auto with_patches = [](std::vector<Patch> patches) {
+        if (!test::is_last_rank()) {
+            patches = {{1, {{"x", 0, 1}}}};
+        }
+        return [patches](Writer& step) { Species(step, "s", 1).write_patches(patches); };
+    };
+    check_refused(with_patches({}), {"patches of 1 particles, received 0"});
+    check_refused(with_patches({{1, {{"x", 1, 0}}}}), {"ascending", "1 to 0"});
+    check_refused(with_patches({{1, {{"x", 0, 1}, {"x", 0, 1}}}}), {"x twice"});
+    check_refused(with_patches({{1, {{"x", 0, 1}}}, {0, {{"y", 0, 1}}}}), {"x, received y"});
+    if (test::size() > 1) {
+        check_refused(with_patches({{1, {{"y", 0, 1}}}}), {"another rank's axes"});
+    }
+    check_refused(
+        [&](Writer& step) {
+            Species(step, "s", test::is_last_rank() ? 2 : 1).put("id", borrow(one));
+        },
+        {"particles/s/id", "2", "1"});
+}
+
+BOOST_AUTO_TEST_CASE(others_patches_may_be_constant_unordered_and_in_another_unit) {
+    (void)made_by_h5py(R"(
+f.attrs['particlesPath'] = 'matter/'
+for name, starts in (('good', [4, 0, 2]), ('bad', [4, 0, 1]), ('bare', None)):
+    s = f.create_group('data/7/matter/' + name)
+    s['position/z'] = np.zeros(6, 'f4')
+    s['position/z'].attrs['unitSI'] = 1e-3
+    if starts:
+        p = s.create_group('particlePatches')
+        p['numParticlesOffset'] = np.array(starts, 'u8')
+        p.create_group('numParticles').attrs.update(value=2, shape=[3])
+        p['offset/z'] = np.array([0, 2, 1], 'u8')
+        p.create_group('extent/z').attrs.update(value=1000.0, shape=3, unitSI=1e-3)
+)");
+    const Reader in = Series::open(directory / "foreign.h5").read(7);
+    BOOST_CHECK(rows_near(in, "good", {{"z", 1500, 1600}}) == (Boxes{{{2}, {2}}}));
+    BOOST_CHECK(rows_near(in, "good", {{"z", 900, 1100}}) == (Boxes{{{2}, {4}}}));
+    BOOST_CHECK(rows_near(in, "bare", {{"z", 0, 1}}) == (Boxes{{{0}, {6}}}));
+    test::check_throws<FormatError>([&] { (void)rows_near(in, "bad", {}); }, {"bad", "overlaps"});
+}
+
+BOOST_AUTO_TEST_CASE(the_standards_example_file_reads, *test::needs_data()) {
+    const Reader in =
+        Series::open(test::data_directory() / "openpmd/example-femm-thetaMode.h5").read(1);
+    const Component constant = Component::of_mesh(in, "B/t");
+    BOOST_CHECK_EQUAL(constant.shape(), (Shape{1, 47, 47}));
+    BOOST_CHECK(constant.read<double>() == std::vector(47 * 47, 0.0));
+    const Component stored = Component::of_mesh(in, "B/z");
+    BOOST_CHECK(stored.read<double>() == in.read<double>("meshes/B/z"));
+    BOOST_CHECK((stored.quantity() == Quantity{{.mass = 1, .time = -2, .current = -1}}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,230 @@
+/// \file
+/// Every kind of element, from the `Writer` to h5py and back through the `Reader`.
+
+#include "conventions/fixture.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+namespace {
+
+using namespace cistern;
+
+struct Inner {
+    std::int16_t code;
+    std::complex<double> amplitude;
+
+    friend bool operator==(const Inner&, const Inner&) = default;
+};
+
+struct Padded {
+    bool alive;
+    std::array<double, 2> position;
+    Inner inner;
+    char tag;
+
+    friend bool operator==(const Padded&, const Padded&) = default;
+};
+
+}  // namespace
+
+template <>
+struct cistern::TypeOf<Inner> {
+    static Type get() {
+        return compound<Inner>(
+            {field("code", &Inner::code), field("amplitude", &Inner::amplitude)});
+    }
+};
+
+template <>
+struct cistern::TypeOf<Padded> {
+    static Type get() {
+        return compound<Padded>({field("alive", &Padded::alive),
+                                 field("position", &Padded::position),
+                                 field("inner", &Padded::inner), field("tag", &Padded::tag)});
+    }
+};
+
+namespace {
+
+/// Two values in every form that an element can take: spread over the ranks, as a scalar, as an
+/// empty dataset, and as attributes.
+template <class T>
+struct Sample {
+    std::string name;
+    T first;
+    T second;
+
+    void put(Writer& step) const {
+        const std::vector<T> both{first, second};
+        const std::vector<T> mine = test::part_of(both);
+        const std::vector<T> one{second};
+        const std::vector<T> none;
+        step.put(name + "/array", copy(mine));
+        step.put(name + "/scalar", copy(one), scalar());
+        step.put(name + "/empty", copy(none));
+        step.set_attribute(name, "scalar", second);
+        step.set_attribute(name, "array", both);
+    }
+
+    void check(const Reader& in) const {
+        const std::vector<T> both{first, second};
+        BOOST_CHECK_MESSAGE(in.read<T>(name + "/array") == both &&
+                                in.read<T>(name + "/scalar") == std::vector<T>{second} &&
+                                in.read<T>(name + "/empty").empty() &&
+                                in.attribute<T>(name, "scalar") == second &&
+                                in.attribute<std::vector<T>>(name, "array") == both,
+                            name << " does not read back");
+    }
+};
+
+template <class T>
+Sample<T> extremes(const char* name) {
+    return {name, std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()};
+}
+
+template <class... T>
+void round_trip(const test::SeriesFixture& series, const Sample<T>&... samples) {
+    const Reader in = series.write([&](Writer& step) { (samples.put(step), ...); });
+    (samples.check(in), ...);
+}
+
+const std::string check_sample = R"(
+def check(name, dtype, first, second):
+    both, o = np.array([first, second], dtype), g[name]
+    for seen in (o['array'][:], o.attrs['array']):
+        assert seen.dtype == both.dtype and np.array_equal(seen, both), (name, seen)
+    for seen in (o['scalar'][()], o.attrs['scalar']):
+        assert seen.dtype == both.dtype and seen.shape == () and seen == both[1], (name, seen)
+    assert o['empty'].dtype == both.dtype and o['empty'].shape == (0,), name
+)";
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(types, test::SeriesFixture)
+
+BOOST_AUTO_TEST_CASE(numbers_are_their_numpy_types_C19) {
+    const long double fine = 1 + std::ldexp(1.0L, -60);
+    round_trip(*this, Sample<bool>{"bool", false, true}, Sample<char>{"char", 'a', 'z'},
+               extremes<std::int8_t>("i1"), extremes<std::uint8_t>("u1"),
+               extremes<std::int16_t>("i2"), extremes<std::uint16_t>("u2"),
+               extremes<std::int32_t>("i4"), extremes<std::uint32_t>("u4"),
+               extremes<long long>("i8"), extremes<std::uint64_t>("u8"), extremes<float>("f4"),
+               extremes<double>("f8"), Sample<long double>{"g", -2, fine},
+               Sample<std::complex<float>>{"F", {1, 2}, {-3, 0.5}},
+               Sample<std::complex<double>>{"D", {1, 2}, {-3, 0.1}},
+               Sample<std::complex<long double>>{"G", {1, 2}, {-3, fine}});
+    judge(check_sample + "char = '" + (std::is_signed_v<char> ? "i1" : "u1") + R"('
+check('bool', bool, False, True)
+check('char', char, 97, 122)
+for name in 'i1 u1 i2 u2 i4 u4 i8 u8 f4 f8'.split():
+    limits = np.finfo(name) if name[0] == 'f' else np.iinfo(name)
+    check(name, name, limits.min, limits.max)
+fine = 1 + np.longdouble(2)**-60
+check('g', np.longdouble, -2, fine)
+check('F', np.complex64, 1 + 2j, -3 + 0.5j)
+check('D', np.complex128, 1 + 2j, -3 + 0.1j)
+check('G', np.clongdouble, 1 + 2j, -3 + np.clongdouble(1j) * fine)
+)");
+}
+
+BOOST_AUTO_TEST_CASE(structs_are_structured_arrays) {
+    round_trip(
+        *this,
+        Sample<Padded>{"s", {true, {1, 2}, {-3, {4, 5}}, 'a'}, {false, {6, 7}, {8, {9, 10}}, 'b'}});
+    judge(check_sample + R"(
+inner = np.dtype([('code', 'i2'), ('amplitude', 'c16')], align=True)
+tag = g['s/array'].dtype['tag']
+padded = np.dtype([('alive', '?'), ('position', 'f8', 2), ('inner', inner), ('tag', tag)], align=True)
+check('s', padded, (True, (1, 2), (-3, 4 + 5j), 97), (False, (6, 7), (8, 9 + 10j), 98))
+)");
+}
+
+BOOST_AUTO_TEST_CASE(padding_is_stored_as_zeros) {
+    std::vector<Inner> structs(1);
+    std::memset(static_cast<void*>(structs.data()), 0xAB, sizeof(Inner));
+    structs[0].code = 0;
+    structs[0].amplitude = {};
+    std::vector<long double> numbers(1);
+    std::memset(numbers.data(), 0xAB, sizeof(long double));
+    numbers[0] = 0;
+    write([&](Writer& step) {
+        step.write("structs", structs);
+        step.write("numbers", numbers);
+    });
+    judge(R"(
+for d in g.values():
+    raw = np.full(n * d.dtype.itemsize, 1, 'u1')
+    d.id.read(h5py.h5s.ALL, h5py.h5s.ALL, raw, d.id.get_type())
+    assert not raw.any(), (d, raw)
+)");
+}
+
+BOOST_AUTO_TEST_CASE(arrays_are_subarrays) {
+    using Triple = std::array<float, 3>;
+    const std::vector<Triple> both{{1, 2, 3}, {4, 5, 6}};
+    const Reader in = write([&](Writer& step) {
+        step.write("v", test::part_of(both));
+        step.set_attribute("v", "one", both[1]);
+        step.set_attribute("v", "both", both);
+    });
+    BOOST_CHECK(in.read<Triple>("v") == both);
+    BOOST_CHECK(in.attribute<Triple>("v", "one") == both[1]);
+    BOOST_CHECK(in.attribute<std::vector<Triple>>("v", "both") == both);
+    judge(R"(
+v = g['v']
+assert v.dtype == np.dtype(('f4', 3)) and v.shape == (2,)
+assert v[:].tolist() == v.attrs['both'].tolist() == [[1, 2, 3], [4, 5, 6]]
+assert v.attrs['one'].dtype == 'f4' and v.attrs['one'].tolist() == [4, 5, 6]
+)");
+}
+
+BOOST_AUTO_TEST_CASE(strings_take_the_longest_length_of_any_rank_C18) {
+    const std::vector<std::string> texts{"x", "", "µm", "the longest, on the last rank"};
+    const Reader in = write([&](Writer& step) {
+        step.write("texts", test::part_of(texts));
+        step.write("blank", std::vector<std::string>{""});
+        step.write("none", std::vector<std::string>{});
+        step.set_attribute("texts", "empty", "");
+        step.set_attribute("texts", "unit", "µm");
+        step.set_attribute("texts", "list", texts);
+    });
+    BOOST_CHECK(in.read<std::string>("texts") == texts);
+    BOOST_CHECK(in.read<std::string>("none").empty());
+    BOOST_CHECK_EQUAL(in.attribute<std::string>("texts", "empty"), "");
+    BOOST_CHECK_EQUAL(in.attribute<std::string>("texts", "unit"), "µm");
+    BOOST_CHECK(in.attribute<std::vector<std::string>>("texts", "list") == texts);
+    judge(R"(
+t, texts = g['texts'], ['x', '', '\u00b5m', 'the longest, on the last rank']
+assert t.dtype.kind == 'S' and list(t.asstr()[:]) == texts
+assert [text.decode() for text in t.attrs['list']] == texts
+assert t.attrs['empty'] == b'' and t.attrs['unit'].decode() == '\u00b5m'
+assert t.attrs.get_id('unit').get_type().get_cset() == h5py.h5t.CSET_UTF8
+assert list(g['blank']) == [b''] * n and g['none'].shape == (0,)
+)");
+}
+
+BOOST_AUTO_TEST_CASE(attributes_may_exceed_64_KiB_C17) {
+    std::vector<double> numbers(10000);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    const std::string text(102400, 'x');
+    const Reader in = write([&](Writer& step) {
+        step.write("group/dataset", std::array{1});
+        for (const char* path : {"", "group", "group/dataset"}) {
+            step.set_attribute(path, "numbers", numbers);
+            step.set_attribute(path, "text", text);
+        }
+        step.set_file_attribute("numbers", numbers);
+        step.set_file_attribute("text", text);
+    });
+    BOOST_CHECK(in.attribute<std::vector<double>>("group/dataset", "numbers") == numbers);
+    BOOST_CHECK(in.file_attribute<std::string>("text") == text);
+    judge(R"(
+for o in (f, g, g['group'], g['group/dataset']):
+    assert np.array_equal(o.attrs['numbers'], np.arange(10000)) and o.attrs['text'] == b'x' * 102400
+)");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
