@@ -98,6 +98,7 @@ Workpiece Site::start(std::uint64_t id, engine::Meter& meter) {
             .text(draft.path().native())
             .choice(start)
             .choice(sys::file_system_of(draft.file()))
+            .number(draft.file().identity().size)
             .take();
     });
     Unpacker in(facts);
@@ -116,6 +117,7 @@ Workpiece Site::start(std::uint64_t id, engine::Meter& meter) {
                                 .path = path,
                                 .file = work.draft ? &work.draft->file() : nullptr,
                                 .id = id,
+                                .size_bytes = in.number(),
                                 .is_empty = start == Start::empty,
                                 .is_in_place = start == Start::in_place,
                                 .keeps_contents = work.has_contents,

@@ -15,9 +15,10 @@ struct Target {
     std::filesystem::path path;
     const sys::File* file = nullptr;  ///< On rank 0, open for writing until the engine is done.
     std::uint64_t id = 0;
-    bool is_empty = true;         ///< The file has no contents yet.
-    bool is_in_place = false;     ///< Readers see this very file.
-    bool keeps_contents = false;  ///< If the file has the iteration, it is changed, not replaced.
+    std::uint64_t size_bytes = 0;  ///< Of the file, at the start.
+    bool is_empty = true;          ///< The file has no contents yet.
+    bool is_in_place = false;      ///< Readers see this very file.
+    bool keeps_contents = false;   ///< If the file has the iteration, it is changed, not replaced.
     bool durable = false;
 };
 

@@ -37,7 +37,7 @@ Allocator::Allocator(const Target& target)
     : file_(*target.file),
       tree_(std::in_place, open_in_memory(target), target, h5::Fill::by_engine),
       image_(h5::image_of(tree_->file())),
-      used_(file_.identity().size),
+      used_(target.size_bytes),
       end_(used_) {}
 
 std::string Allocator::survey() const { return engine::survey(tree_->group()); }

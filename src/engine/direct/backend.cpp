@@ -21,7 +21,7 @@ public:
         : target_(target), comm_(target.comm), may_map_(may_map), output_(target.path) {
         comm_.together([&] {
             if (comm_.is_root()) {
-                size_to_restore_ = target.file->identity().size;
+                size_to_restore_ = target.size_bytes;
                 allocator_.emplace(target);
             }
         });

@@ -74,7 +74,7 @@ public:
 
     void seal(const Attributes& attributes) override {
         const Stopwatch stopwatch(target_.meter, Phase::metadata);
-        comm_.together([&] { space_.reserve(tree_->file(), attributes); });
+        comm_.together([&] { space_.reserve(attributes); });
         comm_.together([&] { tree_->close(attributes); });
         tree_.reset();
     }
@@ -101,7 +101,7 @@ private:
         const Stopwatch stopwatch(target_.meter, Phase::metadata);
         comm_.together([&] {
             std::ranges::for_each(round.steps, check_filters);
-            space_.reserve(tree_->file(), round);
+            space_.reserve(round);
         });
         std::vector<h5::Dataset> datasets;
         comm_.together([&] {

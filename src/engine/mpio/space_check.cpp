@@ -18,46 +18,45 @@ std::uint64_t add(std::uint64_t sum, std::uint64_t bytes) {
 }  // namespace
 
 void SpaceCheck::check_metadata() {
-    const std::uint64_t size = std::filesystem::file_size(path_);
-    sys::check_size_limit(path_, file_bytes);
+    reserve(0);
     if (file_ != nullptr) {
-        sys::check_size_limit(path_, size + file_bytes);
-        file_->allocate(size, file_bytes);
-        file_->resize(size);
+        file_->resize(expected_);  // HDF5 must find the file as it was.
     }
+    reserved_ = expected_;
 }
 
-void SpaceCheck::reserve(hid_t file, const Round& round) {
+void SpaceCheck::reserve(const Round& round) {
     std::uint64_t bytes = 0;
     for (const Step& step : round.steps) {
-        bytes = add(bytes, object_bytes + step.name.size() + (step.is_chunked() ? index_bytes : 0));
+        if (step.is_new) {
+            bytes =
+                add(bytes, object_bytes + step.name.size() + (step.is_chunked() ? index_bytes : 0));
+        }
         bytes = add(bytes, step.added_bytes);
         if (step.is_chunked()) {
             bytes = add(bytes, step.added_bytes / step.bytes_of(step.storage.chunk) * entry_bytes);
         }
     }
-    reserve(file, bytes);
+    reserve(bytes);
 }
 
-void SpaceCheck::reserve(hid_t file, const Attributes& attributes) {
+void SpaceCheck::reserve(const Attributes& attributes) {
     std::uint64_t bytes = 0;
     for (const auto& [key, change] : attributes) {
         bytes += entry_bytes + key.name.size() + (change.value ? change.value->bytes.size() : 0);
     }
-    reserve(file, bytes);
+    reserve(bytes);
 }
 
-void SpaceCheck::reserve(hid_t file, std::uint64_t bytes) {
-    hsize_t used = 0;
-    h5::check(H5Fget_filesize(file, &used), "find the end of", path_.native());
-    const std::uint64_t end = used + bytes + file_bytes;
-    if (end <= reserved_) {
+void SpaceCheck::reserve(std::uint64_t bytes) {
+    expected_ = add(expected_, bytes);
+    if (expected_ + file_bytes / 2 <= reserved_) {
         return;
     }
+    const std::uint64_t end = expected_ + file_bytes;
     sys::check_size_limit(path_, end);
     if (file_ != nullptr) {
-        const std::uint64_t start = std::max<std::uint64_t>(used, reserved_);
-        file_->allocate(start, end - start);
+        file_->allocate(reserved_, end - reserved_);
     }
     reserved_ = end;
 }

@@ -10,19 +10,24 @@ namespace cistern::engine::mpio {
 /// off what is left over when it closes the file. \throws IoError
 class SpaceCheck {
 public:
-    explicit SpaceCheck(const Target& target) : path_(target.path), file_(target.file) {}
+    explicit SpaceCheck(const Target& target)
+        : path_(target.path),
+          file_(target.file),
+          expected_(target.size_bytes),
+          reserved_(expected_) {}
 
     /// Room for an iteration without contents, before HDF5 opens the file.
     void check_metadata();
-    void reserve(hid_t file, const Round& round);
-    void reserve(hid_t file, const Attributes& attributes);
+    void reserve(const Round& round);
+    void reserve(const Attributes& attributes);
 
 private:
-    void reserve(hid_t file, std::uint64_t bytes);
+    void reserve(std::uint64_t bytes);
 
     std::filesystem::path path_;
     const sys::File* file_;
-    std::uint64_t reserved_ = 0;
+    std::uint64_t expected_;  ///< An upper bound on what HDF5 has used.
+    std::uint64_t reserved_;
 };
 
 }  // namespace cistern::engine::mpio
