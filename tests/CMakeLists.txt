@@ -1,4 +1,4 @@
-foreach(module support core layout codec config comm h5 series reader collector conventions classic
+foreach(module support core layout codec config h5 series reader collector conventions classic
                faults packaging)
   add_subdirectory(${module})
 endforeach()
