@@ -76,6 +76,13 @@ Storage storage_of(hid_t dataset) {
     return storage;
 }
 
+void set_chunking(hid_t creation, const Storage& storage) {
+    check(H5Pset_chunk(creation, static_cast<int>(storage.chunk.size()),
+                       to_extents(storage.chunk).data()),
+          choose);
+    set_pipeline(creation, storage.pipeline);
+}
+
 Properties creation_properties(const Storage& storage, Fill fill) {
     Properties creation(check(H5Pcreate(H5P_DATASET_CREATE), choose));
     check(H5Pset_obj_track_times(creation, false), choose);
@@ -83,10 +90,7 @@ Properties creation_properties(const Storage& storage, Fill fill) {
     if (storage.chunk.empty()) {
         check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY), choose);
     } else {
-        check(H5Pset_chunk(creation, static_cast<int>(storage.chunk.size()),
-                           to_extents(storage.chunk).data()),
-              choose);
-        set_pipeline(creation, storage.pipeline);
+        set_chunking(creation, storage);
     }
     return creation;
 }

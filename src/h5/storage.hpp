@@ -28,6 +28,9 @@ enum class Fill : std::uint8_t {
     by_engine,  ///< The engine hands out only zeroed space.
 };
 
+/// Sets the chunk shape in a creation property list, and adds the filters.
+void set_chunking(hid_t creation, const Storage& storage);
+
 /// The creation property list of every dataset that Cistern makes.
 [[nodiscard]] Properties creation_properties(const Storage& storage, Fill fill);
 

@@ -21,20 +21,6 @@ Converter converter_for(const Dataset& dataset, const Wanted& wanted) {
     return make_converter(dataset.stored_type(), wanted);
 }
 
-void transfer(OpenFile::Current& source, const Target& target) {
-    const Dataset& dataset = source.dataset;
-    if (dataset.route() == Dataset::Route::contiguous) {
-        View stored = View::dense(dataset.shape(), dataset.element_bytes()).part(target.box());
-        stored.start_bytes += dataset.address();
-        Scratch slab;
-        read_extent(dataset.file(), stored, target.box(), target, slab);
-    } else if (dataset.route() == Dataset::Route::chunks) {
-        read_chunks(dataset, target, source.decoded);
-    } else {
-        read_through_hdf5(dataset, target);
-    }
-}
-
 layout::LocalBlock resolve(const Block& block, const Shape& shape, const MutableBuffer& buffer) {
     const detail::BlockSpec& spec = block.spec();
     if (spec.placement == Placement::tiled) {
@@ -56,6 +42,20 @@ layout::LocalBlock resolve(const Block& block, const Shape& shape, const Mutable
 }
 
 }  // namespace
+
+void transfer(OpenFile::Current& source, const Target& target) {
+    const Dataset& dataset = source.dataset;
+    if (dataset.route() == Dataset::Route::contiguous) {
+        View stored = View::dense(dataset.shape(), dataset.element_bytes()).part(target.box());
+        stored.start_bytes += dataset.address();
+        Scratch slab;
+        read_extent(dataset.file(), stored, target.box(), target, slab);
+    } else if (dataset.route() == Dataset::Route::chunks) {
+        read_chunks(dataset, target, source.decoded);
+    } else {
+        read_through_hdf5(dataset, target);
+    }
+}
 
 void read_vector(OpenFile::Current& source, const Box* box, const detail::Sink& sink) {
     const Dataset& dataset = source.dataset;

@@ -6,6 +6,9 @@
 
 namespace cistern::reader {
 
+/// Fills the target, by the dataset's route.
+void transfer(OpenFile::Current& source, const Target& target);
+
 /// Sizes and fills a vector with `box`, or with all of the dataset.
 void read_vector(OpenFile::Current& source, const Box* box, const detail::Sink& sink);
 

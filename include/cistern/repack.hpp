@@ -1,0 +1,31 @@
+/// \file
+/// Rewriting a file with other compression.
+#pragma once
+
+#include <cistern/options.hpp>
+
+#include <filesystem>
+#include <functional>
+
+namespace cistern {
+
+struct RepackOptions {
+    Compression compression = {};
+    std::optional<bool> checksum = {};  ///< Default: each dataset keeps what it has.
+    /// Called now and then, on the ranks that set it, with the fraction of the work that is done.
+    std::function<void(double)> progress = {};
+};
+
+/// Copies any HDF5 file with other filters, keeping every group, dataset, attribute, link,
+/// reference and committed type, and the user block. The copy is synced and compared with the
+/// original before it gets the name `to`, which may be `from`. After an error, both are as before.
+///
+/// Collective, with the same arguments on all ranks, which share the chunks. With `MPI_COMM_NULL`
+/// it needs no MPI. Variable-length data passes through the memory of rank 0.
+///
+/// \throws NotFoundError, FormatError, MissingFilterError, UsageError for a bad level, and IoError,
+/// also if a job is writing `from`.
+void repack(MPI_Comm comm, const std::filesystem::path& from, const std::filesystem::path& to,
+            const RepackOptions& options);
+
+}  // namespace cistern

@@ -1,0 +1,220 @@
+#include "repack/chunks.hpp"
+
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "h5/driver.hpp"
+#include "layout/chunk_grid.hpp"
+#include "reader/blocks.hpp"
+#include "reader/request.hpp"
+
+#include <cistern/error.hpp>
+
+#include <cstring>
+
+namespace cistern::repacking {
+namespace {
+
+constexpr std::uint64_t round_bytes = 8 * MiB;  // For each rank.
+constexpr std::uint64_t most_round_chunks = 1024;
+
+/// Reads a dataset's stored bytes in the chunks of the copy.
+class ChunkSource {
+public:
+    ChunkSource(hid_t file, const std::string& path, const h5::Storage& storage)
+        : source_{path, open_dataset(file, path)},
+          grid_(storage.shape, storage.chunk),
+          view_(layout::View::dense(storage.chunk, source_.dataset.element_bytes())),
+          fill_value_(source_.dataset.fill_value()),
+          bytes_(storage.chunk.elements() * view_.element_bytes) {}
+
+    [[nodiscard]] Box box(std::uint64_t chunk) const { return grid_.box(chunk); }
+
+    /// What lies past the dataset's edge has the fill value, as it shows if the dataset grows.
+    std::span<const std::byte> read(std::uint64_t chunk) {
+        const Box part = box(chunk);
+        if (part.shape != view_.shape) {
+            for (auto at = bytes_.begin(); at != bytes_.end();) {
+                at = std::ranges::copy(fill_value_, at).out;
+            }
+        }
+        reader::transfer(source_, {part, bytes_.data(), view_.part(part, part.offset), {}});
+        return bytes_;
+    }
+
+private:
+    reader::OpenFile::Current source_;
+    layout::ChunkGrid grid_;
+    layout::View view_;
+    std::vector<std::byte> fill_value_;
+    std::vector<std::byte> bytes_;
+};
+
+/// A rank's encoded chunks of one round.
+struct Batch {
+    Parcels chunks;
+    Packer requests;  ///< Each chunk's offset, size and filter mask.
+
+    void add(const Shape& offset, const codec::Encoded& encoded) {
+        chunks.push_back(
+            {reinterpret_cast<const char*>(encoded.bytes.data()), encoded.bytes.size()});
+        requests.shape(offset).number(encoded.bytes.size()).number(encoded.skipped);
+    }
+
+    void write(const sys::File& file, std::string_view packed_addresses) const {
+        Unpacker addresses(packed_addresses);
+        for (std::size_t i = 0; i < chunks.size(); ++i) {
+            const std::uint64_t address = addresses.number();
+            sys::check_size_limit(file.path(), address + chunks[i].size());
+            file.write(address, std::as_bytes(std::span(chunks[i])));
+        }
+    }
+};
+
+/// Answers each rank's requests with addresses.
+Parcels reserve(hid_t dataset, const Parcels& requests) {
+    Parcels answers;
+    for (std::size_t rank = 0; rank < requests.size(); ++rank) {
+        Packer addresses;
+        for (Unpacker request(requests[rank]); !request.at_end();) {
+            const Shape offset = request.shape();
+            const std::uint64_t size = request.number();
+            const auto skipped = static_cast<std::uint32_t>(request.number());
+            addresses.number(h5::reserve_chunk(dataset, offset, size, skipped));
+        }
+        answers.push_back(addresses.bytes());
+    }
+    return answers;
+}
+
+}  // namespace
+
+Workload Workload::of(hid_t original, const std::vector<std::string>& paths,
+                      const RepackOptions& options) {
+    Workload workload;
+    for (const std::string& path : paths) {
+        concerning(path, [&] {
+            const reader::Dataset dataset = open_dataset(original, path);
+            const h5::Storage storage = treatment_of(dataset, options).storage;
+            const layout::ChunkGrid grid(storage.shape, storage.chunk);
+            Job job{path, storage.chunk.elements() * dataset.element_bytes(), {}};
+            for (const Box& region : reader::stored_regions(dataset)) {
+                std::ranges::copy(grid.touching(region), std::back_inserter(job.chunks));
+            }
+            std::ranges::sort(job.chunks);
+            job.chunks.erase(std::unique(job.chunks.begin(), job.chunks.end()), job.chunks.end());
+            workload.jobs.push_back(std::move(job));
+        });
+    }
+    return workload;
+}
+
+std::string Workload::pack() const {
+    Packer packer;
+    for (const Job& job : jobs) {
+        packer.text(job.path).number(job.chunk_bytes).number(job.chunks.size());
+        for (const std::uint64_t chunk : job.chunks) {
+            packer.number(chunk);
+        }
+    }
+    return packer.take();
+}
+
+Workload Workload::unpack(std::string_view bytes) {
+    Workload workload;
+    for (Unpacker unpacker(bytes); !unpacker.at_end();) {
+        Job job{std::string(unpacker.text()), unpacker.number(), {}};
+        job.chunks.resize(unpacker.number());
+        std::ranges::generate(job.chunks, [&] { return unpacker.number(); });
+        workload.jobs.push_back(std::move(job));
+    }
+    return workload;
+}
+
+ChunkCopier::ChunkCopier(const comm::Communicator& comm, hid_t original, Workload workload,
+                         const RepackOptions& options)
+    : comm_(comm), original_(original), workload_(std::move(workload)), options_(options) {
+    for (const Job& job : workload_.jobs) {
+        total_bytes_ += 2 * static_cast<double>(job.chunk_bytes * job.chunks.size());
+    }
+}
+
+void ChunkCopier::copy(hid_t copy, const sys::File& file) {
+    codec::Encoder encoder;
+    for (const Job& job : workload_.jobs) {
+        h5::Storage storage;
+        std::optional<ChunkSource> source;
+        h5::Object dataset;
+        together(job, [&] {
+            storage = treatment_of(open_dataset(original_, job.path), options_).storage;
+            source.emplace(original_, job.path, storage);
+            dataset = comm_.is_root() ? open_object(copy, job.path) : h5::Object();
+        });
+        for_each_round(job, [&](Chunks round) {
+            Batch batch;
+            together(job, [&] {
+                for (const std::uint64_t chunk : share_of(round)) {
+                    batch.add(source->box(chunk).offset,
+                              encoder.encode(storage.pipeline, source->read(chunk)));
+                }
+            });
+            const Parcels requests = comm_.gather(batch.requests.bytes());
+            Parcels answers;
+            together(job,
+                     [&] { answers = comm_.is_root() ? reserve(dataset, requests) : answers; });
+            const std::string addresses = comm_.scatter(answers);
+            together(job, [&] { batch.write(file, addresses); });
+        });
+    }
+}
+
+void ChunkCopier::verify(hid_t copy) {
+    for (const Job& job : workload_.jobs) {
+        std::optional<ChunkSource> old;
+        std::optional<ChunkSource> copied;
+        together(job, [&] {
+            const h5::Storage storage = open_dataset(copy, job.path).storage();
+            old.emplace(original_, job.path, storage);
+            copied.emplace(copy, job.path, storage);
+        });
+        const auto compare = [&](std::uint64_t chunk) {
+            if (std::memcmp(old->read(chunk).data(), copied->read(chunk).data(), job.chunk_bytes) !=
+                0) {
+                throw FormatError(concat("the copy differs in the values ", old->box(chunk)));
+            }
+        };
+        for_each_round(job, [&](Chunks round) {
+            together(job, [&] { std::ranges::for_each(share_of(round), compare); });
+        });
+    }
+}
+
+void ChunkCopier::for_each_round(const Job& job, const std::function<void(Chunks)>& work) {
+    const std::size_t per_round =
+        std::clamp<std::uint64_t>(round_bytes / job.chunk_bytes, 1, most_round_chunks) *
+        static_cast<std::size_t>(comm_.size());
+    for (Chunks rest = job.chunks; !rest.empty();) {
+        const Chunks round = rest.first(std::min(per_round, rest.size()));
+        rest = rest.subspan(round.size());
+        work(round);
+        done_bytes_ += static_cast<double>(round.size() * job.chunk_bytes);
+        comm_.together([&] {
+            if (options_.progress) {
+                options_.progress(done_bytes_ / total_bytes_);
+            }
+        });
+    }
+}
+
+ChunkCopier::Chunks ChunkCopier::share_of(Chunks round) const {
+    const auto start = [&](int rank) {
+        return round.size() * static_cast<std::size_t>(rank) /
+               static_cast<std::size_t>(comm_.size());
+    };
+    return round.first(start(comm_.rank() + 1)).subspan(start(comm_.rank()));
+}
+
+void ChunkCopier::together(const Job& job, const std::function<void()>& work) const {
+    comm_.together([&] { concerning(job.path, work); });
+}
+
+}  // namespace cistern::repacking

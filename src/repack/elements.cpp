@@ -1,0 +1,190 @@
+#include "repack/elements.hpp"
+
+#include "core/wire.hpp"
+#include "h5/space.hpp"
+
+#include <cistern/error.hpp>
+
+#include <cstring>
+
+namespace cistern::repacking {
+namespace {
+
+constexpr std::string_view action = "follow a reference";
+
+/// A type, as far as it matters for finding what its elements point to.
+struct Layout {
+    enum class Kind : std::uint8_t { plain, text, object, region, sequence, parts };
+
+    Kind kind = Kind::plain;
+    std::size_t size = 0;
+    std::size_t offset = 0;
+    std::size_t count = 1;  ///< Of the elements of an array.
+    std::vector<Layout> parts = {};
+};
+using Kind = Layout::Kind;
+
+Kind reference_kind(hid_t type) {
+    if (H5Tequal(type, H5T_STD_REF_OBJ) > 0) {
+        return Kind::object;
+    }
+    if (H5Tequal(type, H5T_STD_REF_DSETREG) > 0) {
+        return Kind::region;
+    }
+    throw FormatError("references of the type H5T_STD_REF cannot be copied");
+}
+
+Layout layout_of(hid_t type) {
+    Layout layout{Kind::plain, H5Tget_size(type)};
+    const H5T_class_t kind = H5Tget_class(type);
+    if (!reader::points_elsewhere(type)) {
+        return layout;
+    }
+    if (kind == H5T_STRING || kind == H5T_REFERENCE) {
+        layout.kind = kind == H5T_STRING ? Kind::text : reference_kind(type);
+        return layout;
+    }
+    layout.kind = kind == H5T_VLEN ? Kind::sequence : Kind::parts;
+    if (kind != H5T_COMPOUND) {
+        Layout element = layout_of(h5::Datatype(h5::check(H5Tget_super(type), action)));
+        element.count = kind == H5T_ARRAY ? layout.size / element.size : 1;
+        layout.parts.push_back(std::move(element));
+        return layout;
+    }
+    const auto members = static_cast<unsigned>(h5::check(H5Tget_nmembers(type), action));
+    for (unsigned i = 0; i < members; ++i) {
+        layout.parts.push_back(
+            layout_of(h5::Datatype(h5::check(H5Tget_member_type(type, i), action))));
+        layout.parts.back().offset = H5Tget_member_offset(type, i);
+    }
+    return layout;
+}
+
+template <class T>
+T load(const std::byte* place) {
+    T value{};
+    std::memcpy(&value, place, sizeof(T));
+    return value;
+}
+
+/// Gets plain bytes, a string's text, a sequence's length, or a reference.
+using Visitor = std::function<void(Kind, std::span<std::byte>)>;
+
+void walk(const Layout& layout, std::byte* first, std::size_t count, const Visitor& visit) {
+    if (layout.kind == Kind::plain) {
+        visit(Kind::plain, {first, count * layout.size});
+        return;
+    }
+    for (std::byte* at = first; at != first + count * layout.size; at += layout.size) {
+        if (layout.kind == Kind::text) {
+            char* const text = load<char*>(at);
+            visit(Kind::text,
+                  std::as_writable_bytes(std::span(text, text != nullptr ? std::strlen(text) : 0)));
+        } else if (layout.kind == Kind::sequence) {
+            auto list = load<hvl_t>(at);
+            visit(Kind::sequence, std::as_writable_bytes(std::span(&list.len, 1)));
+            walk(layout.parts.front(), static_cast<std::byte*>(list.p), list.len, visit);
+        } else if (layout.kind == Kind::parts) {
+            for (const Layout& part : layout.parts) {
+                walk(part, at + part.offset, part.count, visit);
+            }
+        } else {
+            visit(layout.kind, {at, layout.size});
+        }
+    }
+}
+
+struct Referent {
+    std::string path;  ///< Empty if the reference leads nowhere.
+    h5::Space region;
+};
+
+Referent follow(const Contents& contents, Kind kind, const std::byte* reference) {
+    auto address = load<Address>(reference);
+    Referent referent;
+    if (kind == Kind::region && address != 0) {
+        const h5::Object object(
+            H5Rdereference2(contents.file, H5P_DEFAULT, H5R_DATASET_REGION, reference));
+        if (!object.is_open()) {
+            return referent;
+        }
+        address = address_of(object);
+        referent.region = h5::Space(
+            h5::check(H5Rget_region(contents.file, H5R_DATASET_REGION, reference), action));
+    }
+    if (const auto found = contents.inventory.paths.find(address);
+        found != contents.inventory.paths.end()) {
+        referent.path = found->second;
+    }
+    return referent;
+}
+
+/// The number of selected elements, and their bounds.
+void pack_outline(hid_t region, Packer& packer) {
+    const hssize_t count = h5::check(H5Sget_select_npoints(region), action);
+    std::array<h5::Extents, 2> bounds{};
+    if (count > 0) {
+        h5::check(H5Sget_select_bounds(region, bounds[0].data(), bounds[1].data()), action);
+    }
+    packer.number(static_cast<std::uint64_t>(count)).shape(bounds[0]).shape(bounds[1]);
+}
+
+}  // namespace
+
+Elements::Elements(hid_t type, h5::Space space)
+    : type_(h5::check(type, "inspect a type")),
+      space_(std::move(space)),
+      count_(h5::shape_of(space_).elements()),
+      elements_(type_, space_, (reader::check_memory(count_, H5Tget_size(type_)), count_)) {}
+
+Elements::Elements(const h5::Attribute& attribute)
+    : Elements(H5Aget_type(attribute),
+               h5::Space(h5::check(H5Aget_space(attribute), "inspect an attribute"))) {
+    if (count_ > 0) {
+        h5::check(H5Aread(attribute, type_, elements_.data()), "read an attribute");
+    }
+}
+
+Elements::Elements(const reader::Dataset& dataset, const Box& box)
+    : Elements(H5Dget_type(dataset.id()), h5::make_space(box.shape)) {
+    const h5::Space stored(h5::check(H5Dget_space(dataset.id()), "inspect a dataset"));
+    h5::select(stored, box);
+    h5::check(H5Dread(dataset.id(), type_, space_, stored, H5P_DEFAULT, elements_.data()),
+              "read the data");
+}
+
+void Elements::redirect(const Contents& original, hid_t copy) {
+    walk(layout_of(type_), elements_.data(), count_, [&](Kind kind, std::span<std::byte> bytes) {
+        if (kind != Kind::object && kind != Kind::region) {
+            return;
+        }
+        const Referent referent = follow(original, kind, bytes.data());
+        alignas(Address) std::array<std::byte, 2 * sizeof(Address)> reference{};
+        if (!referent.path.empty()) {
+            h5::check(
+                H5Rcreate(reference.data(), copy, referent.path.c_str(),
+                          kind == Kind::object ? H5R_OBJECT : H5R_DATASET_REGION, referent.region),
+                "refer to", referent.path);
+        }
+        std::copy_n(reference.begin(), bytes.size(), bytes.begin());
+    });
+}
+
+std::string Elements::fingerprint(const Contents& contents) {
+    Packer packer;
+    packer.shape(h5::shape_of(space_));
+    walk(layout_of(type_), elements_.data(), count_, [&](Kind kind, std::span<std::byte> bytes) {
+        if (kind != Kind::object && kind != Kind::region) {
+            packer.text({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+            return;
+        }
+        const Referent referent = follow(contents, kind, bytes.data());
+        packer.text(referent.path);
+        if (!referent.path.empty() && referent.region.is_open()) {
+            pack_outline(referent.region, packer);
+        }
+    });
+    return packer.take();
+}
+
+}  // namespace cistern::repacking

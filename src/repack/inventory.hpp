@@ -1,0 +1,50 @@
+/// \file
+/// Every link and object of a file.
+#pragma once
+
+#include "h5/handle.hpp"
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace cistern::repacking {
+
+/// Tells the objects of one file apart. It is also the value of a reference to the object.
+using Address = hobj_ref_t;
+[[nodiscard]] Address address_of(hid_t object);
+
+struct Link {
+    std::string path;
+    H5L_type_t type = H5L_TYPE_HARD;
+    H5T_cset_t encoding = H5T_CSET_ASCII;
+    /// What a soft or external link stores. For a hard link, the first path to its object.
+    std::string target = {};
+
+    [[nodiscard]] bool is_first_to_object() const {
+        return type == H5L_TYPE_HARD && target == path;
+    }
+    friend bool operator==(const Link&, const Link&) = default;
+};
+
+struct Inventory {
+    explicit Inventory(hid_t file);
+
+    /// The root first, and each group before its members, in their order of creation if the group
+    /// records it.
+    std::vector<Link> links;
+    std::unordered_map<Address, std::string> paths;
+};
+
+[[nodiscard]] h5::Object open_object(hid_t file, const std::string& path);
+
+/// The creation properties of a group, a dataset or a committed type.
+[[nodiscard]] h5::Properties creation_of(hid_t object);
+
+/// In their order of creation if the object records it.
+[[nodiscard]] std::vector<std::string> attribute_names(hid_t object);
+[[nodiscard]] h5::Attribute open_attribute(hid_t object, const std::string& name);
+
+[[nodiscard]] std::string comment_of(hid_t object);
+
+}  // namespace cistern::repacking

@@ -1,0 +1,176 @@
+#include <cistern/repack.hpp>
+
+#include "config/settings.hpp"
+#include "config/validate.hpp"
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "h5/driver.hpp"
+#include "h5/file.hpp"
+#include "h5/filters.hpp"
+#include "repack/chunks.hpp"
+#include "series/draft.hpp"
+
+#include <cistern/error.hpp>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace cistern {
+namespace repacking {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// \throws MismatchError unless all ranks have the same arguments, UsageError for a bad level.
+void check_arguments(const comm::Communicator& comm, const fs::path& from, const fs::path& to,
+                     const RepackOptions& options) {
+    std::string mine;
+    comm.together([&] {
+        const Options filters{.compression = options.compression, .checksum = options.checksum};
+        config::validate(filters);
+        mine =
+            Packer().text(from.native()).text(to.native()).text(config::serialise(filters)).take();
+    });
+    const std::string first = comm.from_root([&] { return mine; });
+    comm.together([&] {
+        if (mine != first) {
+            throw MismatchError("the files or the options differ from those of rank 0");
+        }
+    });
+}
+
+void check_idle(const sys::File& original) {
+    if (original.probe_lock() == sys::File::Lock::held_by_another) {
+        throw IoError("a job is writing it");
+    }
+}
+
+/// One file's way from its original to a published copy.
+class Repacking {
+public:
+    Repacking(const comm::Communicator& comm, fs::path from, const RepackOptions& options)
+        : comm_(comm), from_(std::move(from)), options_(options) {}
+
+    void run(const fs::path& to) {
+        comm_.together([&] {
+            h5::register_filters();
+            original_ = h5::open_for_reading(from_);
+        });
+        const fs::path draft = comm_.from_root([&] { return begin(to); });
+        ChunkCopier chunks(comm_, original_, Workload::unpack(comm_.from_root([&] {
+                               return Workload::of(original_,
+                                                   copy_structure(*contents_, copy_, options_),
+                                                   options_)
+                                   .pack();
+                           })),
+                           options_);
+
+        sys::File file;
+        comm_.together([&] { file = sys::File(draft, sys::File::Mode::update); });
+        chunks.copy(copy_, file);
+        comm_.together([&] {
+            if (comm_.is_root()) {
+                save_structure();
+            }
+            file.sync();
+            file.close();
+        });
+
+        comm_.together([&] {
+            copy_ = h5::open_for_reading(draft);
+            if (comm_.is_root()) {
+                verify_structure(*contents_, copy_, options_);
+            }
+        });
+        chunks.verify(copy_);
+        comm_.together([&] {
+            if (comm_.is_root()) {
+                publish();
+            }
+        });
+    }
+
+private:
+    [[nodiscard]] const sys::File& original_file() const { return h5::image_of(original_)->base(); }
+
+    /// Returns the name of the temporary file.
+    std::string begin(const fs::path& to) {
+        check_idle(original_file());
+        identity_ = original_file().identity();
+        contents_.emplace(original_);
+        // A symbolic link stays one, and leads to the copy.
+        draft_.emplace(fs::is_symlink(to) ? fs::weakly_canonical(to) : to,
+                       series::Draft::Start::empty);
+        take_permissions(S_IRUSR | S_IWUSR);
+        copy_ = create_like(original_, draft_->path());
+        return draft_->path();
+    }
+
+    void take_permissions(mode_t additional) const {
+        struct stat status {};
+        const int draft = draft_->file().descriptor();
+        if (fstat(original_file().descriptor(), &status) != 0) {
+            sys::throw_errno("inspect", from_);
+        }
+        // Only root may keep another's ownership, and only a member the group.
+        for (const uid_t owner : {status.st_uid, static_cast<uid_t>(-1)}) {
+            if (fchown(draft, owner, status.st_gid) == 0) {
+                break;
+            }
+        }
+        if (fchmod(draft, (status.st_mode & ACCESSPERMS) | additional) != 0) {
+            sys::throw_errno("set the permissions of", draft_->path());
+        }
+    }
+
+    void save_structure() {
+        const std::shared_ptr<h5::Image> image = h5::image_of(copy_);
+        copy_.close();
+        sys::check_size_limit(draft_->path(), image->size());
+        image->save(draft_->file());
+        const std::uint64_t user_bytes = user_block_bytes(original_);
+        std::vector<std::byte> piece(std::min<std::uint64_t>(user_bytes, 1 * MiB));
+        for (std::uint64_t at = 0; at < user_bytes; at += piece.size()) {  // Both are powers of 2.
+            original_file().read(at, piece);
+            draft_->file().write(at, piece);
+        }
+    }
+
+    void publish() {
+        const sys::File now(from_, sys::File::Mode::read);
+        check_idle(now);
+        if (now.identity() != identity_) {
+            throw IoError("it has changed meanwhile");
+        }
+        take_permissions(0);
+        draft_->publish(true);
+    }
+
+    const comm::Communicator& comm_;
+    fs::path from_;
+    const RepackOptions& options_;
+    h5::File original_;
+    h5::File copy_;
+    // Only on rank 0:
+    sys::Identity identity_;
+    std::optional<Contents> contents_;
+    std::optional<series::Draft> draft_;
+};
+
+}  // namespace
+}  // namespace repacking
+
+void repack(MPI_Comm comm, const std::filesystem::path& from, const std::filesystem::path& to,
+            const RepackOptions& options) {
+    const comm::Communicator ranks =
+        comm == MPI_COMM_NULL ? comm::Communicator() : comm::Communicator(comm);
+    const h5::Quiet quiet;
+    try {
+        repacking::check_arguments(ranks, from, to, options);
+        repacking::Repacking(ranks, from, options).run(to);
+    } catch (const Error&) {
+        Failure::current().in("cannot repack " + quote(from.native())).raise();
+    }
+}
+
+}  // namespace cistern

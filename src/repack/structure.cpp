@@ -1,0 +1,235 @@
+#include "repack/structure.hpp"
+
+#include "core/failure.hpp"
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "h5/driver.hpp"
+#include "h5/space.hpp"
+#include "layout/chunk_grid.hpp"
+#include "reader/blocks.hpp"
+
+namespace cistern::repacking {
+namespace {
+
+constexpr std::string_view action = "copy it";
+
+/// Less is not worth a chunk index, which takes about half as much.
+constexpr std::uint64_t least_chunked_bytes = 4 * KiB;
+constexpr std::uint64_t new_chunk_bytes = 1 * MiB;
+
+h5::Properties make_properties(hid_t kind) {
+    return h5::Properties(h5::check(H5Pcreate(kind), action));
+}
+
+/// A group's own creation properties also hold its state, so only the settings are taken over.
+void take_order_settings(hid_t group, hid_t creation) {
+    const h5::Properties old = creation_of(group);
+    unsigned links = 0;
+    unsigned attributes = 0;
+    h5::check(H5Pget_link_creation_order(old, &links), action);
+    h5::check(H5Pget_attr_creation_order(old, &attributes), action);
+    h5::check(H5Pset_link_creation_order(creation, links), action);
+    h5::check(H5Pset_attr_creation_order(creation, attributes), action);
+    h5::check(H5Pset_obj_track_times(creation, false), action);
+}
+
+class Copier {
+public:
+    Copier(const Contents& original, hid_t copy, const RepackOptions& options)
+        : original_(original), copy_(copy), options_(options) {}
+
+    /// Values come second, since a reference may lead to any object.
+    std::vector<std::string> copy() && {
+        const std::vector<Link>& links = original_.inventory.links;
+        for (const Link& link : std::span(links).subspan(1)) {
+            concerning(link.path, [&] { create(link); });
+        }
+        for (const Link& link : links) {
+            if (link.is_first_to_object()) {
+                concerning(link.path, [&] { fill(link.path); });
+            }
+        }
+        return std::move(bulk_);
+    }
+
+private:
+    void create(const Link& link) {
+        const h5::Properties naming = make_properties(H5P_LINK_CREATE);
+        h5::check(H5Pset_char_encoding(naming, link.encoding), action);
+        const char* const path = link.path.c_str();
+        const char* const target = link.target.c_str();
+        if (link.is_first_to_object()) {
+            h5::check(H5Olink(create_object(link.path), copy_, path, naming, H5P_DEFAULT), action);
+        } else if (link.type == H5L_TYPE_HARD) {
+            h5::check(H5Lcreate_hard(copy_, target, copy_, path, naming, H5P_DEFAULT), action);
+        } else if (link.type == H5L_TYPE_SOFT) {
+            h5::check(H5Lcreate_soft(target, copy_, path, naming, H5P_DEFAULT), action);
+        } else {
+            h5::check(H5Lcreate_ud(copy_, path, link.type, target, link.target.size(), naming,
+                                   H5P_DEFAULT),
+                      action);
+        }
+    }
+
+    h5::Object create_object(const std::string& path) {
+        const h5::Object old = open_object(original_.file, path);
+        if (H5Iget_type(old) == H5I_DATASET) {
+            return create_dataset(open_dataset(original_.file, path));
+        }
+        if (H5Iget_type(old) == H5I_DATATYPE) {
+            const hid_t type = type_for(old);
+            h5::check(H5Iinc_ref(type), action);
+            return h5::Object(type);
+        }
+        const h5::Properties creation = make_properties(H5P_GROUP_CREATE);
+        take_order_settings(old, creation);
+        return h5::Object(h5::check(H5Gcreate_anon(copy_, creation, H5P_DEFAULT), action));
+    }
+
+    h5::Object create_dataset(const reader::Dataset& old) {
+        const h5::Properties creation = creation_of(old.id());
+        if (const h5::Storage storage = treatment_of(old, options_).storage;
+            !storage.chunk.empty()) {
+            h5::check(H5Premove_filter(creation, H5Z_FILTER_ALL), action);
+            h5::set_chunking(creation, storage);
+            h5::check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_INCR), action);
+        }
+        h5::check(H5Pset_obj_track_times(creation, false), action);
+        const h5::Space space(h5::check(H5Dget_space(old.id()), action));
+        return h5::Object(h5::check(
+            H5Dcreate_anon(copy_, type_for(old.stored_type()), space, creation, H5P_DEFAULT),
+            action));
+    }
+
+    /// The type itself, or the copy's counterpart of a committed one, made when first needed.
+    hid_t type_for(hid_t old) {
+        if (h5::check(H5Tcommitted(old), action) == 0) {
+            return old;
+        }
+        h5::Datatype& type = committed_[address_of(old)];
+        if (!type.is_open()) {
+            type = h5::Datatype(h5::check(H5Tcopy(old), action));
+            h5::check(H5Tcommit_anon(copy_, type, creation_of(old), H5P_DEFAULT), action);
+        }
+        return type;
+    }
+
+    void fill(const std::string& path) {
+        const h5::Object old = open_object(original_.file, path);
+        const h5::Object object = open_object(copy_, path);
+        if (const std::string comment = comment_of(old); !comment.empty()) {
+            h5::check(H5Oset_comment(object, comment.c_str()), action);
+        }
+        for (const std::string& name : attribute_names(old)) {
+            copy_attribute(open_attribute(old, name), object, name);
+        }
+        if (H5Iget_type(old) == H5I_DATASET) {
+            copy_values(open_dataset(original_.file, path), object, path);
+        }
+    }
+
+    void copy_attribute(const h5::Attribute& old, hid_t object, const std::string& name) {
+        constexpr std::string_view task = "copy the attribute";
+        Elements elements(old);
+        elements.redirect(original_, copy_);
+        const h5::Properties creation(h5::check(H5Aget_create_plist(old), task, name));
+        const h5::Attribute attribute(
+            h5::check(H5Acreate2(object, name.c_str(), type_for(elements.type()), elements.space(),
+                                 creation, H5P_DEFAULT),
+                      task, name));
+        if (h5::shape_of(elements.space()).elements() > 0) {
+            h5::check(H5Awrite(attribute, elements.type(), elements.data()), task, name);
+        }
+    }
+
+    void copy_values(const reader::Dataset& old, hid_t dataset, const std::string& path) {
+        const Treatment::Values values = treatment_of(old, options_).values;
+        if (values == Treatment::Values::by_chunk) {
+            bulk_.push_back(path);
+        }
+        if (values != Treatment::Values::by_hdf5) {
+            return;
+        }
+        const h5::Space space(h5::check(H5Dget_space(dataset), action));
+        for (const Box& box : reader::stored_regions(old)) {
+            Elements elements(old, box);
+            elements.redirect(original_, copy_);
+            h5::select(space, box);
+            h5::check(H5Dwrite(dataset, elements.type(), elements.space(), space, H5P_DEFAULT,
+                               elements.data()),
+                      action);
+        }
+    }
+
+    const Contents& original_;
+    hid_t copy_;
+    const RepackOptions& options_;
+    std::unordered_map<Address, h5::Datatype> committed_;
+    std::vector<std::string> bulk_;
+};
+
+}  // namespace
+
+Treatment treatment_of(const reader::Dataset& dataset, const RepackOptions& options) {
+    using Values = Treatment::Values;
+    const h5::Properties creation = creation_of(dataset.id());
+    if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0) {
+        return {Values::elsewhere, {}};
+    }
+    h5::Storage storage = dataset.storage();
+    const std::size_t element_bytes = dataset.element_bytes();
+    const bool is_plain = !reader::points_elsewhere(dataset.stored_type());
+    const bool had_checksum =
+        std::ranges::count(storage.pipeline, codec::id::fletcher32, &codec::Filter::id) > 0;
+    const bool checksum = is_plain && options.checksum.value_or(had_checksum);
+    const Shape& unit = storage.chunk.empty() ? storage.shape : storage.chunk;
+    const std::uint64_t unit_bytes = unit.elements() * element_bytes;
+    if (storage.chunk.empty() &&
+        (!is_plain || unit.empty() || unit_bytes < (checksum ? 1 : least_chunked_bytes))) {
+        return {Values::by_hdf5, {}};
+    }
+    // Filtered chunks keep their shape, so that none is decoded twice.
+    if (storage.chunk.empty() ||
+        (is_plain && storage.pipeline.empty() && unit_bytes > 4 * new_chunk_bytes)) {
+        storage.chunk = layout::slab_shape(unit, new_chunk_bytes / element_bytes);
+    }
+    storage.pipeline = codec::make_pipeline(options.compression, checksum, element_bytes);
+    return {is_plain ? Values::by_chunk : Values::by_hdf5, std::move(storage)};
+}
+
+reader::Dataset open_dataset(hid_t file, const std::string& path) {
+    return reader::Dataset(
+        h5::Dataset(h5::check(H5Dopen2(file, path.c_str(), H5P_DEFAULT), "open", path)));
+}
+
+std::uint64_t user_block_bytes(hid_t file) {
+    const h5::Properties creation(h5::check(H5Fget_create_plist(file), action));
+    hsize_t bytes = 0;
+    h5::check(H5Pget_userblock(creation, &bytes), action);
+    return bytes;
+}
+
+h5::File create_like(hid_t original, const std::filesystem::path& name) {
+    const h5::Properties creation = make_properties(H5P_FILE_CREATE);
+    h5::check(H5Pset_userblock(creation, user_block_bytes(original)), action);
+    take_order_settings(open_object(original, "/"), creation);
+    // A format after 1.8 is used only for what needs it, such as a virtual dataset.
+    const h5::Properties access = h5::driver_access();
+    h5::check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST), action);
+    return h5::File(h5::check(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, creation, access), action));
+}
+
+std::vector<std::string> copy_structure(const Contents& original, hid_t copy,
+                                        const RepackOptions& options) {
+    return Copier(original, copy, options).copy();
+}
+
+void concerning(const std::string& path, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (...) {
+        Failure::current().in(quote(path)).raise();
+    }
+}
+
+}  // namespace cistern::repacking

@@ -1,0 +1,41 @@
+/// \file
+/// Copying all of a file but its bulk data. One rank does this.
+#pragma once
+
+#include "repack/elements.hpp"
+
+#include <cistern/repack.hpp>
+
+namespace cistern::repacking {
+
+/// How a dataset is to be stored, and who copies its values.
+struct Treatment {
+    enum class Values : std::uint8_t {
+        elsewhere,  ///< Nobody: they are in other files.
+        by_hdf5,    ///< With the structure: they are few, or point into the file.
+        by_chunk,   ///< All ranks, afterwards.
+    };
+
+    Values values;
+    h5::Storage storage;  ///< Without chunks if it stays as it is.
+};
+
+[[nodiscard]] Treatment treatment_of(const reader::Dataset& dataset, const RepackOptions& options);
+
+[[nodiscard]] reader::Dataset open_dataset(hid_t file, const std::string& path);
+
+/// An empty file in memory, with room for the original's user block.
+[[nodiscard]] h5::File create_like(hid_t original, const std::filesystem::path& name);
+[[nodiscard]] std::uint64_t user_block_bytes(hid_t file);
+
+/// Returns the datasets whose values are to be copied `by_chunk`.
+[[nodiscard]] std::vector<std::string> copy_structure(const Contents& original, hid_t copy,
+                                                      const RepackOptions& options);
+
+/// Compares all that `copy_structure` has copied. \throws FormatError for a difference.
+void verify_structure(const Contents& original, hid_t copy, const RepackOptions& options);
+
+/// Runs `work`, and makes its error name the object.
+void concerning(const std::string& path, const std::function<void()>& work);
+
+}  // namespace cistern::repacking
