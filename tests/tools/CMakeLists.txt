@@ -1,0 +1,19 @@
+if(NOT TARGET cistern-program)
+  return()
+endif()
+
+function(cistern_add_program_test name python)
+  cistern_add_run(program.${name}
+    COMMAND "${python}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py"
+    ENVIRONMENT CISTERN=$<TARGET_FILE:cistern-program> ${ARGN})
+endfunction()
+
+foreach(name listing reading plot xdmf repack)
+  cistern_add_program_test(${name} "${CISTERN_TEST_PYTHON}")
+endforeach()
+
+if(CISTERN_TEST_CONDA_PYTHON)
+  cistern_add_program_test(parquet "${CISTERN_TEST_CONDA_PYTHON}")
+else()
+  cistern_add_program_test(parquet "${CISTERN_TEST_PYTHON}")
+endif()

@@ -1,0 +1,223 @@
+"""`xdmf`, judged by ParaView's own reader."""
+
+import os
+import shutil
+import unittest
+from xml.etree import ElementTree
+
+import h5py
+import numpy as np
+
+from support import DATA, ODD_NAMES, Case, iteration, main, needs_data, set_mesh
+
+try:
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
+    from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+except ImportError:
+    vtkXdmfReader = None
+
+
+class View:
+    """An XDMF file in ParaView's reader."""
+
+    def __init__(self, path):
+        self.reader = vtkXdmfReader()
+        self.reader.SetFileName(os.path.abspath(path))
+        self.reader.UpdateInformation()
+        self.times = self.reader.GetOutputInformation(0).Get(Pipeline.TIME_STEPS())
+
+    def grids(self, step=0):
+        """Each grid's arrays by name, with its coordinates as `points`."""
+        self.reader.UpdateTimeStep(self.times[step] if self.times else 0)
+        return list(self.leaves(self.reader.GetOutputDataObject(0)))
+
+    def leaves(self, data):
+        if data is not None and data.IsA("vtkMultiBlockDataSet"):
+            for block in range(data.GetNumberOfBlocks()):
+                yield from self.leaves(data.GetBlock(block))
+        elif data is not None:
+            arrays = data.GetPointData()
+            yield {"points": np.array([data.GetPoint(i) for i in range(data.GetNumberOfPoints())]),
+                   **{arrays.GetArrayName(i): vtk_to_numpy(arrays.GetArray(i)).copy()
+                      for i in range(arrays.GetNumberOfArrays())}}
+
+
+def rows(*columns):
+    return np.stack([np.ravel(each) for each in np.broadcast_arrays(*columns)], axis=1)
+
+
+def close(actual, expected):
+    np.testing.assert_allclose(actual, expected, rtol=1e-12)
+
+
+def constant(group, name, value, shape):
+    group.create_group(name).attrs.update(value=value, shape=np.array(shape, "u8"), unitSI=1.0)
+
+
+@unittest.skipUnless(vtkXdmfReader, "ParaView's Python modules (python3-paraview) are absent")
+class InParaView(Case):
+    def view(self, *words):
+        return View(self.cistern("xdmf", *words).stdout.strip())
+
+    def test_time_series_of_meshes(self):
+        z, y, x = np.indices((2, 3, 4))
+        for step in 5, 10, 200:
+            with iteration(step) as group:
+                group.attrs.update(time=float(step), timeUnitSI=1e-15)
+                group["m/rho"] = (step + x + 10 * y + 100 * z).astype("f4")
+                for name, values in zip("xyz", (x, y + step, -z)):
+                    group.create_dataset(f"m/E/{name}", data=values / 3, compression=1)
+                for record in "rho", "E":
+                    set_mesh(group["m"][record], "zyx", [1., 2., 3.], [10., -20., 30.], 1e-6)
+        view = self.view("out/sim")
+        self.assertTrue(os.path.exists("out/sim.xmf"))
+        close(view.times, [5e-15, 1e-14, 2e-13])
+        for index, step in enumerate((5, 10, 200)):
+            grid, = view.grids(index)
+            close(grid["points"], 1e-6 * rows(30 + 3 * x, -20 + 2 * y, 10 + z))
+            self.assert_equal(grid["m/rho"], np.ravel(step + x + 10 * y + 100 * z))
+            self.assert_equal(grid["m/E"], rows(x, y + step, -z) / 3)
+
+    def test_planes_lie_along_their_axes(self):
+        slow, fast = np.indices((2, 3))
+        cases = {"yx": (5 + 2 * fast, 7 + slow, 0), "zx": (5 + 2 * fast, 0, 7 + slow),
+                 "zy": (0, 5 + 2 * fast, 7 + slow)}
+        for labels, points in cases.items():
+            with iteration(0) as group:
+                group["B/x"], group["B/z"] = fast.astype("f4"), slow.astype("f4")
+                constant(group, "B/y", -1.5, (2, 3))
+                set_mesh(group["B"], labels, [1., 2.], [7., 5.])
+            grid, = self.view("out").grids()
+            close(grid["points"], rows(*points))
+            self.assert_equal(grid["B"], rows(fast, -1.5, slow))
+
+    def test_staggered_components_have_their_own_points(self):
+        y, x = np.indices((2, 2))
+        with iteration(0) as group:
+            for name, position in ("x", [0, 0.5]), ("y", [0.5, 0]):
+                group.create_dataset(f"E/{name}", data=x).attrs["position"] = position
+            set_mesh(group["E"], "yx", [2., 4.], [0., 0.])
+        first, second = self.view("out").grids()
+        close(first["points"], rows(2 + 4 * x, 2 * y, 0))
+        close(second["points"], rows(4 * x, 1 + 2 * y, 0))
+        self.assertEqual((set(first), set(second)), ({"points", "E/x"}, {"points", "E/y"}))
+
+    def test_particles_follow_a_mesh_whose_x_is_slowest(self):
+        x, y, z = np.indices((2, 3, 4))
+        with iteration(0) as group:
+            group.update({"E/x": x, "E/y": y, "E/z": z})
+            set_mesh(group["E"], "xyz", [1., 1., 1.], [0., 0., 0.])
+            group.update({f"ions/position/{name}": [at] for name, at in zip("xyz", (1, 2, 3))})
+        self.assertIn("data's z, y and x", self.cistern("xdmf", "out").stderr)
+        mesh, ions = View("out/sim.xmf").grids()
+        close(mesh["points"], mesh["E"])
+        close(ions["points"], [mesh["points"][-1]])
+
+    def test_particles(self):
+        for step, count in (1, 4), (2, 0), (3, 2):
+            with iteration(step) as group:
+                group["rho"] = np.eye(2)
+                ions, i = group.create_group("particles/ions"), np.arange(count)
+                for name, values, unit in [
+                        ("position/x", (i / 4).astype("f4"), 1e-6), ("position/y", i / 2, -2),
+                        ("positionOffset/x", i.astype("i4"), 1e-5), ("id", i + np.uint64(2**40), 1),
+                        ("momentum/x", i, 1), ("momentum/z", -i, 1),
+                        ("particlePatches/numParticles", np.ones(4), 1)]:
+                    values = values.astype("u8") if name == "id" else values
+                    ions.create_dataset(name, data=values).attrs["unitSI"] = float(unit)
+                constant(ions, "positionOffset/y", -3.0, [count])
+        view = self.view("out")
+        self.assertEqual(view.times, (1, 2, 3))
+        self.assertEqual(len(view.grids(1)), 1)
+        for index, i in (0, np.arange(4)), (2, np.arange(2)):
+            ions = view.grids(index)[0]
+            self.assertEqual(set(ions), {"points", "id", "momentum"})
+            close(ions["points"], rows(i / 4 * 1e-6 + i * 1e-5, -i - 3, 0))
+            self.assert_equal(ions["id"], i + 2**40)
+            self.assert_equal(ions["momentum"], rows(i, 0, -i))
+
+    def test_plain_datasets_of_every_number_type(self):
+        kinds = "i1 u1 i2 u2 >i4 u4 i8 u8 f2 >f4 f8 g ?".split()
+        with h5py.File("plain.h5", "w") as file:
+            file.update({kind: np.eye(2, 3).astype(kind) for kind in kinds})
+            file.update({"p/x": [1., 2.], "p/y": [3., 4.], "p/mass": [5, 6], "log": [1., 2., 3.]})
+        mesh, points = self.view("plain.h5").grids()
+        close(mesh["points"], rows(*np.indices((2, 3))[::-1], 0))
+        for kind in kinds:
+            self.assert_equal(mesh[kind], [1, 0, 0, 0, 1, 0])
+        close(points["points"], [[1, 3, 0], [2, 4, 0]])
+        self.assert_equal(points["mass"], [5, 6])
+
+    def test_odd_names(self):
+        for base in *ODD_NAMES, "12:30":
+            with iteration(1, f"o ut/{base}") as group:
+                group.update({name: np.full((2, 2), i) for i, name in enumerate(ODD_NAMES)})
+            grid, = self.view(f"o ut/{base}").grids()
+            self.assertEqual([grid[name][0] for name in ODD_NAMES], list(range(len(ODD_NAMES))))
+
+    def test_paths_survive_a_move(self):
+        with iteration(1) as group:
+            group["v"] = np.eye(2)
+        os.mkdir("views")
+        self.cistern("xdmf", "out", "-o", "views/near.xmf")
+        self.cistern("xdmf", "out", "-o", "far.xmf", "--full-paths")
+        for name in "out", "views":
+            shutil.copytree(name, f"moved/{name}")
+        os.rename("far.xmf", "views/far.xmf")
+        for path in "moved/views/near.xmf", "views/far.xmf":
+            self.assert_equal(View(path).grids()[0]["v"], [1, 0, 0, 1])
+
+    @needs_data
+    def test_libsplash_domains(self):
+        cube, plane = self.view(DATA / "libsplash/domains", "-o", "d.xmf").grids()
+        close(cube["grid"], (cube["points"] - [10, 20, 30]) @ [1, 10, 100])
+        close(plane["slice"], (plane["points"] - [10, 20, 0]) @ [1, 10, 100])
+        pieces = self.view(*sorted(DATA.glob("libsplash/set_*.h5")), "-o", "s.xmf").grids()
+        self.assertEqual(sum(len(piece["grid"]) for piece in pieces), 6 * 5 * 2)
+        for piece in pieces:
+            close(piece["grid"], (piece["points"] - [100, 200, 0]) @ [1, 10, 100])
+
+    @needs_data
+    def test_the_splash_layout_loads(self):
+        self.cistern("xdmf", "--splash", "--split", DATA / "libsplash/domains_5.h5", "-o", "d.xmf")
+        cube, _ = View("d_grid.xmf").grids()
+        close(cube["grid"], cube["points"] @ [1, 10, 100])
+
+
+class AsText(Case):
+    def test_says_what_it_leaves_out(self):
+        with iteration(1) as group:
+            group.update({"a:b": np.eye(2), "bell\a": np.eye(2), "z": np.eye(2) * 1j,
+                          "four": np.ones((2,) * 4)})
+        self.assertEqual(self.cistern("xdmf", "out", status=2).stderr.count("left out"), 4)
+        with h5py.File("out/sim_1.h5", "a") as file:
+            file["data/1/v"] = np.eye(2)
+        self.cistern("xdmf", "out")
+        names = [each.get("Name") for each in ElementTree.parse("out/sim.xmf").iter("Attribute")]
+        self.assertEqual(names, ["v"])
+        self.fails("xdmf", "out", "-o", "out/sim_1.h5", saying=[".xmf"])
+
+    def test_splash_layout(self):
+        for step in 10, 2:
+            with iteration(step) as group:
+                for name, values, kind in [("f/a", np.ones((2, 3), "f4"), 20),
+                                           ("f/b", np.ones((2, 3), "u8"), 20),
+                                           ("p", np.ones(5), 10), ("short", np.ones(5, "i2"), 10)]:
+                    group.create_dataset(name, data=values).attrs.update(
+                        {"_class": np.int32(kind), "u<&": 2.5, "text": "no"})
+        self.assertIn("short", self.cistern("xdmf", "--splash", "out").stderr)
+        grids, polys = ElementTree.parse("out/sim.xmf").find("Domain")
+        self.assertEqual([each.get("Name") for each in (grids, *grids, polys, *polys)],
+                         ["Grids", "Grid_2_0", "Grid_10_0", "Polys", "Poly_2_0", "Poly_10_0"])
+        self.assertEqual(grids[0].find("Topology").attrib,
+                         {"TopologyType": "2DCoRectMesh", "Dimensions": "2 3"})
+        self.assertEqual(polys[0].find("Topology").get("NodesPerElement"), "5")
+        information, item = grids[1].findall("Attribute")[1]
+        self.assertEqual(information.attrib, {"Name": "u<&", "Value": "2.5"})
+        self.assertEqual((item.text, item.get("NumberType"), item.get("Precision")),
+                         ("sim_10.h5:/data/10/f/b", "UInt", "8"))
+
+
+if __name__ == "__main__":
+    main()

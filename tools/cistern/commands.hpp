@@ -1,0 +1,118 @@
+/// \file
+/// The program's commands, each with the values of its command line.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cistern::program {
+
+/// The exit status.
+enum class Status : std::uint8_t {
+    success = 0,
+    negative = 1,  ///< The command worked, and its answer is no: no iteration, a damaged file.
+    failure = 2,
+};
+
+struct Ls {
+    std::string path = ".";
+    std::optional<std::uint64_t> iteration;
+    bool no_attributes = false;
+    bool json = false;
+};
+
+struct Latest {
+    std::string path;
+    bool file = false;
+    bool json = false;
+};
+
+struct Stats {
+    std::string path;
+    std::vector<std::string> names;
+    std::optional<std::uint64_t> iteration;
+    bool all = false;
+    bool json = false;
+};
+
+struct Check {
+    std::vector<std::string> paths;
+    std::optional<std::uint64_t> iteration;
+    bool json = false;
+};
+
+struct Plot {
+    std::string path;
+    std::string name;
+    std::optional<std::uint64_t> iteration;
+    std::string output;
+    std::string slice;
+    std::string member;
+    std::optional<double> min;
+    std::optional<double> max;
+    bool log = false;
+    unsigned bins = 64;
+};
+
+struct Xdmf {
+    std::vector<std::string> paths;
+    std::string output;
+    bool full_paths = false;
+    bool splash = false;
+    bool split = false;
+    bool verbose = false;
+};
+
+struct Repack {
+    std::vector<std::string> paths;
+    std::optional<std::uint64_t> iteration;
+    std::string compression;
+    std::optional<bool> checksum;
+    std::string directory;
+    bool json = false;
+};
+
+struct Prune {
+    std::string path;
+    std::optional<std::uint64_t> keep;
+    std::optional<std::uint64_t> every;
+    bool dry_run = false;
+    bool json = false;
+};
+
+struct Export {
+    std::string path;
+    std::string group;
+    std::optional<std::uint64_t> iteration;
+    std::string output;
+    std::vector<std::string> columns;
+};
+
+struct Import {
+    std::string input;
+    std::string path;
+    std::string group;
+    std::optional<std::uint64_t> iteration;
+    std::vector<std::string> columns;
+    std::string compression = "none";
+    bool replace = false;
+};
+
+/// \name Commands
+/// Each throws what keeps it from doing its work.
+/// \{
+Status run(const Ls& command);
+Status run(const Latest& command);
+Status run(const Stats& command);
+Status run(const Check& command);
+Status run(const Plot& command);
+Status run(const Xdmf& command);
+Status run(const Repack& command);
+Status run(const Prune& command);
+Status run(const Export& command);
+Status run(const Import& command);
+/// \}
+
+}  // namespace cistern::program

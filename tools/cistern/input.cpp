@@ -1,0 +1,225 @@
+#include "input.hpp"
+
+#include "terminal.hpp"
+
+#include <cistern/error.hpp>
+
+#include <map>
+#include <set>
+
+namespace cistern::program {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view digits = "0123456789";
+
+bool has_iteration_mark(const std::string& name) {
+    for (auto mark = name.find('%'); mark != std::string::npos; mark = name.find('%', mark + 1)) {
+        const auto letter = name.find_first_not_of(digits, mark + 1);
+        if (letter != std::string::npos && name[letter] == 'T') {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// `sim_%T.h5` for `sim_100.h5`; empty for a name that does not end in a number.
+std::string pattern_of(const fs::path& file) {
+    const std::string stem = file.stem();
+    const std::string prefix = stem.substr(0, stem.find_last_not_of(digits) + 1);
+    return prefix == stem || has_iteration_mark(stem) ? "" : prefix + "%T.h5";
+}
+
+/// Tells a series from files that are merely numbered, by what the newest one holds.
+bool is_series(const Run& run) {
+    const std::vector<std::uint64_t> ids = run.iterations();
+    try {
+        return !ids.empty() &&
+               Run::of_file(run.series()->file(ids.back())).iterations() == std::vector{ids.back()};
+    } catch (const Error&) {
+        return true;  // A damaged file leaves only its name to go by.
+    }
+}
+
+void add_runs(const fs::path& directory, const std::string& pattern,
+              const std::set<fs::path>& files, std::vector<Run>& runs) {
+    if (!pattern.empty()) {
+        if (const Run run = Run::of_series(directory / pattern); is_series(run)) {
+            runs.push_back(run);
+            return;
+        }
+    }
+    std::ranges::transform(files, std::back_inserter(runs), Run::of_file);
+}
+
+Found look_in(const fs::path& directory) {
+    std::map<std::string, std::set<fs::path>> by_pattern;
+    std::set<std::string> interrupted;
+    for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
+        const fs::path& file = entry.path();
+        if (file.filename().native().starts_with('.')) {
+            // A temporary file is named `.<target>.<token>.tmp`.
+            const fs::path target = file.stem().stem().native().substr(1);
+            if (target.extension() == ".h5" && !has_iteration_mark(target)) {
+                interrupted.insert(pattern_of(target).empty() ? target.string()
+                                                              : pattern_of(target));
+            }
+        } else if (file.extension() == ".h5" && entry.is_regular_file()) {
+            by_pattern[pattern_of(file)].insert(file);
+        } else if (file.extension() == ".hdf5" && entry.is_regular_file()) {
+            by_pattern[""].insert(file);
+        }
+    }
+    Found found;
+    for (const auto& [pattern, files] : by_pattern) {
+        add_runs(directory, pattern, files, found.runs);
+    }
+    for (const std::string& name : interrupted) {
+        std::ranges::move(Series::open(directory / name).leftovers(),
+                          std::back_inserter(found.leftovers));
+    }
+    return found;
+}
+
+Found with_leftovers(const Run& run) {
+    Found found;
+    if (run.is_file() || !run.iterations().empty()) {
+        found.runs.push_back(run);
+    }
+    if (run.series()) {
+        found.leftovers = run.series()->leftovers();
+    }
+    return found;
+}
+
+bool is_empty(const Found& found) { return found.runs.empty() && found.leftovers.empty(); }
+
+}  // namespace
+
+Reader Snapshot::open() const {
+    return iteration ? series->read(*iteration) : Reader::open_file(file);
+}
+
+std::string Snapshot::absolute(std::string_view name) const {
+    const std::string root = iteration ? "/data/" + std::to_string(*iteration) + '/' : "/";
+    return root + std::string(name);
+}
+
+Run Run::of_file(const fs::path& file) {
+    if (file.extension() != ".h5" || has_iteration_mark(file)) {
+        return {file, true, std::nullopt};
+    }
+    return {file, true, Series::open(file)};
+}
+
+Run Run::of_series(const fs::path& name) { return {name, false, Series::open(name)}; }
+
+std::vector<std::uint64_t> Run::iterations() const {
+    return series_ ? series_->iterations() : std::vector<std::uint64_t>{};
+}
+
+std::vector<Snapshot> Run::snapshots() const {
+    std::vector<Snapshot> all;
+    for (const std::uint64_t id : iterations()) {
+        all.push_back({series_->file(id), id, series_});
+    }
+    if (all.empty() && !is_file_) {
+        throw NotFoundError(in_quotes(name_.string()) + " has no committed iteration");
+    }
+    return all.empty() ? std::vector<Snapshot>{{name_}} : all;
+}
+
+Snapshot Run::select(Iteration iteration) const {
+    const std::vector<std::uint64_t> ids = iterations();
+    if (ids.empty() && !iteration) {
+        return snapshots().back();
+    }
+    const std::uint64_t id = iteration ? *iteration : ids.back();
+    if (!std::ranges::binary_search(ids, id)) {
+        throw NotFoundError(in_quotes(name_.string()) + " has no iteration " + std::to_string(id) +
+                            (ids.empty() ? "" : "; the newest is " + std::to_string(ids.back())));
+    }
+    return {series_->file(id), id, series_};
+}
+
+Found look_at(const fs::path& path) {
+    const fs::file_status status = fs::status(path);
+    if (fs::is_regular_file(status)) {
+        return with_leftovers(Run::of_file(path));
+    }
+    if (fs::exists(status) && !fs::is_directory(status)) {
+        throw UsageError(in_quotes(path.string()) + " is not a regular file or a directory");
+    }
+    // A base comes before a directory of the same name, which may lie beside its files.
+    Found found;
+    if (const fs::path last = path.filename(); !last.empty() && last != "." && last != "..") {
+        found = with_leftovers(Run::of_series(path));
+    }
+    return is_empty(found) && fs::is_directory(status) ? look_in(path) : found;
+}
+
+Found find_all(const fs::path& path) {
+    Found found = look_at(path);
+    if (is_empty(found)) {
+        throw NotFoundError((fs::is_directory(path) ? "no HDF5 files in " : "no file or series ") +
+                            in_quotes(path.string()));
+    }
+    return found;
+}
+
+Run find_run(const fs::path& path) {
+    const std::vector<Run> runs = find_all(path).runs;
+    if (runs.empty()) {
+        throw NotFoundError(in_quotes(path.string()) + " has no committed iteration");
+    }
+    if (runs.size() > 1) {
+        throw UsageError(in_quotes(path.string()) + " holds " + std::to_string(runs.size()) +
+                         " series or files; name one, such as " +
+                         in_quotes(runs[0].name().string()) + " or " +
+                         in_quotes(runs[1].name().string()));
+    }
+    return runs.front();
+}
+
+std::vector<fs::path> find_files(const std::vector<std::string>& paths, Iteration iteration) {
+    std::vector<fs::path> files;
+    std::set<fs::path> seen;
+    const auto add = [&](const fs::path& file) {
+        if (seen.insert(fs::weakly_canonical(file)).second) {
+            files.push_back(file);
+        }
+    };
+    for (const std::string& path : paths) {
+        for (const Run& run : find_all(path).runs) {
+            if (run.is_file() && !iteration) {
+                add(run.name());
+                continue;
+            }
+            for (const std::uint64_t id : run.iterations()) {
+                if (id == iteration.value_or(id)) {
+                    add(run.series()->file(id));
+                }
+            }
+        }
+    }
+    if (files.empty()) {
+        throw NotFoundError(
+            in_quotes(paths.front()) + " has no " +
+            (iteration ? "iteration " + std::to_string(*iteration) : "committed iteration"));
+    }
+    return files;
+}
+
+void require_extension(const fs::path& output, std::initializer_list<std::string_view> extensions) {
+    std::string extension = output.extension();
+    std::ranges::transform(extension, extension.begin(), [](unsigned char letter) {
+        return static_cast<char>(std::tolower(letter));
+    });
+    if (std::ranges::find(extensions, extension) == extensions.end()) {
+        throw UsageError("the output's name must end in " + std::string(*extensions.begin()) +
+                         ", received " + in_quotes(output.string()));
+    }
+}
+
+}  // namespace cistern::program

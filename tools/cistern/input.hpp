@@ -1,0 +1,73 @@
+/// \file
+/// From a path on the command line to files and iterations.
+#pragma once
+
+#include <cistern/series.hpp>
+
+#include <initializer_list>
+
+namespace cistern::program {
+
+using Iteration = std::optional<std::uint64_t>;
+
+/// One iteration, or the whole of a file that has none.
+struct Snapshot {
+    std::filesystem::path file;
+    Iteration iteration = {};
+    std::optional<Series> series = {};  ///< Set if `iteration` is.
+
+    [[nodiscard]] Reader open() const;
+    /// A name's path from the root of the file.
+    [[nodiscard]] std::string absolute(std::string_view name) const;
+};
+
+/// A series with a file per iteration, or one file with any number of iterations.
+class Run {
+public:
+    [[nodiscard]] static Run of_file(const std::filesystem::path& file);
+    [[nodiscard]] static Run of_series(const std::filesystem::path& name);
+
+    [[nodiscard]] const std::filesystem::path& name() const noexcept { return name_; }
+    [[nodiscard]] bool is_file() const noexcept { return is_file_; }
+    /// Nothing for a file whose name no series can have.
+    [[nodiscard]] const std::optional<Series>& series() const noexcept { return series_; }
+
+    [[nodiscard]] std::vector<std::uint64_t> iterations() const;
+
+    /// All of them, in order; at least one.
+    [[nodiscard]] std::vector<Snapshot> snapshots() const;
+    /// The given iteration, or else the last snapshot. \throws NotFoundError
+    [[nodiscard]] Snapshot select(Iteration iteration) const;
+
+private:
+    Run(std::filesystem::path name, bool is_file, std::optional<Series> series)
+        : name_(std::move(name)), is_file_(is_file), series_(std::move(series)) {}
+
+    std::filesystem::path name_;
+    bool is_file_;
+    std::optional<Series> series_;
+};
+
+struct Found {
+    std::vector<Run> runs;
+    std::vector<std::filesystem::path> leftovers;
+};
+
+/// The file or series of this name, or all in this directory. There may be nothing.
+[[nodiscard]] Found look_at(const std::filesystem::path& path);
+
+/// \throws NotFoundError if there is nothing.
+[[nodiscard]] Found find_all(const std::filesystem::path& path);
+
+/// \throws NotFoundError if there is none, UsageError if there are several.
+[[nodiscard]] Run find_run(const std::filesystem::path& path);
+
+/// Each file once; with an `iteration`, only those that hold it. \throws NotFoundError
+[[nodiscard]] std::vector<std::filesystem::path> find_files(const std::vector<std::string>& paths,
+                                                            Iteration iteration);
+
+/// Guards the data against a mistyped `-o`. \throws UsageError
+void require_extension(const std::filesystem::path& output,
+                       std::initializer_list<std::string_view> extensions);
+
+}  // namespace cistern::program

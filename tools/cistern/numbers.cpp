@@ -1,0 +1,119 @@
+#include "numbers.hpp"
+
+namespace cistern::program {
+namespace {
+
+using Kind = Type::Kind;
+
+constexpr std::uint64_t longest_array = 1024;
+
+std::optional<Type> memory_compound(const Type& stored) {
+    std::vector<Field> fields;
+    std::size_t size = 0;
+    for (const Field& field : stored.fields()) {
+        if (const std::optional<Type> type = memory_type(field.type)) {
+            fields.push_back({field.name, size, *type});
+            size += type->size();
+        }
+    }
+    if (fields.empty()) {
+        return std::nullopt;
+    }
+    // With the stored layout there is nothing to convert.
+    const bool unchanged =
+        std::ranges::equal(fields, stored.fields(), {}, &Field::type, &Field::type);
+    return unchanged ? stored : Type::compound(size, fields);
+}
+
+void collect_numbers(const Field& whole, std::vector<Field>& numbers) {
+    const Type& type = whole.type;
+    if (visit_number(type, [](auto) {})) {
+        numbers.push_back(whole);
+    }
+    for (const Field& member : members_of(type)) {
+        collect_numbers(
+            {whole.name + '.' + member.name, whole.offset_bytes + member.offset_bytes, member.type},
+            numbers);
+    }
+    if (type.kind() == Kind::array && type.shape().elements() <= longest_array) {
+        for (std::size_t i = 0; i < type.shape().elements(); ++i) {
+            collect_numbers({whole.name + '[' + std::to_string(i) + ']',
+                             whole.offset_bytes + i * type.element().size(), type.element()},
+                            numbers);
+        }
+    }
+}
+
+bool is_fixed(const Type& type) {
+    if (type.kind() == Kind::array) {
+        return is_fixed(type.element());
+    }
+    return type.kind() != Kind::variable_string && type.kind() != Kind::sequence &&
+           type.kind() != Kind::other && std::ranges::all_of(type.fields(), is_fixed, &Field::type);
+}
+
+}  // namespace
+
+std::optional<Number> number_at(const Type& type, const std::byte* element) {
+    std::optional<Number> number;
+    visit_number(type, [&](auto value) {
+        std::memcpy(&value, element, sizeof value);
+        number = to_number(value);
+    });
+    return number;
+}
+
+bool is_half(const Type& type) { return type.kind() == Kind::floating_point && type.size() == 2; }
+
+bool is_deliverable(const Type& type) {
+    return type.kind() == Kind::variable_string || is_fixed(type);
+}
+
+std::vector<Field> members_of(const Type& type) {
+    if (type.kind() == Kind::complex) {
+        return {{"r", 0, type.element()}, {"i", type.element().size(), type.element()}};
+    }
+    return type.fields();
+}
+
+std::optional<Type> memory_type(const Type& stored) {
+    switch (stored.kind()) {
+        case Kind::enumeration:
+            return stored.element();
+        case Kind::complex:
+            return Type::complex(*memory_type(stored.element()));
+        case Kind::array: {
+            const std::optional<Type> element = memory_type(stored.element());
+            return element ? std::optional(Type::array(*element, stored.shape())) : std::nullopt;
+        }
+        case Kind::compound:
+            return memory_compound(stored);
+        default:
+            if (!is_fixed(stored)) {
+                return std::nullopt;
+            }
+            return is_half(stored) ? type_of<float>() : stored;
+    }
+}
+
+std::vector<Field> numbers_in(const Type& type) {
+    std::vector<Field> numbers;
+    collect_numbers({"", 0, type}, numbers);
+    return numbers;
+}
+
+BoxReader::BoxReader(Reader reader, std::string name, Shape shape, Type type)
+    : reader_(std::move(reader)),
+      name_(std::move(name)),
+      shape_(std::move(shape)),
+      type_(std::move(type)) {}
+
+std::span<const std::byte> BoxReader::read(const Box& box) {
+    const std::size_t count = box.shape.elements();
+    buffer_.resize(std::max(buffer_.size(), count * type_.size()));
+    reader_.read_bytes(name_, {type_, buffer_.data(), count},
+                       shape_.empty() ? joined() : placed(shape_, box.offset, box.shape));
+    return std::span(buffer_).first(count * type_.size());
+}
+
+}  // namespace cistern::program

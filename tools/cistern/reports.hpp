@@ -1,0 +1,119 @@
+/// \file
+/// What the commands find, as plain values, and its two printed forms.
+#pragma once
+
+#include "numbers.hpp"
+
+#include <ctime>
+
+namespace cistern::program {
+
+struct StoredFile {
+    std::filesystem::path file;
+    std::optional<std::uint64_t> iteration;
+    std::uint64_t bytes = 0;
+    std::time_t modified = 0;
+
+    /// Nothing if it has gone, as the files of a running job do.
+    [[nodiscard]] static std::optional<StoredFile> at(const std::filesystem::path& file,
+                                                      std::optional<std::uint64_t> iteration = {});
+};
+
+struct SeriesListing {
+    struct Entry {
+        std::string name;
+        std::vector<StoredFile> iterations;
+    };
+    std::vector<Entry> series;
+    std::vector<StoredFile> files;  ///< Those that belong to no series.
+    std::vector<StoredFile> leftovers;
+};
+
+struct Attribute {
+    std::string name;
+    AttributeInfo info;
+    std::optional<Value> value;  ///< Nothing for a type that a `Reader` cannot deliver.
+};
+
+[[nodiscard]] std::vector<Attribute> read_attributes(const Reader& reader, const std::string& path);
+
+struct FileListing {
+    struct Entry {
+        std::string name;
+        std::optional<DatasetInfo> dataset;  ///< Nothing for a group.
+        std::vector<Attribute> attributes;
+    };
+    std::filesystem::path file;
+    std::optional<std::uint64_t> iteration;
+    std::vector<Entry> entries;
+};
+
+/// As in `gzip:6`, or `none`. The shuffle and the checksum do not count as codecs.
+[[nodiscard]] std::string codec_of(const DatasetInfo& info);
+[[nodiscard]] bool has_checksum(const DatasetInfo& info);
+/// The size in memory over that in the file; nothing without stored bytes or a fixed size.
+[[nodiscard]] std::optional<double> ratio_of(const DatasetInfo& info);
+
+struct Statistics {
+    std::optional<std::uint64_t> iteration;
+    std::string name;
+    std::uint64_t count = 0;
+    std::uint64_t nans = 0;
+    /// These leave NaNs out, and are missing if nothing else is there.
+    std::optional<Number> min = {};
+    std::optional<Number> max = {};
+    std::optional<Number> mean = {};
+};
+
+struct CheckReport {
+    struct Finding {
+        std::filesystem::path file;
+        std::string object;  ///< Empty for the file as a whole.
+        std::string message;
+    };
+    std::uint64_t files = 0;
+    std::uint64_t datasets = 0;  ///< Those that were read to the end.
+    std::uint64_t with_checksum = 0;
+    std::uint64_t stored_bytes = 0;
+    std::vector<Finding> damaged;
+    std::vector<Finding> unreadable;  ///< For want of a filter or a permission.
+    std::vector<Finding> skipped;     ///< Of a type that a `Reader` cannot deliver.
+};
+
+struct RepackedFile {
+    std::filesystem::path file;
+    std::filesystem::path output;
+    std::uint64_t bytes_before = 0;
+    std::uint64_t bytes_after = 0;
+};
+
+struct PruneReport {
+    bool dry_run = false;
+    std::vector<StoredFile> iterations;
+    std::vector<StoredFile> leftovers;
+};
+
+void print_text(const SeriesListing& listing);
+void print_text(const FileListing& listing);
+void print_text(const std::vector<Statistics>& rows);
+void print_text(const CheckReport& report);
+void print_text(const std::vector<RepackedFile>& files);
+void print_text(const PruneReport& report);
+
+void print_json(const SeriesListing& listing);
+void print_json(const FileListing& listing);
+void print_json(const std::optional<StoredFile>& latest);
+void print_json(const std::vector<Statistics>& rows);
+void print_json(const CheckReport& report);
+void print_json(const std::vector<RepackedFile>& files);
+void print_json(const PruneReport& report);
+
+template <class Report>
+void print(const Report& report, bool as_json) {
+    as_json ? print_json(report) : print_text(report);
+}
+
+/// A value on one line, in JSON's notation.
+[[nodiscard]] std::string json_text(const Value& value);
+
+}  // namespace cistern::program

@@ -1,0 +1,133 @@
+/// \file
+/// `cistern xdmf --splash`. Scripts edit this output, so its names and nesting are fixed.
+#include "mesh.hpp"
+#include "names.hpp"
+#include "reports.hpp"
+#include "terminal.hpp"
+#include "xdmf/items.hpp"
+
+#include <iostream>
+
+namespace cistern::program {
+namespace {
+
+/// A value of the attribute `_class`.
+struct DomainClass {
+    int code;
+    std::string_view name;
+    std::string_view suffix;
+};
+constexpr DomainClass grid_class{20, "Grid", "_grid"};
+constexpr DomainClass poly_class{10, "Poly", "_poly"};
+
+/// The numbers, separated by blanks; empty for an attribute of another type.
+std::string numbers_text(const Attribute& attribute) {
+    if (!attribute.value || !visit_number(attribute.value->type, [](auto) {})) {
+        return {};
+    }
+    std::string text = json_text(*attribute.value);
+    std::erase_if(text, [](char mark) { return mark == '[' || mark == ']' || mark == '"'; });
+    std::ranges::replace(text, ',', ' ');
+    return text;
+}
+
+void add_topology(Node grid, const DomainClass& kind, const Shape& shape) {
+    if (kind.code == poly_class.code) {
+        add_node(grid, "Topology",
+                 {{"TopologyType", "Polyvertex"},
+                  {"NodesPerElement", std::to_string(shape.elements())}});
+        return;
+    }
+    const bool is_plane = shape.size() == 2;
+    add_node(grid, "Topology",
+             {{"TopologyType", is_plane ? "2DCoRectMesh" : "3DCoRectMesh"},
+              {"Dimensions", (shape.size() == 1 ? "1 1 " : "") + extents_text(shape)}});
+    const Node geometry =
+        add_node(grid, "Geometry", {{"Type", is_plane ? "ORIGIN_DXDY" : "ORIGIN_DXDYDZ"}});
+    for (const double origin_then_spacing : {0, 1}) {
+        add_numbers(geometry, std::vector(is_plane ? 2 : 3, origin_then_spacing));
+    }
+}
+
+/// Empty if nothing stands in the way of describing the dataset.
+std::string obstacle(const std::string& name, const DatasetInfo& info) {
+    if (info.type.kind() == Type::Kind::boolean || !visit_number(info.type, [](auto) {}) ||
+        (info.type.size() != 4 && info.type.size() != 8)) {
+        return "its type " + info.type.name() + " is not a number of 32 or 64 bits";
+    }
+    if (info.shape.elements() == 0 || info.shape.empty() || info.shape.size() > 3) {
+        return "its shape is " + to_string(info.shape);
+    }
+    return is_addressable(name) ? "" : "XDMF cannot spell its name";
+}
+
+/// Adds a grid for each shape that the snapshot's datasets of this class have.
+void add_grids(Document& document, Node parent, const Snapshot& snapshot, const DomainClass& kind,
+               bool verbose) {
+    const Reader reader = snapshot.open();
+    const std::string id = std::to_string(snapshot.iteration.value_or(0));
+    std::vector<Shape> shapes;
+    std::vector<Node> grids;
+    for (const std::string& name : reader.datasets()) {
+        if (number_or(reader, name, "_class", 0) != kind.code) {
+            continue;
+        }
+        const DatasetInfo info = reader.info(name);
+        if (const std::string reason = obstacle(name, info); !reason.empty()) {
+            warn("skipped " + in_quotes(snapshot.absolute(name)) + ": " + reason);
+            continue;
+        }
+        if (verbose) {
+            std::cout << printable(snapshot.file.string() + ':' + snapshot.absolute(name)) << '\n';
+        }
+        const auto k =
+            static_cast<std::size_t>(std::ranges::find(shapes, info.shape) - shapes.begin());
+        if (k == shapes.size()) {
+            const std::string title = std::string(kind.name) + '_' + id + '_' + std::to_string(k);
+            shapes.push_back(info.shape);
+            grids.push_back(add_node(parent, "Grid", {{"Name", title}, {"GridType", "Uniform"}}));
+            add_time(grids[k], id);
+            add_topology(grids[k], kind, info.shape);
+        }
+        const Node node = add_node(grids[k], "Attribute", {{"Name", name}});
+        for (const Attribute& attribute : read_attributes(reader, name)) {
+            const std::string value = numbers_text(attribute);
+            if (!value.empty() && !attribute.name.starts_with('_')) {
+                add_node(node, "Information", {{"Name", attribute.name}, {"Value", value}});
+            }
+        }
+        document.add_dataset(node, snapshot, name, info.shape, info.type);
+    }
+}
+
+void write_classes(const std::vector<Snapshot>& snapshots, const std::filesystem::path& output,
+                   std::initializer_list<DomainClass> kinds, const Xdmf& command) {
+    Document document(output, command.full_paths);
+    for (const DomainClass& kind : kinds) {
+        Node parent = document.domain();
+        if (snapshots.size() > 1) {
+            parent = add_collection(parent, std::string(kind.name) + 's', "Temporal");
+        }
+        for (const Snapshot& snapshot : snapshots) {
+            add_grids(document, parent, snapshot, kind, command.verbose);
+        }
+    }
+    document.save();
+}
+
+}  // namespace
+
+void write_splash_xdmf(const std::vector<Snapshot>& snapshots, const std::filesystem::path& output,
+                       const Xdmf& command) {
+    if (!command.split) {
+        write_classes(snapshots, output, {grid_class, poly_class}, command);
+        return;
+    }
+    for (const DomainClass& kind : {grid_class, poly_class}) {
+        const std::string name =
+            output.stem().string().append(kind.suffix) + output.extension().string();
+        write_classes(snapshots, output.parent_path() / name, {kind}, command);
+    }
+}
+
+}  // namespace cistern::program
