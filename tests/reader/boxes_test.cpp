@@ -224,6 +224,7 @@ for i in range(300):
             check_equal(file.blocks(name), {{{0, 3}, {2, 3}}, {{2, 0}, {2, 3}}, {{4, 6}, {1, 1}}});
         }
         std::vector<Box> expected;
+        expected.reserve(600);
         for (int i = 0; i < 600; ++i) {
             expected.push_back({{i / 2 << 19, i / 2 * 400 + i % 2 * 4}, {4, 4}});
         }
