@@ -18,8 +18,7 @@ constexpr std::uint64_t short_gap_bytes = 8 * KiB;
 constexpr std::uint64_t slab_bytes = 256 * KiB;
 
 /// One system call for as many rows as follow each other in the file.
-void read_rows(const sys::File& file, const Rows& rows, std::byte* base) {
-    const std::uint64_t row_bytes = rows.row().count * rows.row().from_stride_bytes;
+void read_rows(const sys::File& file, const Rows& rows, std::uint64_t row_bytes, std::byte* base) {
     std::vector<iovec> pieces;
     std::uint64_t start = 0;
     rows.for_each([&](std::uint64_t address, std::uint64_t to_bytes) {
@@ -65,11 +64,9 @@ void read_extent(const sys::File& file, const View& stored, const Box& part, con
                  Scratch& slab) {
     if (const std::optional<View> place = target.verbatim(part)) {
         const Rows rows(stored, *place);
-        const Rows::Axis& row = rows.row();
-        const std::size_t size = stored.element_bytes;
-        if (row.from_stride_bytes == size && row.to_stride_bytes == size &&
-            (rows.is_single() || row.count * size >= long_run_bytes)) {
-            read_rows(file, rows, target.base());
+        const std::uint64_t run_bytes = rows.run_bytes(stored.element_bytes);
+        if (run_bytes >= (rows.is_single() ? 1 : long_run_bytes)) {
+            read_rows(file, rows, run_bytes, target.base());
             return;
         }
     }

@@ -23,6 +23,13 @@ public:
     [[nodiscard]] const Axis& row() const noexcept { return axes_.front(); }
     [[nodiscard]] bool is_single() const noexcept { return axes_.size() == 1; }
 
+    /// The bytes of a row whose elements of this size are packed in both views; otherwise 0.
+    [[nodiscard]] std::uint64_t run_bytes(std::size_t element_bytes) const noexcept {
+        const bool is_packed =
+            row().from_stride_bytes == element_bytes && row().to_stride_bytes == element_bytes;
+        return is_packed ? row().count * element_bytes : 0;
+    }
+
     /// Calls `visit(from_bytes, to_bytes)` with the start of each row, in C order.
     template <class Visit>
     void for_each(const Visit& visit) const {

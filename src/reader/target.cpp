@@ -1,13 +1,19 @@
 #include "reader/target.hpp"
 
+#include "core/limits.hpp"
 #include "reader/rows.hpp"
+#include "reader/stream.hpp"
 
 namespace cistern::reader {
 
 using layout::View;
 
 Target::Target(Box box, std::byte* base, View view, Converter convert)
-    : box_(std::move(box)), base_(base), view_(std::move(view)), convert_(std::move(convert)) {
+    : box_(std::move(box)),
+      base_(base),
+      view_(std::move(view)),
+      convert_(std::move(convert)),
+      exceeds_cache_(box_.shape.elements() * view_.element_bytes >= 16 * MiB) {
     if (is_flattened() && view_.is_dense()) {
         view_.shape = box_.shape;
         view_.stride_bytes = {view_.element_bytes};
@@ -39,7 +45,7 @@ void Target::put(const Box& part, const std::byte* stored, const View& view) con
 
 void Target::transfer(const std::byte* stored, const View& from, const View& to) const {
     if (!convert_) {
-        layout::copy(stored, from, base_, to);
+        (exceeds_cache_ ? stream : layout::copy)(stored, from, base_, to);
         return;
     }
     const Rows rows(from, to);

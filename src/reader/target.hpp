@@ -30,6 +30,7 @@ private:
     std::byte* base_;
     layout::View view_;
     Converter convert_;
+    bool exceeds_cache_;
 };
 
 }  // namespace cistern::reader

@@ -125,6 +125,13 @@ BOOST_AUTO_TEST_CASE(random_boxes_in_the_newest_format_behind_a_user_block) {
         made_by_h5py(every_storage, "'w', libver=('v110', 'v110'), userblock_size=1024"));
 }
 
+BOOST_AUTO_TEST_CASE(an_array_beyond_the_cache_with_rows_at_every_alignment) {
+    const Reader file = made_by_h5py(R"(
+f.create_dataset('a', data=np.arange(4200 * 1002, dtype='i4').reshape(4200, 1002), chunks=(700, 333)))");
+    const Shape shape{4200, 1002};
+    check_ghosts(file, "a", shape, {{0, 0}, shape}, 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_flattened_block_fills_a_patch) {
     const Reader file = made_by_h5py(R"(
 f['plain'] = np.arange(20, dtype='i4')
