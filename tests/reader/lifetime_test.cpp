@@ -4,9 +4,8 @@
 #include "reader/inputs.hpp"
 #include "reader/open.hpp"
 
+#include <cistern/collector.hpp>
 #include <cistern/series.hpp>
-
-#include <mpi.h>
 
 using namespace cistern;
 using test::check_equal;
@@ -33,6 +32,24 @@ void check_holds(const Reader& step, int value) {
 
 std::ptrdiff_t open_descriptors() {
     return std::distance(fs::directory_iterator("/proc/self/fd"), {});
+}
+
+/// Overwrites an iteration of the one-file form in place, and returns a Reader of the result.
+Reader read_around_commits(const fs::path& file) {
+    ParallelDataCollector collector(MPI_COMM_WORLD, file, Access::read_write);
+    const auto commit = [&](int value) {
+        Writer step = collector.begin(5);
+        step.write("x", std::vector(7, value), placed({7}, {0}, {7}));
+        step.commit();
+        return collector.read(5);
+    };
+    const Reader before = commit(1);
+    check_holds(before, 1);
+    Reader after = commit(2);
+    check_throws<IoError>([&] { check_holds(before, 1); }, {"all.h5", "changed"});
+    collector.close();
+    check_holds(after, 2);
+    return after;
 }
 
 struct FourIterations {
@@ -113,6 +130,7 @@ BOOST_FIXTURE_TEST_CASE(readers_outlive_mpi_and_hdf5_C23, FourIterations) {
     std::optional dropped_later = open(2);
     check_holds(used_later, 10);
     check_holds(*dropped_later, 20);
+    const Reader from_collector = read_around_commits(series.file(0).parent_path() / "all.h5");
     MPI_Finalize();
 
     // These get the identifiers that the others had.
@@ -121,6 +139,7 @@ BOOST_FIXTURE_TEST_CASE(readers_outlive_mpi_and_hdf5_C23, FourIterations) {
     check_holds(first, 30);
     check_holds(second, 0);
     dropped_later.reset();
+    check_holds(from_collector, 2);
     check_holds(used_later, 10);
     check_holds(first, 30);
     check_holds(second, 0);
