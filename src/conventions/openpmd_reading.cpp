@@ -33,16 +33,9 @@ public:
     }
 
     /// The length of the species' records.
-    [[nodiscard]] std::uint64_t particle_count() const {
-        const std::string position = child(species_path(reader_, species_), "position");
-        for (const auto& paths : {reader_.datasets(), reader_.groups()}) {
-            const auto first = std::ranges::lower_bound(paths, position + "/");
-            if (first != paths.end() && first->starts_with(position + "/")) {
-                const std::string axis = first->substr(position.size() + 1);
-                return component(child("position", axis)).shape().elements();
-            }
-        }
-        throw NotFoundError(concat("no species ", quote(species_), " with positions"));
+    [[nodiscard]] std::uint64_t particle_count(const Region& region) const {
+        const std::string axis = region.empty() ? any_axis() : region.front().axis;
+        return component(child("position", axis)).shape().elements();
     }
 
     /// The rows of the patches that overlap `region`, in the patches' order.
@@ -69,6 +62,18 @@ public:
     }
 
 private:
+    /// Lists the whole iteration, which is too dear for every rank of a restart to do.
+    [[nodiscard]] std::string any_axis() const {
+        const std::string prefix = child(species_path(reader_, species_), "position/");
+        for (const auto& paths : {reader_.datasets(), reader_.groups()}) {
+            const auto first = std::ranges::lower_bound(paths, prefix);
+            if (first != paths.end() && first->starts_with(prefix)) {
+                return first->substr(prefix.size());
+            }
+        }
+        throw NotFoundError(concat("there is no species ", quote(species_), " with positions"));
+    }
+
     [[nodiscard]] Component component(std::string_view name) const {
         return Component::of_species(reader_, species_, name);
     }
@@ -111,10 +116,15 @@ Component::Component(Reader reader, const std::string& parent, std::string_view 
     const Paths paths(parent, name);
     record_ = normal_path(paths.record);
     path_ = normal_path(paths.component);
-    constant_ = has_attribute(reader_, path_, "value") && has_attribute(reader_, path_, "shape") &&
-                !std::ranges::binary_search(reader_.datasets(), path_);
-    shape_ = constant_ ? Shape(reader_.attribute<std::vector<std::uint64_t>>(path_, "shape"))
-                       : reader_.info(path_).shape;
+    try {
+        shape_ = reader_.info(path_).shape;
+    } catch (const NotFoundError&) {
+        constant_ = reader_.contains(path_) && has_attribute(reader_, path_, "value");
+        if (!constant_) {
+            throw;
+        }
+        shape_ = reader_.attribute<std::vector<std::uint64_t>>(path_, "shape");
+    }
 }
 
 Component Component::of_mesh(const Reader& reader, std::string_view name) {
@@ -151,7 +161,7 @@ std::size_t Component::count(const Box& box, std::size_t element_bytes) const {
 
 std::vector<Box> rows_near(const Reader& reader, std::string_view species, const Region& region) {
     const Patches patches(reader, species);
-    const std::uint64_t particles = patches.particle_count();
+    const std::uint64_t particles = patches.particle_count(region);
     if (!patches.exist()) {
         return particles == 0 ? std::vector<Box>{} : std::vector{Box{{0}, {particles}}};
     }
