@@ -115,16 +115,16 @@ assert decode(g['zeros'], 1) == [0] * n and decode(g['none'], 1) == []
         {"mixed", "[2] at [3]"});
 }
 
-BOOST_AUTO_TEST_CASE(an_array_may_have_several_axes_and_be_compressed) {
+BOOST_AUTO_TEST_CASE(an_array_may_have_several_axes_and_options) {
     const Signed own = two_to_64 * test::rank();
     const Reader in = write([&](Writer& step) {
         write_bigint(step, "table", std::vector{own, -own - 1}, tiled({1, test::size()}, {2, 1}),
-                     {.compression = Compression::gzip()});
+                     {.chunks = Chunks{2, 1}});
     });
     BOOST_CHECK_EQUAL(bigint_shape(in, "table"), (Shape{2, test::size()}));
     BOOST_CHECK(read_bigint<Signed>(in, "table", {{1, test::rank()}, {1, 1}}) ==
                 std::vector{-own - 1});
-    BOOST_CHECK(!in.info("table/Limb_0").filters.empty());
+    BOOST_CHECK_EQUAL(in.info("table/Limb_0").chunks, (Shape{2, 1}));
 }
 
 BOOST_AUTO_TEST_CASE(rewriting_leaves_no_stale_limb_or_sign) {

@@ -6,8 +6,6 @@
 
 #include <cistern/cistern.hpp>
 
-#include <cstdlib>
-
 namespace test {
 
 struct SeriesFixture {
@@ -42,9 +40,7 @@ struct SeriesFixture {
             const std::string program =
                 "import sys, h5py, numpy as np\nf = h5py.File(sys.argv[1], 'w')\n" + script +
                 "\nf.close()";
-            const char* python = std::getenv("CISTERN_TEST_PYTHON");
-            BOOST_CHECK_EQUAL(run({python != nullptr ? python : "python3", "-c", program, file}),
-                              0);
+            BOOST_CHECK_EQUAL(run({python(), "-c", program, file}), 0);
         }
         barrier();
         return cistern::Reader::open_file(file);

@@ -37,15 +37,13 @@ void write_electrons(Writer& step) {
     electrons.write_patches(patches);
 }
 
-std::string tools_python() {
-    const char* python = std::getenv("CISTERN_TEST_CONDA_PYTHON");
-    return python != nullptr ? python : "";
-}
-
-boost::test_tools::assertion_result has_openpmd_tools(boost::unit_test::test_unit_id /*unused*/) {
-    boost::test_tools::assertion_result result(!tools_python().empty());
-    result.message() << "CISTERN_TEST_CONDA_PYTHON names no Python with the openPMD tools";
-    return result;
+/// Collective. Runs the validator, and then `script` with the viewer's `series`.
+void check_with_openpmd_tools(const std::filesystem::path& path, const std::string& script) {
+    if (test::rank() == 0) {
+        BOOST_CHECK_EQUAL(test::run({test::conda_python(), CISTERN_OPENPMD_JUDGE, path, script}),
+                          0);
+    }
+    test::barrier();
 }
 
 }  // namespace
@@ -91,7 +89,7 @@ assert set(p['extent/x']) == {5}
 }
 
 BOOST_AUTO_TEST_CASE(one_file_passes_the_validator_and_loads_in_the_viewer,
-                     *boost::unit_test::precondition(has_openpmd_tools) * test::needs_ranks(4)) {
+                     *test::needs_conda_python() * test::needs_ranks(4)) {
     ParallelDataCollector series(MPI_COMM_WORLD, directory / "all.h5", Access::create);
     for (const std::uint64_t id : {0U, 1U}) {
         auto step = series.begin(id);
@@ -108,17 +106,37 @@ BOOST_AUTO_TEST_CASE(one_file_passes_the_validator_and_loads_in_the_viewer,
         step.commit();
     }
     series.close();
-    if (test::rank() == 0) {
-        BOOST_CHECK_EQUAL(
-            test::run({tools_python(), CISTERN_OPENPMD_JUDGE, directory / "all.h5", R"(
+    check_with_openpmd_tools(directory / "all.h5", R"(
 assert list(series.iterations) == [0, 1]
 assert series.get_field('E', 'x', iteration=1)[0][:, 0].tolist() == [0, 1e3, 2e3, 3e3]
 assert np.all(series.get_field('E', 'y', iteration=1)[0] == 7e3)
 x, charge = series.get_particle(['x', 'charge'], 'electrons', iteration=0)
 assert np.allclose(x[:4], [0, 4e-3, 9e-3, 20e-3]) and np.all(charge == -1.6e-19)
-)"}),
-            0);
-    }
+)");
+}
+
+BOOST_AUTO_TEST_CASE(particles_without_meshes_load_in_the_viewer,
+                     *test::needs_conda_python() * test::needs_ranks(1)) {
+    write([](Writer& step) {
+        describe_iteration(step, {});
+        write_electrons(step);
+    });
+    check_with_openpmd_tools(directory, R"(
+assert not series.avail_fields and series.avail_species == ['electrons']
+assert series.get_particle(['w'], iteration=0)[0].tolist() == [0, 4, 9]
+)");
+}
+
+BOOST_AUTO_TEST_CASE(meshes_without_particles_load_in_the_viewer,
+                     *test::needs_conda_python() * test::needs_ranks(1)) {
+    write([](Writer& step) {
+        describe_iteration(step, {});
+        put_meshes(step);
+    });
+    check_with_openpmd_tools(directory, R"(
+assert not series.avail_species and sorted(series.avail_fields) == ['E', 'rho']
+assert series.get_field('rho', iteration=0)[0].tolist() == [[0, 0, 0]]
+)");
 }
 
 BOOST_AUTO_TEST_CASE(a_region_gets_only_the_patches_that_overlap_it_C10) {
