@@ -27,6 +27,9 @@ public:
     /// The file under `key`, from `open` if it is not open. Valid until the next call.
     [[nodiscard]] hid_t get(Key key, const std::function<File()>& open);
 
+    /// The same for a file that is open, which does not count as a use of it.
+    [[nodiscard]] hid_t peek(Key key) const { return positions_.at(key)->file; }
+
     /// Keeps `objects`, which are handles within the open file under `key`, until that closes.
     void attach(Key key, std::shared_ptr<void> objects);
 
@@ -34,6 +37,7 @@ public:
     void make_room();
 
     [[nodiscard]] bool is_open(Key key) const;
+    [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
     [[nodiscard]] std::size_t open_files() const noexcept { return files_.size(); }
 
     /// Closes the file, if it is open.

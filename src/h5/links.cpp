@@ -1,0 +1,83 @@
+#include "h5/links.hpp"
+
+#include "core/failure.hpp"
+#include "core/message.hpp"
+#include "h5/file.hpp"
+
+namespace cistern::h5 {
+namespace {
+
+Properties creating_parents() {
+    Properties links(check(H5Pcreate(H5P_LINK_CREATE), "make a property list"));
+    check(H5Pset_create_intermediate_group(links, 1), "make a property list");
+    return links;
+}
+
+struct Listing {
+    std::vector<std::string> datasets;
+    Outcome outcome;
+};
+
+herr_t list_if_dataset(hid_t group, const char* name, const H5L_info_t* link, void* state) {
+    auto& listing = *static_cast<Listing*>(state);
+    attempt(listing.outcome, [&] {
+        if (link->type != H5L_TYPE_HARD && link->type != H5L_TYPE_SOFT) {
+            return;
+        }
+        const Object object(H5Oopen(group, name, H5P_DEFAULT));
+        if (!object.is_open() && link->type == H5L_TYPE_HARD) {  // A soft link may lead nowhere.
+            fail("open", name);
+        }
+        if (object.is_open() && H5Iget_type(object) == H5I_DATASET) {
+            listing.datasets.emplace_back(name);
+        }
+    });
+    return listing.outcome ? 1 : 0;
+}
+
+}  // namespace
+
+void expect_link(hid_t file, const std::string& path, std::string_view what) {
+    if (!has_link(file, path)) {
+        throw NotFoundError(concat("there is no ", what, ' ', quote(path)));
+    }
+}
+
+void ensure_object(hid_t file, const std::string& path) {
+    if (!has_link(file, path)) {
+        const Group group(
+            check(H5Gcreate2(file, path.c_str(), creating_parents(), H5P_DEFAULT, H5P_DEFAULT),
+                  "create the group", path));
+    }
+}
+
+void link_object(hid_t object, hid_t file, const std::string& path) {
+    const Properties links = creating_parents();
+    const auto link = [&] { return H5Olink(object, file, path.c_str(), links, H5P_DEFAULT); };
+    if (link() >= 0) {  // Most names are new, and looking one up costs as much as adding it.
+        return;
+    }
+    if (has_link(file, path)) {
+        check(H5Ldelete(file, path.c_str(), H5P_DEFAULT), "replace", path);
+    }
+    check(link(), "create", path);
+}
+
+void unlink_object(hid_t file, const std::string& path) {
+    expect_link(file, path, "dataset or group");
+    check(H5Ldelete(file, path.c_str(), H5P_DEFAULT), "remove", path);
+}
+
+std::vector<std::string> datasets_below(hid_t file, const std::string& group) {
+    expect_link(file, group, "group");
+    Listing listing;
+    check(H5Lvisit_by_name(file, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, list_if_dataset,
+                           &listing, H5P_DEFAULT),
+          "list", group);
+    if (listing.outcome) {
+        listing.outcome->raise();
+    }
+    return std::move(listing.datasets);
+}
+
+}  // namespace cistern::h5

@@ -1,0 +1,26 @@
+/// \file
+/// Giving objects names, and taking them away. On an MPI-IO file, changes are collective.
+#pragma once
+
+#include "h5/handle.hpp"
+
+#include <vector>
+
+namespace cistern::h5 {
+
+/// \throws NotFoundError, which calls the object `what`, unless `has_link`.
+void expect_link(hid_t file, const std::string& path, std::string_view what);
+
+/// Creates a group and its parents, unless some object has that path.
+void ensure_object(hid_t file, const std::string& path);
+
+/// Gives an object the name `path` in place of whatever has it, and creates its parents.
+void link_object(hid_t object, hid_t file, const std::string& path);
+
+/// \throws NotFoundError
+void unlink_object(hid_t file, const std::string& path);
+
+/// The datasets below a group, relative to it: depth first, each group in byte order of names.
+[[nodiscard]] std::vector<std::string> datasets_below(hid_t file, const std::string& group);
+
+}  // namespace cistern::h5
