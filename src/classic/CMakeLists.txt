@@ -1,0 +1,19 @@
+# A library of its own, so that programs which link it are not raised to C++20.
+add_library(splash
+  appending.cpp arguments.cpp attribute_copy.cpp attribute_info.cpp attributes.cpp coltypes.cpp
+  domain_attributes.cpp domain_collectors.cpp domain_reading.cpp domain_values.cpp entries.cpp
+  header.cpp parallel_collector.cpp parallel_session.cpp placement.cpp reading.cpp room.cpp
+  serial_collector.cpp serial_session.cpp session.cpp shared_type.cpp source.cpp storing.cpp
+  writing.cpp)
+add_library(Splash::Splash ALIAS splash)
+add_library(Splash ALIAS splash)
+set_target_properties(splash PROPERTIES
+  EXPORT_NAME Splash OUTPUT_NAME Splash
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_compile_features(splash PUBLIC cxx_std_11)
+target_compile_options(splash PRIVATE -fno-semantic-interposition)
+target_include_directories(splash
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(splash PUBLIC HDF5::HDF5 MPI::MPI_C MPI::MPI_CXX PRIVATE cistern)

@@ -1,0 +1,165 @@
+#include "classic/attributes.hpp"
+
+#include "core/limits.hpp"
+#include "core/message.hpp"
+#include "core/path.hpp"
+#include "h5/native.hpp"
+#include "h5/space.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace cistern::classic {
+namespace {
+
+/// A value as bytes that can be sent. Ranks change a file's metadata in step only if they all give
+/// HDF5 values of the same size, so they all store rank 0's.
+class Sendable {
+public:
+    Sendable(const AttributeData& data, std::size_t count)
+        : type_(data.type.getDataType()), buffer_(data.buffer), count_(count) {
+        if (H5Tis_variable_str(type_) > 0) {
+            for (const char* text : std::span(static_cast<const char* const*>(buffer_), count)) {
+                bytes.append(text != nullptr ? text : "").push_back('\0');
+            }
+        } else if (!h5::has_pointers(type_)) {
+            bytes.assign(static_cast<const char*>(buffer_), count * h5::size_of(type_));
+        }
+    }
+
+    /// The value that `bytes` holds now. It is valid as long as this object.
+    RawValue value(hid_t space) {
+        if (bytes.empty()) {
+            return {type_, space, buffer_};
+        }
+        if (H5Tis_variable_str(type_) > 0) {
+            for (const char* text = bytes.data(); texts_.size() < count_;
+                 text += std::strlen(text) + 1) {
+                texts_.push_back(text);
+            }
+            return {type_, space, texts_.data()};
+        }
+        if (bytes.size() == count_ * h5::size_of(type_)) {
+            return {type_, space, bytes.data()};
+        }
+        resized_ = h5::Datatype(h5::check(H5Tcopy(type_), "copy a type"));
+        h5::check(H5Tset_size(resized_, bytes.size() / count_), "resize a string");
+        return {resized_, space, bytes.data()};
+    }
+
+    std::string bytes;
+
+private:
+    hid_t type_;
+    const void* buffer_;
+    std::size_t count_;
+    std::vector<const char*> texts_;
+    h5::Datatype resized_;
+};
+
+std::string show(const AttributeName& name) {
+    const std::string id = std::to_string(name.holder.id);
+    if (name.is_global) {
+        return "the global attribute " + classic::show(name.text) + " in iteration " + id;
+    }
+    return "the attribute " + classic::show(name.text) + " of " +
+           (name.holder.text != nullptr ? classic::show(name.holder) : "iteration " + id);
+}
+
+/// The length of a string counts as part of its value, on which ranks may differ.
+std::string show(const AttributeData& data) {
+    const h5::Quiet quiet;
+    const hid_t type = data.type.getDataType();
+    const bool is_text = H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0;
+    return (is_text ? "text" : classic::show(data.type)) + ' ' +
+           classic::show(data.ndims, data.size);
+}
+
+/// Checks the whole name, and returns the path of the object that holds the attribute.
+std::string holder_path(const AttributeName& name) {
+    if (name.text == nullptr) {
+        throw UsageError("expected an attribute's name, received NULL");
+    }
+    validate_attribute_name(name.text);
+    const std::string iteration = iteration_path(name.holder.id);
+    if (name.is_global) {
+        return SDC_GROUP_CUSTOM;
+    }
+    const char* const holder = name.holder.text;
+    const bool is_iteration = holder == nullptr || (*holder != '\0' && normal_path(holder).empty());
+    return is_iteration ? iteration : object_path(name.holder);
+}
+
+Shape checked_shape(const AttributeData& data) {
+    if (data.buffer == nullptr) {
+        throw UsageError("expected a value, received NULL");
+    }
+    const Shape shape = to_shape(data.size, data.ndims);
+    if (shape.elements() > limits::attribute_bytes / element_bytes(data.type)) {
+        throw UsageError(concat("expected a value of at most ", limits::attribute_bytes, " bytes"));
+    }
+    return data.ndims == 1 && data.size == Dimensions() ? Shape() : shape;
+}
+
+std::shared_ptr<const AttributeCopy> copy_of(Session& session, const AttributeName& name,
+                                             const Dimensions* position) {
+    std::string path;
+    const std::uint64_t piece =
+        session.begin({name.is_global ? Need::read : Need::attribute, "read " + show(name)}, [&] {
+            path = holder_path(name);
+            return session.piece_at(position);
+        });
+    const hid_t file = session.file(name.holder.id, Missing::fail, piece);
+    return session.together([&] {
+        const h5::Attribute stored = open_attribute(file, path, name.text);
+        const auto own =
+            session.own_attributes().find({session.file_key(name.holder.id), path, name.text});
+        return own != session.own_attributes().end()
+                   ? own->second
+                   : std::make_shared<const AttributeCopy>(stored);
+    });
+}
+
+}  // namespace
+
+void write_attribute(Session& session, const AttributeName& name, const AttributeData& data) {
+    std::string path;
+    h5::Space space;
+    Sendable sendable =
+        session.begin({Need::write, "write " + show(name) + " as " + show(data)}, [&] {
+            path = holder_path(name);
+            const Shape shape = checked_shape(data);
+            space = h5::make_space(shape);
+            return Sendable(data, shape.elements());
+        });
+    const std::string own = sendable.bytes;
+    session.comm().broadcast(sendable.bytes);
+
+    const hid_t file = session.file(name.holder.id, Missing::create);
+    session.secure_space(file, sendable.bytes.size());
+    session.together([&] {
+        store_attribute(file, path, name.text, sendable.value(space));
+        if (!name.is_global) {
+            session.note_iteration(file, name.holder.id);
+        }
+        const Session::AttributeKey key{session.file_key(name.holder.id), path, name.text};
+        session.own_attributes().erase(key);
+        if (own != sendable.bytes) {
+            session.own_attributes()[key] = std::make_shared<const AttributeCopy>(
+                name.text, RawValue{data.type.getDataType(), space, data.buffer});
+        }
+    });
+}
+
+splash::AttributeInfo find_attribute(Session& session, const AttributeName& name,
+                                     const Dimensions* position) {
+    return splash::AttributeInfo(copy_of(session, name, position));
+}
+
+void read_attribute(Session& session, const AttributeName& name, const Dimensions* position,
+                    void* buffer) {
+    const auto copy = copy_of(session, name, position);
+    session.together([&] { copy->read(copy->type(), buffer); });
+}
+
+}  // namespace cistern::classic

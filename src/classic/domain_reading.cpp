@@ -1,0 +1,151 @@
+#include "classic/domains.hpp"
+#include "classic/source.hpp"
+#include "core/message.hpp"
+#include "h5/native.hpp"
+
+#include <cstring>
+
+namespace cistern::classic {
+namespace {
+
+using splash::DomainData;
+
+splash::DCDataType data_type_of(hid_t type) {
+    for (const auto& [candidate, data_type] : {std::pair(H5T_NATIVE_FLOAT, splash::DCDT_FLOAT32),
+                                               std::pair(H5T_NATIVE_DOUBLE, splash::DCDT_FLOAT64),
+                                               std::pair(H5T_NATIVE_INT32, splash::DCDT_INT32),
+                                               std::pair(H5T_NATIVE_INT64, splash::DCDT_INT64),
+                                               std::pair(H5T_NATIVE_UINT32, splash::DCDT_UINT32),
+                                               std::pair(H5T_NATIVE_UINT64, splash::DCDT_UINT64)}) {
+        if (H5Tequal(type, candidate) > 0) {
+            return data_type;
+        }
+    }
+    return splash::DCDT_UNKNOWN;
+}
+
+DomainData& add_entry(splash::DataContainer& container, const Domain& domain,
+                      const Dimensions& elements, hid_t type) {
+    auto entry =
+        std::make_unique<DomainData>(domain, elements, h5::size_of(type), data_type_of(type));
+    container.add(entry.get());
+    return *entry.release();
+}
+
+void read_whole(const Source& source, DomainData& entry) {
+    source.read(origin, source.size(), source.type(), {entry.getData(), source.size(), origin});
+}
+
+/// Builds the result of one `readDomain` from the pieces that meet the request.
+class Assembly {
+public:
+    Assembly(const Name& name, const Domain& request) : name_(name), request_(request) {}
+
+    void add_poly(const Source& source, const Piece& piece, bool lazily) {
+        DomainData& entry = add_entry(*container_, piece.domain, source.size(), source.type());
+        if (lazily) {
+            entry.setLoadingReference(DataClass::PolyType, static_cast<hid_t>(piece.index),
+                                      name_.id, name_.text, source.size(), origin, source.size(),
+                                      origin);
+        } else {
+            read_whole(source, entry);
+        }
+    }
+
+    void add_grid(const Source& source, const Piece& piece) {
+        const Dimensions start = piece.domain.getOffset();
+        if (source.is_empty() || source.size() != piece.domain.getSize()) {
+            throw MismatchError(concat(
+                "the domain has the size ", piece.domain.getSize().toString(), ", but its dataset ",
+                source.is_empty() ? "is empty" : "has " + source.size().toString()));
+        }
+        if (!grid_type_.is_open()) {
+            start_grid(source);
+        }
+        const auto shared = layout::intersect(to_box(piece.domain), to_box(request_));
+        if (shared) {
+            const Dimensions first = to_dimensions(shared->offset);
+            source.read(first - start, to_dimensions(shared->shape), grid_type_,
+                        {container_->getIndex(0)->getData(), request_.getSize(),
+                         first - request_.getOffset()});
+        }
+    }
+
+    [[nodiscard]] splash::DataContainer* release() { return container_.release(); }
+
+private:
+    static Box to_box(const Domain& domain) {
+        return {to_shape(domain.getOffset()), to_shape(domain.getSize())};
+    }
+
+    void start_grid(const Source& source) {
+        grid_type_ = h5::in_native_order(source.type());
+        DomainData& entry = add_entry(*container_, request_, request_.getSize(), grid_type_);
+        std::memset(entry.getData(), 0, request_.getSize().getScalarSize() * entry.getTypeSize());
+    }
+
+    Name name_;
+    const Domain request_;
+    std::unique_ptr<splash::DataContainer> container_ = std::make_unique<splash::DataContainer>();
+    h5::Datatype grid_type_;  ///< That of the first piece, to which the others are converted.
+};
+
+}  // namespace
+
+splash::DataContainer* read_domain(Session& session, const Name& name, const Domain& request,
+                                   DataClass* data_class, bool lazily) {
+    const std::string path = session.begin({Need::domain, "readDomain " + show(name)},
+                                           [&] { return object_path(name); });
+    const std::vector<Piece> pieces = find_pieces(session, name);
+    if (data_class != nullptr) {
+        *data_class = pieces.front().data_class;
+    }
+
+    Assembly assembly(name, request);
+    for (const Piece& piece : pieces) {
+        const bool meets = Domain::testIntersection(piece.domain, request) ||
+                           (session.is_parallel() && is_empty(request.getSize()));
+        if (!meets && !session.is_parallel()) {
+            continue;  // A rank of a parallel collector takes every step, whatever it asks for.
+        }
+        const hid_t file = session.file(name.id, Missing::fail, piece.index);
+        session.together([&] {
+            const Source source(file, path);
+            const bool is_poly = piece.data_class == DataClass::PolyType;
+            if (!meets || (source.is_empty() && (is_poly || session.is_parallel()))) {
+                return;
+            }
+            if (is_poly) {
+                assembly.add_poly(source, piece, lazily);
+            } else {
+                assembly.add_grid(source, piece);
+            }
+        });
+    }
+    return assembly.release();
+}
+
+void load_entry(Session& session, DomainData* entry) {
+    const splash::DomainH5Ref* const where =
+        entry != nullptr ? entry->getLoadingReference() : nullptr;
+    const Name name = where != nullptr ? Name{where->id, where->name.c_str()} : Name{0, nullptr};
+    const std::string path = session.begin({Need::domain, "readDomainLazy " + show(name)}, [&] {
+        if (where == nullptr) {
+            throw UsageError("expected an entry of a lazy readDomain");
+        }
+        return object_path(name);
+    });
+    const hid_t file =
+        session.file(name.id, Missing::fail, static_cast<std::uint64_t>(where->handle));
+    session.together([&] {
+        const Source source(file, path);
+        if (source.is_empty() || source.size() != entry->getElements() ||
+            h5::size_of(source.type()) != entry->getTypeSize()) {
+            throw MismatchError("the dataset has changed since readDomain");
+        }
+        DomainBuffer::allocate(*entry);
+        read_whole(source, *entry);
+    });
+}
+
+}  // namespace cistern::classic

@@ -1,0 +1,103 @@
+#include "classic/header.hpp"
+
+#include "classic/attribute_copy.hpp"
+#include "core/message.hpp"
+#include "h5/file.hpp"
+#include "h5/header.hpp"
+#include "h5/links.hpp"
+#include "h5/space.hpp"
+
+#include <cistern/error.hpp>
+
+#include <splash/basetypes/basetypes.hpp>
+#include <splash/version.hpp>
+
+namespace cistern::classic {
+namespace {
+
+void store(hid_t file, const char* name, const CollectionType& type, const void* value) {
+    store_attribute(file, SDC_GROUP_HEADER, name, {type.getDataType(), h5::make_space({}), value});
+}
+
+void store(hid_t file, const char* name, const std::string& text) {
+    store(file, name, splash::ColTypeString(text.size()), text.c_str());
+}
+
+h5::Attribute open_single(hid_t file, const std::string& path, const char* name) {
+    h5::Attribute attribute = open_attribute(file, path, name);
+    const Shape shape = h5::shape_of(h5::Space(h5::check(H5Aget_space(attribute), "read", name)));
+    if (shape.elements() != 1) {
+        throw FormatError(concat("the attribute ", quote(name), " of ", quote(path),
+                                 ": expected one value, found the shape ", shape));
+    }
+    return attribute;
+}
+
+}  // namespace
+
+void write_header(hid_t file, const Header& header) {
+    h5::ensure_object(file, SDC_GROUP_DATA);
+    write_max_id(file, header.max_id);
+    store(file, SDC_ATTR_MPI_SIZE, splash::ColTypeDim(), &header.mpi_size);
+    if (header.mpi_position) {
+        store(file, SDC_ATTR_MPI_POSITION, splash::ColTypeDim(), &*header.mpi_position);
+    }
+    store(file, SDC_ATTR_COMPRESSION, splash::ColTypeBool(), &header.compression);
+    store(file, SDC_ATTR_VERSION,
+          concat(SPLASH_VERSION_MAJOR, '.', SPLASH_VERSION_MINOR, '.', SPLASH_VERSION_PATCH));
+    store(file, SDC_ATTR_FORMAT, concat(SPLASH_FILE_FORMAT_MAJOR, '.', SPLASH_FILE_FORMAT_MINOR));
+}
+
+void write_max_id(hid_t file, std::int32_t id) {
+    store(file, SDC_ATTR_MAX_ID, splash::ColTypeInt32(), &id);
+}
+
+std::int32_t read_max_id(hid_t file) {
+    return has_attribute(file, SDC_GROUP_HEADER, SDC_ATTR_MAX_ID)
+               ? read_number(file, SDC_GROUP_HEADER, SDC_ATTR_MAX_ID)
+               : highest_iteration(file);
+}
+
+std::vector<std::int32_t> iterations_in(hid_t file) {
+    std::vector<std::int32_t> ids;
+    for (const std::uint64_t id : h5::iterations_in(file)) {
+        // The classic interface cannot name a group whose number is padded with zeros.
+        if (std::in_range<std::int32_t>(id) && h5::has_link(file, h5::iteration_path(id))) {
+            ids.push_back(static_cast<std::int32_t>(id));
+        }
+    }
+    return ids;
+}
+
+std::int32_t highest_iteration(hid_t file) {
+    const std::vector<std::int32_t> ids = iterations_in(file);
+    return ids.empty() ? 0 : ids.back();
+}
+
+bool has_attribute(hid_t file, const std::string& path, const char* name) {
+    return h5::has_link(file, path) &&
+           h5::check(H5Aexists_by_name(file, path.c_str(), name, H5P_DEFAULT), "read", path) > 0;
+}
+
+std::int32_t read_number(hid_t file, const std::string& path, const char* name) {
+    std::int32_t number = 0;
+    h5::check(H5Aread(open_single(file, path, name), H5T_NATIVE_INT32, &number), "read", name);
+    return number;
+}
+
+Dimensions read_dimensions(hid_t file, const std::string& path, const char* name) {
+    const h5::Attribute attribute = open_single(file, path, name);
+    const h5::Datatype stored(h5::check(H5Aget_type(attribute), "read", name));
+    // HDF5 converts compounds by name, and passes over a missing member in silence.
+    for (const char* member : {"x", "y", "z"}) {
+        if (H5Tget_member_index(stored, member) < 0) {
+            throw FormatError(concat("the attribute ", quote(name), " of ", quote(path),
+                                     " has no member ", member));
+        }
+    }
+    Dimensions numbers;
+    h5::check(H5Aread(attribute, splash::ColTypeDim().getDataType(), &numbers), "read", name);
+    return numbers;
+}
+
+}  // namespace cistern::classic

@@ -1,0 +1,137 @@
+#include "classic/placement.hpp"
+
+#include "core/limits.hpp"
+#include "layout/chunk_grid.hpp"
+#include "layout/chunking.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <numeric>
+
+namespace cistern::classic {
+namespace {
+
+constexpr std::uint64_t least_growing_bytes = 4 * KiB;
+constexpr std::uint64_t least_bytes = 64 * KiB;
+/// The size of HDF5's chunk cache, through which a serial collector writes.
+constexpr std::uint64_t cached_bytes = 1 * MiB;
+constexpr std::uint64_t most_bytes = 4 * MiB;
+
+/// Gives empty shares the extent of their row along one axis, and all shares their offset.
+void line_up(std::size_t axis, const Shape& grid, const std::vector<Share>& given,
+             std::vector<Share>& shares) {
+    const std::uint64_t step = layout::View::dense(grid, 1).stride_bytes[axis];
+    const auto row_of = [&](std::size_t rank) { return rank / step % grid[axis]; };
+    // A share with elements outweighs any without.
+    std::vector<std::pair<bool, std::uint64_t>> widths(grid[axis]);
+    for (std::size_t rank = 0; rank < given.size(); ++rank) {
+        const Shape& shape = given[rank].box.shape;
+        widths[row_of(rank)] = std::max(widths[row_of(rank)], {shape.elements() > 0, shape[axis]});
+    }
+    std::vector<std::uint64_t> starts(grid[axis]);
+    std::transform_exclusive_scan(widths.begin(), widths.end(), starts.begin(), std::uint64_t{0},
+                                  std::plus(), [](const auto& width) { return width.second; });
+    for (std::size_t rank = 0; rank < given.size(); ++rank) {
+        shares[rank].box.offset[axis] = starts[row_of(rank)];
+        if (given[rank].box.shape.elements() == 0) {
+            shares[rank].box.shape[axis] = widths[row_of(rank)].second;
+        }
+    }
+}
+
+layout::Decomposition arrange(layout::Placement placement, const Shape& frame,
+                              const std::vector<Share>& shares) {
+    layout::Arranger arranger(static_cast<int>(shares.size()));
+    for (std::size_t rank = 0; rank < shares.size(); ++rank) {
+        layout::Offer offer{placement, frame, frame.size(), {}};
+        if (placement == layout::Placement::tiled || shares[rank].has_values) {
+            offer.add(shares[rank].box);
+        }
+        arranger.add(static_cast<int>(rank), offer);
+    }
+    return arranger.finish();
+}
+
+/// Halves extents that overhang the dataset by much, and then the slowest, until it is small
+/// enough.
+Shape powers_of_two(const Shape& shape, std::size_t element_bytes, std::uint64_t limit_bytes) {
+    Shape chunk = shape;
+    std::ranges::transform(shape, chunk.begin(), std::bit_floor<std::uint64_t>);
+    const auto bytes = [&] { return chunk.elements() * element_bytes; };
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        const auto overhang = [&] {
+            return (chunk[axis] - shape[axis] % chunk[axis]) % chunk[axis];
+        };
+        while (bytes() >= 2 * least_bytes && overhang() > shape[axis] / 8) {
+            chunk[axis] /= 2;
+        }
+    }
+    for (std::uint64_t& extent : chunk) {
+        while (bytes() > limit_bytes && extent > 1) {
+            extent /= 2;
+        }
+    }
+    return chunk;
+}
+
+}  // namespace
+
+layout::Decomposition arrange_on_grid(const Shape& grid, std::vector<Share>& shares) {
+    const std::vector<Share> given = shares;
+    for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+        line_up(axis, grid, given, shares);
+    }
+    return arrange(layout::Placement::tiled, grid, shares);
+}
+
+layout::Decomposition arrange_in_place(const Shape& global, const std::vector<Share>& shares) {
+    return arrange(layout::Placement::placed, global, shares);
+}
+
+std::vector<std::size_t> first_with_same_box(const std::vector<Share>& shares) {
+    const auto before = [](const Shape* left, const Shape* right) {
+        return std::ranges::lexicographical_compare(*left, *right);
+    };
+    std::map<const Shape*, std::size_t, decltype(before)> by_offset;
+    std::vector<std::size_t> first(shares.size());
+    for (std::size_t rank = 0; rank < shares.size(); ++rank) {
+        const Box& box = shares[rank].box;
+        const std::size_t other =
+            shares[rank].has_values ? by_offset.try_emplace(&box.offset, rank).first->second : rank;
+        first[rank] = shares[other].box == box ? other : rank;
+    }
+    return first;
+}
+
+Shape choose_chunk(const layout::Decomposition& decomposition, std::size_t element_bytes,
+                   bool is_parallel) {
+    const Shape& shape = decomposition.shape;
+    if (shape.elements() == 0) {
+        return {};
+    }
+    if (!is_parallel || shape.size() == 1 || shape.elements() * element_bytes <= cached_bytes) {
+        return powers_of_two(shape, element_bytes, is_parallel ? most_bytes : cached_bytes);
+    }
+    // Powers of two would cut the ranks' blocks into rows that are written one by one.
+    const Shape fitted = layout::choose_chunks(
+        decomposition, {.element_bytes = element_bytes, .for_parallel_hdf5 = true});
+    return layout::cell_shape(shape, fitted, element_bytes);
+}
+
+Shape growing_chunk(std::uint64_t count, std::size_t element_bytes) {
+    return powers_of_two({std::max(count, least_growing_bytes / element_bytes)}, element_bytes,
+                         cached_bytes);
+}
+
+std::uint64_t stored_bytes(const Shape& shape, const Shape& chunk, std::size_t element_bytes) {
+    constexpr std::uint64_t index_bytes = 3 * KiB;
+    constexpr std::uint64_t entry_bytes = 128;
+    if (chunk.empty()) {
+        return 0;
+    }
+    return index_bytes + layout::ChunkGrid(shape, chunk).count() *
+                             (chunk.elements() * element_bytes + entry_bytes);
+}
+
+}  // namespace cistern::classic

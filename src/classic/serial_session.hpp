@@ -1,0 +1,35 @@
+/// \file
+/// The files of a serial collector: its own one, or a whole set to read.
+#pragma once
+
+#include "classic/session.hpp"
+
+namespace cistern::classic {
+
+class SerialSession final : public Session {
+public:
+    explicit SerialSession(std::uint32_t max_files) : Session(max_files) {}
+    ~SerialSession() override { close_and_report(); }
+
+    void open(const char* filename, const splash::DataCollector::FileCreationAttr& attr);
+
+    [[nodiscard]] hid_t file(std::int32_t id, Missing missing, std::uint64_t piece = 0) override;
+    [[nodiscard]] Dimensions pieces() const override;
+    [[nodiscard]] std::uint64_t piece_at(const Dimensions* position) const override;
+
+    [[nodiscard]] bool is_open() const noexcept { return mode_.has_value(); }
+    [[nodiscard]] std::int32_t max_id() const noexcept { return max_id_.value_or(-1); }
+
+    /// In byte order of their names.
+    [[nodiscard]] std::vector<std::int32_t> iterations();
+
+private:
+    [[nodiscard]] std::string file_name(const Dimensions& position) const;
+    [[nodiscard]] h5::File open_first(const splash::DataCollector::FileCreationAttr& attr,
+                                      Mode& mode) const;
+
+    std::string name_;
+    Dimensions position_;  ///< Of piece 0.
+};
+
+}  // namespace cistern::classic

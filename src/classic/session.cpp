@@ -1,0 +1,198 @@
+#include "classic/session.hpp"
+
+#include "classic/header.hpp"
+#include "core/message.hpp"
+#include "h5/file.hpp"
+#include "h5/filters.hpp"
+#include "h5/header.hpp"
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+namespace cistern::classic {
+namespace {
+
+constexpr std::array mode_names{"FAT_CREATE", "FAT_READ", "FAT_READ_MERGED", "FAT_WRITE"};
+
+long verbosity_from_environment() {
+    const char* const text = std::getenv("SPLASH_VERBOSE");
+    return text != nullptr ? std::strtol(text, nullptr, 10) : 0;
+}
+
+}  // namespace
+
+Session::Session(std::uint32_t max_files)
+    : files_(max_files), is_parallel_(false), verbosity_(verbosity_from_environment()) {}
+
+Session::Session(std::uint32_t max_files, MPI_Comm parent)
+    : comm_(parent),
+      files_(max_files),
+      is_parallel_(true),
+      verbosity_(verbosity_from_environment()) {}
+
+void Session::secure_space(hid_t file, std::uint64_t bytes) {
+    // All ranks have the same outcome already.
+    if (const Outcome outcome = outcome_of([&] { room_.secure(comm_, file, bytes); })) {
+        guarded([&] { outcome->raise(); });
+    }
+}
+
+void Session::close() {
+    if (!mode_) {
+        return;
+    }
+    begin({Need::open, "close", Verbosity::files}, [] {});
+    mode_.reset();
+    max_id_.reset();
+    own_attributes_.clear();
+    together([&] { files_.close_all(); });
+}
+
+void Session::close_and_report() noexcept {
+    Outcome outcome;
+    attempt(outcome, [&] {
+        // Ranks that are in another call get an error from it, so they too come to close.
+        while (mode_ && is_connected()) {
+            try {
+                close();
+            } catch (const splash::DCException& error) {
+                log(mode_ ? Verbosity::files : Verbosity::failures, error.what());
+            }
+        }
+    });
+    if (outcome) {
+        log(Verbosity::failures, outcome->message);
+    }
+}
+
+void Session::note_iteration(hid_t file, std::int32_t id) {
+    if (max_id_ && id > *max_id_) {
+        write_max_id(file, id);
+        max_id_ = id;
+    }
+}
+
+void Session::note_removal(hid_t file) {
+    if (max_id_) {
+        max_id_ = highest_iteration(file);
+        write_max_id(file, *max_id_);
+    }
+}
+
+void Session::log(Verbosity verbosity, const std::string& text) const {
+    if (logs(verbosity)) {
+        std::fprintf(stderr, "[SPLASH_LOG:%d] %s\n", comm_.rank(), text.c_str());
+    }
+}
+
+bool Session::logs(Verbosity verbosity) const noexcept {
+    return static_cast<long>(verbosity) <= verbosity_;
+}
+
+bool Session::is_connected() const noexcept {
+    return !is_parallel_ || (comm_.handle() != MPI_COMM_NULL && comm::mpi_is_running());
+}
+
+bool Session::is_reading() const noexcept {
+    return mode_ == Mode::FAT_READ || mode_ == Mode::FAT_READ_MERGED;
+}
+
+void Session::run_first(const Step& check) {
+    log(call_.verbosity, call_.text);
+    if (!is_connected()) {
+        throw splash::DCException(call_.text + ": the collector, or MPI, has been finalized");
+    }
+    const Outcome outcome = outcome_of([&] {
+        check_mode();
+        check();
+    });
+    // One reduction tells whether any rank has failed, and whether all have the same hash.
+    const std::uint64_t hash = std::hash<std::string>{}(call_.text);
+    std::array<std::uint64_t, 3> highest{outcome ? 1U : 0U, hash, ~hash};
+    comm_.maximise(highest);
+    if (highest[0] != 0) {
+        guarded([&] { comm_.agree(outcome); });
+    }
+    if (highest[1] != ~highest[2]) {
+        std::string first = call_.text;
+        comm_.broadcast(first);
+        run_together([&] {
+            if (first != call_.text) {
+                throw MismatchError("expected the same call as on rank 0: " + first);
+            }
+        });
+    }
+}
+
+void Session::run_together(const Step& work) {
+    const Outcome outcome = outcome_of(work);
+    guarded([&] { comm_.agree(outcome); });
+}
+
+void Session::run_alone(const Step& work) {
+    log(call_.verbosity, call_.text);
+    const Outcome outcome = outcome_of([&] {
+        check_mode();
+        work();
+    });
+    if (outcome) {
+        throw splash::DCException(outcome->message);
+    }
+}
+
+Outcome Session::outcome_of(const Step& work) const {
+    const h5::Quiet quiet;
+    Outcome outcome;
+    attempt(outcome, work);
+    return outcome ? outcome->in(call_.text) : outcome;
+}
+
+void Session::check_mode() const {
+    if (mode_.has_value() == (call_.need == Need::closed)) {
+        throw UsageError(mode_ ? "the collector is open already" : "the collector is not open");
+    }
+    const bool holds_data = mode_ != Mode::FAT_CREATE;
+    const auto is_permitted = [&] {
+        switch (call_.need) {
+            case Need::write:
+                return !is_reading();
+            case Need::read:
+                return holds_data;
+            case Need::attribute:
+                return is_parallel_ || holds_data;
+            case Need::domain_bounds:
+                return is_parallel_ || is_reading();
+            case Need::domain:
+                return is_parallel_ ? holds_data : is_reading();
+            default:
+                return true;
+        }
+    };
+    if (!is_permitted()) {
+        throw UsageError("not permitted in the mode " + show(*mode_));
+    }
+}
+
+void check_open_arguments(const char* filename, Mode mode) {
+    if (filename == nullptr) {
+        throw UsageError("expected a file name, received NULL");
+    }
+    if (static_cast<std::size_t>(mode) >= mode_names.size()) {
+        throw UsageError("expected a FileAccType, received " + show(mode));
+    }
+    h5::register_filters();  // For files that the modern interface has compressed.
+}
+
+std::string show(Mode mode) {
+    const auto index = static_cast<std::size_t>(mode);
+    return index < mode_names.size() ? mode_names[index] : std::to_string(index);
+}
+
+h5::File open_to_read(const std::string& path) {
+    h5::File file = h5::open_for_reading(path);
+    h5::check_format(file, path);
+    return file;
+}
+
+}  // namespace cistern::classic

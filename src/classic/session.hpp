@@ -1,0 +1,164 @@
+/// \file
+/// The state behind a classic collector, and the steps that each of its calls is made of.
+///
+/// A call is `begin`, then any number of `file` and `together`. Each step ends with the ranks
+/// agreeing on its outcome, so none waits in HDF5 for one that has thrown. A serial collector takes
+/// the same steps on a communicator of one process.
+#pragma once
+
+#include "classic/arguments.hpp"
+#include "classic/attribute_copy.hpp"
+#include "classic/guard.hpp"
+#include "classic/room.hpp"
+#include "comm/communicator.hpp"
+#include "h5/handle_manager.hpp"
+
+#include <splash/DataCollector.hpp>
+
+#include <map>
+#include <tuple>
+
+namespace cistern::classic {
+
+using Mode = splash::DataCollector::FileAccType;
+
+/// What a call asks of the collector's mode.
+enum class Need : std::uint8_t { closed, open, write, read, attribute, domain_bounds, domain };
+
+/// Whether a call may bring its iteration's file into being.
+enum class Missing : std::uint8_t { fail, create };
+
+/// The levels of `SPLASH_VERBOSE`.
+enum class Verbosity : std::uint8_t { failures, files, datasets, sizes, domains };
+
+struct Call {
+    Need need;
+    /// The call, with all that the ranks must have in common. It also opens every message.
+    std::string text;
+    Verbosity verbosity = Verbosity::datasets;
+};
+
+class Session {
+public:
+    /// A file, an object in it, and the name of an attribute.
+    using AttributeKey = std::tuple<h5::HandleManager::Key, std::string, std::string>;
+    using OwnAttributes = std::map<AttributeKey, std::shared_ptr<const AttributeCopy>>;
+
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    virtual ~Session() = default;
+
+    /// Collective. Checks the mode, runs `check` on this rank's arguments, and returns its result.
+    /// \throws DCException on all ranks if one fails, or if they make different calls.
+    template <class Check>
+    auto begin(Call call, Check&& check) {
+        call_ = std::move(call);
+        return with_result(&Session::run_first, check);
+    }
+
+    /// Collective. Returns the result of `work`. \throws DCException on all ranks if one fails.
+    template <class Work>
+    auto together(Work&& work) {
+        return with_result(&Session::run_together, work);
+    }
+
+    /// A whole call that involves no other rank.
+    template <class Work>
+    auto alone(Call call, Work&& work) {
+        call_ = std::move(call);
+        return with_result(&Session::run_alone, work);
+    }
+
+    /// Collective. The open file of an iteration, or one `piece` of a merged set. Valid until the
+    /// next call of this.
+    [[nodiscard]] virtual hid_t file(std::int32_t id, Missing missing, std::uint64_t piece = 0) = 0;
+
+    /// Collective. Makes sure that a file can grow by `bytes` and some metadata.
+    void secure_space(hid_t file, std::uint64_t bytes = 0);
+
+    /// Collective. Does nothing if the collector is closed.
+    void close();
+
+    /// The files that hold parts of one domain, numbered with x fastest.
+    [[nodiscard]] virtual Dimensions pieces() const { return {}; }
+
+    /// The piece that an `mpiPosition` argument stands for.
+    [[nodiscard]] virtual std::uint64_t piece_at(const Dimensions* /*position*/) const { return 0; }
+
+    /// The same for two iterations if one file holds both.
+    [[nodiscard]] virtual h5::HandleManager::Key file_key(std::int32_t /*id*/) const { return 0; }
+
+    /// Keep the header's `max_id` true, in a file that holds several iterations.
+    void note_iteration(hid_t file, std::int32_t id);
+    void note_removal(hid_t file);
+
+    void log(Verbosity verbosity, const std::string& text) const;
+    [[nodiscard]] bool logs(Verbosity verbosity) const noexcept;
+
+    [[nodiscard]] const comm::Communicator& comm() const noexcept { return comm_; }
+    [[nodiscard]] bool is_parallel() const noexcept { return is_parallel_; }
+    [[nodiscard]] bool compresses() const noexcept { return compresses_; }
+    [[nodiscard]] const Dimensions& mpi_size() const noexcept { return mpi_size_; }
+
+    /// The values that this rank gave to attributes where rank 0's, which are stored, differ.
+    [[nodiscard]] OwnAttributes& own_attributes() noexcept { return own_attributes_; }
+
+protected:
+    explicit Session(std::uint32_t max_files);
+    Session(std::uint32_t max_files, MPI_Comm parent);
+
+    /// For destructors: closes once the other ranks do, and only reports a failure.
+    void close_and_report() noexcept;
+
+    /// Whether collective steps can still be taken.
+    [[nodiscard]] bool is_connected() const noexcept;
+
+    [[nodiscard]] bool is_reading() const noexcept;
+
+    comm::Communicator comm_;
+    h5::HandleManager files_;
+    std::optional<Mode> mode_;            ///< Empty while the collector is closed.
+    std::optional<std::int32_t> max_id_;  ///< Empty unless one file holds all iterations.
+    Dimensions mpi_size_;
+    bool compresses_ = false;
+
+private:
+    using Step = std::function<void()>;
+
+    template <class Work>
+    auto with_result(void (Session::*run)(const Step&), Work& work) {
+        if constexpr (std::is_void_v<decltype(work())>) {
+            (this->*run)(std::ref(work));
+        } else {
+            std::optional<decltype(work())> result;
+            (this->*run)([&] { result.emplace(work()); });
+            return std::move(*result);
+        }
+    }
+
+    void run_first(const Step& check);
+    void run_together(const Step& work);
+    void run_alone(const Step& work);
+    [[nodiscard]] Outcome outcome_of(const Step& work) const;
+    void check_mode() const;
+
+    bool is_parallel_;
+    long verbosity_;
+    Call call_{Need::closed, {}};
+    OwnAttributes own_attributes_;
+    Room room_;
+};
+
+/// Checks the arguments of `open`.
+void check_open_arguments(const char* filename, Mode mode);
+
+/// As in `FAT_READ`.
+[[nodiscard]] std::string show(Mode mode);
+
+/// Whether `open` takes the name as it is, and not as a base.
+[[nodiscard]] inline bool is_full_name(std::string_view name) { return name.ends_with(".h5"); }
+
+/// Opens a file without locks or MPI. \throws FormatError also for a newer format.
+[[nodiscard]] h5::File open_to_read(const std::string& path);
+
+}  // namespace cistern::classic
