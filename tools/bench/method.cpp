@@ -20,6 +20,7 @@ constexpr auto entries = std::to_array<Entry>({
     {"cistern", make_cistern_default},
     {"cistern-mpio", make_cistern_mpio},
     {"cistern-async", make_cistern_async},
+    {"classic", make_classic},
 #ifdef CISTERN_BENCH_ADIOS2
     {"adios2", make_adios2_default},
     {"adios2-tuned", make_adios2_tuned},

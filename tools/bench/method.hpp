@@ -69,6 +69,7 @@ std::unique_ptr<Method> make_hdf5_independent();
 std::unique_ptr<Method> make_cistern_default();
 std::unique_ptr<Method> make_cistern_mpio();
 std::unique_ptr<Method> make_cistern_async();
+std::unique_ptr<Method> make_classic();
 std::unique_ptr<Method> make_adios2_default();
 std::unique_ptr<Method> make_adios2_tuned();
 
