@@ -36,3 +36,10 @@ add_executable(heat
 target_link_libraries(heat PRIVATE Cistern::Cistern)
 # A cell must round alike in a vectorised loop and in its remainder, wherever the box is cut.
 target_compile_options(heat PRIVATE -ffp-contract=off)
+
+add_executable(example-classic classic.cpp)
+set_target_properties(example-classic PROPERTIES OUTPUT_NAME classic CXX_STANDARD 11)
+target_link_libraries(example-classic PRIVATE Splash::Splash)
+if(CISTERN_TESTING)
+  cistern_add_run(example.classic COMMAND $<TARGET_FILE:example-classic> RANKS 3)
+endif()
