@@ -8,9 +8,11 @@ function(cistern_add_program_test name python)
     ENVIRONMENT CISTERN=$<TARGET_FILE:cistern-program> ${ARGN})
 endfunction()
 
-foreach(name listing reading plot xdmf repack)
+foreach(name listing reading plot repack)
   cistern_add_program_test(${name} "${CISTERN_TEST_PYTHON}")
 endforeach()
+cistern_add_program_test(xdmf "${CISTERN_TEST_PYTHON}"
+  "HEAT=$<$<BOOL:${CISTERN_BUILD_EXAMPLES}>:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/heat>")
 
 if(CISTERN_TEST_CONDA_PYTHON)
   cistern_add_program_test(parquet "${CISTERN_TEST_CONDA_PYTHON}")

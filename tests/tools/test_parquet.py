@@ -113,11 +113,11 @@ class Tables(Case):
         self.fails("import", "t.parquet", "sim", "t", "--column", "gap", saying=['column "gap"'])
         self.assertEqual(os.listdir(), ["t.parquet"])
         chosen = ["--column=gaps", "--column=kind", "--column=large"]
-        self.cistern("import", "t.parquet", "sim", "t", *chosen, "-c", "gzip")
-        with h5py.File("sim_0.h5") as file:
-            self.assert_equal(file["data/0/t/gaps"], [1.5, np.nan, 2])
-            self.assert_equal(file["data/0/t/kind"], [b"b", b"long", b"b"])
-            self.assert_equal(file["data/0/t/large"], [b"x", b"y", b""])
+        self.cistern("import", "t.parquet", "sim_5.h5", "t", *chosen, "-c", "gzip")
+        with h5py.File("sim_5.h5") as file:
+            self.assert_equal(file["data/5/t/gaps"], [1.5, np.nan, 2])
+            self.assert_equal(file["data/5/t/kind"], [b"b", b"long", b"b"])
+            self.assert_equal(file["data/5/t/large"], [b"x", b"y", b""])
         self.fails("import", "t.parquet", "sim", "t", *chosen, saying=["--replace"])
 
     def test_bad_input_leaves_nothing_behind(self):

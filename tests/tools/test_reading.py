@@ -39,18 +39,18 @@ class Statistics(Case):
 
     def test_special_values(self):
         with h5py.File("f.h5", "w") as file:
-            file.update(nans=[np.nan, 1, np.nan, 3], void=[np.nan], inf=[1, np.inf],
-                        huge=[1.5e308] * 40, exact=np.array([2**64 - 1, 2**63 + 1], "u8"),
+            file.update(nans=[np.nan, 1, np.nan, 3] * 50, void=[np.nan], inf=[1, np.inf],
+                        huge=[1.5e308] * 256, exact=np.array([2**64 - 1, 2**63 + 1], "u8"),
                         empty=np.zeros((0, 3)), null=h5py.Empty("f4"), scalar=-4, text="skip")
         rows = self.rows("f.h5")
         found = {name: [row[key] for key in ("count", "nan", "min", "max", "mean")]
                  for name, row in rows.items()}
         self.assertEqual(found, {
-            "nans": [4, 2, 1, 3, 2], "void": [1, 1, None, None, None],
-            "inf": [2, 0, 1, "inf", "inf"], "huge": [40, 0, 1.5e308, 1.5e308, 1.5e308],
+            "nans": [200, 100, 1, 3, 2], "void": [1, 1, None, None, None],
+            "inf": [2, 0, 1, "inf", "inf"], "huge": [256, 0, 1.5e308, 1.5e308, 1.5e308],
             "exact": [2, 0, 2**63 + 1, 2**64 - 1, 1.5 * 2**63], "scalar": [1, 0, -4, -4, -4],
             "empty": [0, 0, None, None, None], "null": [0, 0, None, None, None]})
-        self.assertRegex(self.cistern("stats", "f.h5", "nans").stdout, r"nans +4 +1 +3 +2 +2\n")
+        self.assertRegex(self.cistern("stats", "f.h5").stdout, r"nans +200 +1 +3 +2 +100\n")
         self.fails("stats", "f.h5", "text", saying=["no numbers"])
 
     def test_members_of_structs(self):
@@ -78,10 +78,10 @@ class Statistics(Case):
     def test_choosing_iterations_and_names(self):
         for step in 1, 2:
             with iteration(step) as group:
-                group.update({"E/x": [step], "E/y": [0], "E2": [0]})
+                group.update({"E/x": [step], "E/y": [0], "E2": [0], f"only{step}": [7]})
         self.assertEqual(list(self.rows("out", "E/")), ["E/x", "E/y"])
         for words, means in [(["E/x"], [2]), (["E/x", "-i", 1], [1]), (["E/x", "--all"], [1, 2]),
-                             (["/data/2/E/x"], [2])]:
+                             (["/data/2/E/x"], [2]), (["only1", "only2", "--all"], [7, 7])]:
             self.assertEqual([row["mean"] for row in self.json("stats", "out", *words)], means)
 
     def test_memory_does_not_grow_with_the_file(self):

@@ -62,7 +62,8 @@ def make_menagerie(path):
         field = file.create_dataset("field", data=np.arange(60000, dtype=">f4").reshape(200, 300))
         file["type"] = np.dtype([("a", "i2"), ("b", "f8")])
         file["type"].attrs["note"] = 1
-        file.create_dataset("a/typed", (2000,), file["type"]).attrs.create("t", (1, 2), (), file["type"])
+        typed = file.create_dataset("a/typed", (2000,), file["type"])
+        typed.attrs.create("t", (1, 2), (), file["type"])
         file.update(hard=field, soft=h5py.SoftLink("/field"), dangling=h5py.SoftLink("/no"),
                     external=h5py.ExternalLink("other.h5", "/x"), scalar=1.5, text="µ",
                     null=h5py.Empty("i4"), empty=np.zeros((0, 2)), scale=np.arange(200.0))
@@ -71,7 +72,7 @@ def make_menagerie(path):
         field.dims[0].attach_scale(file["scale"])
         field.attrs.update(large=np.arange(20000.0), none=h5py.Empty("f4"), me=field.ref)
         file.create_dataset("a/refs", data=[group.ref, h5py.Reference()], dtype=h5py.ref_dtype)
-        file.create_dataset("a/region", data=[field.regionref[2:9:3, 5]], dtype=h5py.regionref_dtype)
+        file.create_dataset("a/region", (1,), h5py.regionref_dtype)[0] = field.regionref[2:9:3, 5]
         file.create_dataset("words", data=["a", "", "ccc"] * 50, chunks=(40,), compression=1)
         file.create_dataset("ragged", (2,), h5py.vlen_dtype("i4"))[1] = [1, 2, 3]
         file.create_dataset("enum", data=[0, 1] * 3000, dtype=h5py.enum_dtype({"A": 0, "B": 1}))
@@ -120,7 +121,7 @@ class Repacking(Case):
 
     def test_ranks_share_files_and_chunks(self):
         before = self.make_series([1, 2, 3])
-        for ranks, words in (2, ["-c", "zstd"]), (4, ["-c", "gzip"]), (3, ["-c", "gzip:2", "-i", 2]):
+        for ranks, words in (2, ["-c", "lz4"]), (4, ["-c", "none"]), (3, ["-c", "gzip", "-i", 2]):
             report = self.json("repack", "out", *words, ranks=ranks)
             self.assertEqual(len(report), 1 if "-i" in words else 3)
         self.assertEqual(report[0]["bytes_after"], os.path.getsize("out/sim_2.h5"))

@@ -168,6 +168,22 @@ class InParaView(Case):
         for path in "moved/views/near.xmf", "views/far.xmf":
             self.assert_equal(View(path).grids()[0]["v"], [1, 0, 0, 1])
 
+    @unittest.skipUnless(os.environ.get("HEAT"), "the examples are not built")
+    def test_the_example_simulation(self):
+        self.cistern(3, 16, program=os.environ["HEAT"], ranks=2)
+        self.cistern("repack", "out", "-c", "gzip", "-i", 0)
+        view = self.view("out")
+        close(view.times, [0, 0.15])
+        z, y, x = np.indices((4, 16, 16)) + 0.5
+        for index, step in enumerate((0, 3)):
+            mesh, tracers = view.grids(index)
+            close(mesh["points"], 1e-3 * rows(x, y, z))
+            with h5py.File(f"out/heat_{step}.h5") as file:
+                stored = file[f"data/{step}"]
+                close(mesh["meshes/temperature"], np.ravel(stored["meshes/temperature"]))
+                position = stored["particles/tracers/position"]
+                close(tracers["points"], 1e-3 * rows(*(position[name] for name in "xyz")))
+
     @needs_data
     def test_libsplash_domains(self):
         cube, plane = self.view(DATA / "libsplash/domains", "-o", "d.xmf").grids()

@@ -17,7 +17,6 @@ set_target_properties(cistern-program PROPERTIES OUTPUT_NAME cistern)
 target_include_directories(cistern-program PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cistern-program PRIVATE
   cistern CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::CisternCairo)
-set_source_files_properties(stats.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 # These run for microseconds, and optimising CLI11 and the JSON library is slow.
 set_source_files_properties(main.cpp parquet/metadata.cpp PROPERTIES COMPILE_OPTIONS -O0)
 install(TARGETS cistern-program)

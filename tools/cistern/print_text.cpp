@@ -58,7 +58,7 @@ void print_files(const std::string& heading, const std::vector<StoredFile>& file
 
 std::string attribute_text(const Attribute& attribute) {
     constexpr std::size_t longest = 160;
-    const std::string value = attribute.value ? json_text(*attribute.value) : "";
+    std::string value = attribute.value ? json_text(*attribute.value) : "";
     if (!value.empty() && value.size() <= longest) {
         return value;
     }

@@ -33,7 +33,7 @@ std::vector<StoredFile> old_iterations(const Run& run, const Prune& command) {
     std::vector<StoredFile> old;
     for (const std::uint64_t id : std::span(ids).first(ids.size() - *command.keep)) {
         std::optional<StoredFile> file = StoredFile::at(run.series()->file(id), id);
-        if (file && !(command.every && id % *command.every == 0)) {
+        if (file && (!command.every || id % *command.every != 0)) {
             file->bytes = run.is_file() ? 0 : file->bytes;  // HDF5 does not shrink a file.
             old.push_back(*file);
         }

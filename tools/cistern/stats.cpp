@@ -9,9 +9,13 @@
 #include <cistern/error.hpp>
 
 #include <cmath>
+#include <numeric>
+#include <set>
 
 namespace cistern::program {
 namespace {
+
+constexpr std::size_t lanes = 64;
 
 /// `long double` holds 64-bit integers exactly, and sums of `double`s without overflow.
 struct Summary {
@@ -45,25 +49,39 @@ Summary summarise_with_care(std::span<const T> values) {
     return summary;
 }
 
-/// The loop is vectorised, and ignores NaN and overflow: the sum tells if either occurred.
+/// Independent lanes let the compiler vectorise this. It ignores NaN and overflow: the sum tells
+/// if either has occurred. \pre The size is a multiple of `lanes`, and not 0.
 template <class T>
-Summary summarise(std::span<const T> values) {
-    T low = values.front();
-    T high = values.front();
-    double sum = 0;
-#pragma omp simd reduction(min : low) reduction(max : high) reduction(+ : sum)
-    for (std::size_t i = 0; i < values.size(); ++i) {  // NOLINT(modernize-loop-convert)
-        const T value = values[i];
-        low = value < low ? value : low;
-        high = value > high ? value : high;
-        sum += static_cast<double>(value);
-    }
-    if constexpr (std::floating_point<T>) {
-        if (!std::isfinite(sum)) {
-            return summarise_with_care(values);
+Summary summarise_in_lanes(std::span<const T> values) {
+    std::array<T, lanes> low{};
+    std::array<T, lanes> high{};
+    std::array<double, lanes> sum{};
+    low.fill(values.front());
+    high.fill(values.front());
+    for (std::size_t row = 0; row < values.size(); row += lanes) {
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            const T value = values[row + lane];
+            const T least = low[lane];
+            const T most = high[lane];
+            low[lane] = value < least ? value : least;
+            high[lane] = value > most ? value : most;
+            sum[lane] += static_cast<double>(value);
         }
     }
-    return {values.size(), 0, static_cast<long double>(low), static_cast<long double>(high), sum};
+    return {values.size(), 0, static_cast<long double>(std::ranges::min(low)),
+            static_cast<long double>(std::ranges::max(high)),
+            std::accumulate(sum.begin(), sum.end(), 0.0L)};
+}
+
+template <class T>
+Summary summarise(std::span<const T> values) {
+    const std::span<const T> bulk = values.first(values.size() / lanes * lanes);
+    Summary summary = summarise_with_care(values.subspan(bulk.size()));
+    if (!bulk.empty()) {
+        const Summary quick = summarise_in_lanes(bulk);
+        summary.add(std::isfinite(quick.sum) ? quick : summarise_with_care(bulk), 1);
+    }
+    return summary;
 }
 
 Summary summarise(std::span<const std::byte> elements, const Type& type, const Field& number) {
@@ -123,17 +141,36 @@ void add_rows(const Object& dataset, Progress& progress, std::vector<Statistics>
     }
 }
 
-std::vector<Object> chosen_datasets(const Snapshot& snapshot,
-                                    const std::vector<std::string>& names) {
-    std::vector<Object> datasets;
-    for (const std::string& name : names.empty() ? std::vector<std::string>{""} : names) {
-        const Object object = find_object(snapshot, name);
-        for (const std::string& member : datasets_of(object)) {
-            datasets.push_back({object.snapshot, object.reader, member});
-        }
+/// A name need not be in every snapshot, since output is often written at several intervals.
+class Selection {
+public:
+    explicit Selection(std::vector<std::string> names) : names_(std::move(names)) {
+        names_.resize(std::max<std::size_t>(names_.size(), 1));
     }
-    return datasets;
-}
+
+    /// \throws NotFoundError, with the last snapshot, for a name that none has had.
+    std::vector<Object> datasets_in(const Snapshot& snapshot, bool is_last) {
+        std::vector<Object> datasets;
+        for (const std::string& name : names_) {
+            try {
+                const Object object = find_object(snapshot, name);
+                for (const std::string& member : datasets_of(object)) {
+                    datasets.push_back({object.snapshot, object.reader, member});
+                }
+                found_.insert(name);
+            } catch (const NotFoundError&) {
+                if (is_last && !found_.contains(name)) {
+                    throw;
+                }
+            }
+        }
+        return datasets;
+    }
+
+private:
+    std::vector<std::string> names_;  ///< An empty one stands for everything.
+    std::set<std::string> found_;
+};
 
 }  // namespace
 
@@ -141,11 +178,13 @@ Status run(const Stats& command) {
     const Run input = find_run(command.path);
     const std::vector<Snapshot> snapshots =
         command.all ? input.snapshots() : std::vector{input.select(command.iteration)};
+    Selection selection(command.names);
     std::vector<Statistics> rows;
     Status status = Status::success;
     Progress progress("Reading");
     for (std::size_t step = 0; step < snapshots.size(); ++step) {
-        const std::vector<Object> datasets = chosen_datasets(snapshots[step], command.names);
+        const std::vector<Object> datasets =
+            selection.datasets_in(snapshots[step], step + 1 == snapshots.size());
         for (std::size_t i = 0; i < datasets.size(); ++i) {
             progress.begin_step(step * datasets.size() + i, snapshots.size() * datasets.size());
             try {

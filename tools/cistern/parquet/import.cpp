@@ -10,6 +10,7 @@
 #include <cistern/collector.hpp>
 #include <cistern/error.hpp>
 
+#include <charconv>
 #include <iostream>
 #include <set>
 
@@ -24,8 +25,20 @@ struct Destination {
     bool is_taken = false;
 };
 
+/// The number in a name such as `sim_100.h5`, which must then hold that iteration; otherwise 0.
+std::uint64_t number_in(const std::filesystem::path& path) {
+    const std::string stem = path.extension() == ".h5" ? path.stem() : "";
+    const std::size_t last = stem.find_last_not_of("0123456789");
+    std::uint64_t number = 0;
+    if (last != std::string::npos && stem[last] == '_') {
+        std::from_chars(stem.data() + last + 1, stem.data() + stem.size(), number);
+    }
+    return number;
+}
+
 Destination destination_of(const Import& command) {
-    Destination to{command.path, command.iteration.value_or(0), normal_name(command.group)};
+    Destination to{command.path, command.iteration.value_or(number_in(command.path)),
+                   normal_name(command.group)};
     if (to.group.empty()) {
         throw UsageError("expected a group within the iteration, received " +
                          in_quotes(command.group));

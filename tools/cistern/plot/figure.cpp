@@ -57,7 +57,7 @@ double room_for(const std::vector<Tick>& ticks) {
 }
 
 std::vector<Tick> upright_ticks(const Scale& scale, double length) {
-    return scale.ticks(std::max(3, static_cast<int>(length / 60)));
+    return scale.ticks(std::max(5, static_cast<int>(length / 60)));
 }
 
 std::vector<Tick> level_ticks(const Scale& scale, double length) {

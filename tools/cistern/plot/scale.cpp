@@ -62,7 +62,8 @@ std::vector<Tick> Scale::ticks(int count) const {
     const double step = round_step(most / count - least / count);
     const double needed = std::ceil(std::log10(std::max(-least, most) / step)) + 1;
     const int digits = static_cast<int>(std::max(5.0, std::min(17.0, needed)));
-    for (const double value : multiples(step, least, most)) {
+    const std::vector<double> round = multiples(step, least, most);
+    for (const double value : round.size() > 1 ? round : std::vector{least, most}) {
         ticks.push_back({fraction(value), number_text(value, digits)});
     }
     return ticks;

@@ -21,7 +21,7 @@ struct Scale {
     /// 0 at `low` and 1 at `high`; NaN for a value that has no logarithm.
     [[nodiscard]] double fraction(double value) const;
 
-    /// Round values, about `count` of them or fewer.
+    /// Round values, about `count` of them or fewer; the two ends if there would be only one.
     [[nodiscard]] std::vector<Tick> ticks(int count) const;
 };
 
