@@ -51,6 +51,7 @@ std::optional<Chunks> to_chunks(const Node& node) {
                                      {"none", Chunks::none()}});
     }
     std::vector<std::uint64_t> extents;
+    extents.reserve(node.children.size());
     for (const Node& extent : node.children) {
         extents.push_back(extent.count.value_or(0));
     }
