@@ -1,0 +1,24 @@
+# An object library, since nothing refers to the fixture that runs the judge.
+add_library(cistern-test-harness OBJECT harness.cpp)
+target_link_libraries(cistern-test-harness PUBLIC cistern-test-support)
+target_compile_definitions(cistern-test-harness PRIVATE
+  JUDGE_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/judge.py")
+
+cistern_add_test(collector
+  SOURCES errors_test.cpp placement_test.cpp series_test.cpp storage_test.cpp values_test.cpp
+  LIBRARIES cistern-test-harness RANKS 3 BOTH_ENGINES LABELS portable)
+cistern_add_run(collector COMMAND $<TARGET_FILE:test-collector> RANKS 1 2 4 BOTH_ENGINES)
+cistern_add_run(collector-pairs COMMAND $<TARGET_FILE:test-collector> --run_test=*/*_C24
+  RANKS 5 BOTH_ENGINES)
+
+cistern_add_test(collector-engines SOURCES engines_test.cpp
+  LIBRARIES cistern-test-harness RANKS 3 LABELS portable)
+cistern_add_run(collector-engines COMMAND $<TARGET_FILE:test-collector-engines> RANKS 1 4)
+
+cistern_add_test(collector-programs SOURCES programs_test.cpp
+  LIBRARIES cistern-test-harness RANKS 2 BOTH_ENGINES LABELS portable)
+cistern_add_run(collector-programs COMMAND $<TARGET_FILE:test-collector-programs>
+  RANKS 4 BOTH_ENGINES)
+
+cistern_add_test(collector-large SOURCES large_test.cpp
+  LIBRARIES cistern-test-harness RANKS 1 2 BOTH_ENGINES)

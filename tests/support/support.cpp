@@ -27,15 +27,6 @@ std::string environment(const char* name, const char* fallback) {
     return value != nullptr ? value : fallback;
 }
 
-boost::unit_test::precondition only_if(std::function<bool()> holds, std::string reason) {
-    return boost::unit_test::precondition(
-        [holds = std::move(holds), reason = std::move(reason)](boost::unit_test::test_unit_id) {
-            boost::test_tools::assertion_result result(holds());
-            result.message() << reason;
-            return result;
-        });
-}
-
 }  // namespace
 
 int rank() {
@@ -77,6 +68,15 @@ std::filesystem::path data_directory() { return environment("CISTERN_TEST_DATA",
 std::string python() { return environment("CISTERN_TEST_PYTHON", "/usr/bin/python3"); }
 
 std::string conda_python() { return environment("CISTERN_TEST_CONDA_PYTHON", ""); }
+
+boost::unit_test::precondition only_if(std::function<bool()> holds, std::string reason) {
+    return boost::unit_test::precondition(
+        [holds = std::move(holds), reason = std::move(reason)](boost::unit_test::test_unit_id) {
+            boost::test_tools::assertion_result result(holds());
+            result.message() << reason;
+            return result;
+        });
+}
 
 boost::unit_test::precondition needs_conda_python() {
     return only_if([] { return std::filesystem::exists(conda_python()); },

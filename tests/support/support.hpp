@@ -29,6 +29,7 @@ std::string python();
 std::string conda_python();
 
 /// Decorators that skip a case visibly.
+boost::unit_test::precondition only_if(std::function<bool()> holds, std::string reason);
 boost::unit_test::precondition needs_data();
 boost::unit_test::precondition needs_conda_python();
 boost::unit_test::precondition needs_ranks(int count);
