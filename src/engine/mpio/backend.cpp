@@ -26,6 +26,18 @@ void check_filters(const Step& step) {
     }
 }
 
+/// Checks the file's format, and surveys what the iteration keeps, through a handle of its own.
+/// In the shared one, objects that only one rank has read unpair HDF5's later collective reads.
+std::string inspect(const Target& target) {
+    const h5::File file = h5::open_for_reading(target.path);
+    h5::check_format(file, target.path);
+    const std::string path = h5::iteration_path(target.id);
+    if (!target.keeps_contents || !h5::has_link(file, path)) {
+        return {};
+    }
+    return survey(h5::Group(h5::check(H5Gopen2(file, path.c_str(), H5P_DEFAULT), "open", path)));
+}
+
 class Mpio final : public Backend {
 public:
     Mpio(const Target& target, hid_t access, bool collective)
@@ -35,7 +47,7 @@ public:
             check_path(target.path);
             sys::File(target.path, sys::File::Mode::update).close();
             if (comm_.is_root() && !target.is_empty) {
-                h5::check_format(h5::open_for_reading(target.path), target.path);
+                survey_ = inspect(target);
             }
             space_.check_metadata();
         });
@@ -52,7 +64,7 @@ public:
     [[nodiscard]] bool closes_collectively() const noexcept override { return tree_.has_value(); }
 
     std::vector<Found> contents() override {
-        return decode_survey(comm_.from_root([&] { return survey(tree_->group()); }));
+        return decode_survey(comm_.from_root([&] { return std::move(survey_); }));
     }
 
     void write(std::shared_ptr<const Round> round, bool /*may_defer*/) override {
@@ -180,6 +192,7 @@ private:
     const comm::Communicator& comm_;
     bool is_collective_;
     SpaceCheck space_;
+    std::string survey_;  ///< On rank 0.
     Transfer independent_;
     Transfer collective_{true};
     Scratch cell_;
