@@ -1,6 +1,7 @@
 #include "h5/driver.hpp"
 
 #include "h5/space.hpp"
+#include "h5/storage.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -141,20 +142,6 @@ herr_t read_sentinel(hid_t dataset, const Extents& offset, std::uint32_t& skippe
 #endif
 }
 
-/// After a failed read: whether the chunk merely has no storage.
-bool is_absent(hid_t dataset, const Extents& offset, const Cause& cause) {
-    if (cause.text == "chunk address isn't defined" || cause.text == "storage is not initialized") {
-        return true;
-    }
-    // This walks the whole index, but does not rely on HDF5's wording.
-    unsigned skipped = 0;
-    haddr_t address = 0;
-    hsize_t size = 0;
-    return !cause.is_io &&
-           H5Dget_chunk_info_by_coord(dataset, offset.data(), &skipped, &address, &size) >= 0 &&
-           address == HADDR_UNDEF;
-}
-
 }  // namespace
 
 unsigned generation() noexcept { return shutdowns; }
@@ -183,7 +170,7 @@ std::optional<ChunkLocation> locate_chunk(hid_t dataset, const Shape& offset) {
     sentinel = {};
     if (read_sentinel(dataset, position, skipped) < 0) {
         const Cause cause = take_cause();
-        if (is_absent(dataset, position, cause)) {
+        if (is_chunk_absent(dataset, offset, cause)) {
             return std::nullopt;
         }
         fail(cause, "find the chunk at " + to_string(offset));

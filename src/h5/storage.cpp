@@ -76,6 +76,32 @@ Storage storage_of(hid_t dataset) {
     return storage;
 }
 
+bool is_chunk_absent(hid_t dataset, const Shape& offset, const Cause& cause) {
+    if (cause.text == "chunk address isn't defined" || cause.text == "storage is not initialized") {
+        return true;
+    }
+    // This walks the whole index, but does not rely on HDF5's wording.
+    unsigned skipped = 0;
+    haddr_t address = 0;
+    hsize_t size = 0;
+    return !cause.is_io &&
+           H5Dget_chunk_info_by_coord(dataset, to_extents(offset).data(), &skipped, &address,
+                                      &size) >= 0 &&
+           address == HADDR_UNDEF;
+}
+
+bool has_chunk(hid_t dataset, const Shape& offset) {
+    hsize_t size = 0;
+    if (H5Dget_chunk_storage_size(dataset, to_extents(offset).data(), &size) >= 0) {
+        return size > 0;
+    }
+    const Cause cause = take_cause();
+    if (!is_chunk_absent(dataset, offset, cause)) {
+        fail(cause, "find the chunk at " + to_string(offset));
+    }
+    return false;
+}
+
 void set_chunking(hid_t creation, const Storage& storage) {
     check(H5Pset_chunk(creation, static_cast<int>(storage.chunk.size()),
                        to_extents(storage.chunk).data()),

@@ -21,6 +21,12 @@ struct Storage {
 /// Describes an open dataset. It is `resizable` if its first axis is unlimited.
 [[nodiscard]] Storage storage_of(hid_t dataset);
 
+/// Whether the chunk that starts at `offset` has storage.
+[[nodiscard]] bool has_chunk(hid_t dataset, const Shape& offset);
+
+/// After a call on that chunk has failed with `cause`: whether it merely has no storage.
+[[nodiscard]] bool is_chunk_absent(hid_t dataset, const Shape& offset, const Cause& cause);
+
 /// Who gives the elements that nobody writes their zeros.
 enum class Fill : std::uint8_t {
     never,      ///< There are none: the first round covers a dataset of fixed size.

@@ -31,10 +31,10 @@ bool fills_with_zeros(hid_t creation, hid_t type, const Step& step) {
 }  // namespace
 
 void check_writable_as_bytes(hid_t dataset, hid_t type, const Step& step) {
-    const auto refuse = [&](const char* reason) {
+    const auto refuse = [&](const char* reason, const char* or_else = ", or use the mpio engine") {
         throw UsageError(concat("dataset ", quote(step.name),
                                 ": the direct engine cannot write into ", reason,
-                                "; replace the dataset, or use the mpio engine"));
+                                "; replace the dataset", or_else));
     };
     for (const codec::Filter& filter : step.storage.pipeline) {
         if (!codec::is_supported({filter})) {
@@ -47,7 +47,7 @@ void check_writable_as_bytes(hid_t dataset, hid_t type, const Step& step) {
     const H5D_layout_t layout = H5Pget_layout(creation);
     if ((layout != H5D_CONTIGUOUS && layout != H5D_CHUNKED) ||
         H5Pget_external_count(creation) > 0) {
-        refuse("compact, virtual or external storage");
+        refuse("compact, virtual or external storage", "");
     }
     if (!has_same_bytes(h5::Datatype(check(H5Dget_type(dataset), "inspect", step.name)), type)) {
         refuse("elements of another byte order or layout");

@@ -4,6 +4,7 @@
 #include "core/message.hpp"
 #include "engine/exchange.hpp"
 #include "engine/mpio/access.hpp"
+#include "engine/mpio/foreign.hpp"
 #include "engine/mpio/space_check.hpp"
 #include "engine/mpio/transfer.hpp"
 #include "engine/survey.hpp"
@@ -15,6 +16,14 @@ namespace cistern::engine::mpio {
 namespace {
 
 void check_filters(const Step& step) {
+    for (const codec::Filter& filter : step.storage.pipeline) {
+        if (!codec::is_supported({filter}) && H5Zfilter_avail(filter.id) <= 0) {
+            throw MissingFilterError(concat("dataset ", quote(step.name),
+                                            ": HDF5 lacks the filter ",
+                                            quote(codec::filter_name(filter.id)), " (", filter.id,
+                                            "); put its plugin in HDF5_PLUGIN_PATH"));
+        }
+    }
     // Older versions hang or lose data when ranks share a filtered chunk, or have none.
     constexpr bool are_safe = H5_VERSION_GE(1, 14, 0);
     if (step.is_filtered() && !are_safe) {
@@ -124,6 +133,12 @@ private:
                 datasets.push_back(tree_->prepare(step));
             }
         });
+        for (std::size_t index = 0; index < datasets.size(); ++index) {
+            const Step& step = round.steps[index];
+            if (step.has_blocks && !step.is_new && !target_.is_empty) {
+                adopt(comm_, datasets[index], step);
+            }
+        }
         return datasets;
     }
 
