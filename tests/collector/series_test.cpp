@@ -159,7 +159,7 @@ BOOST_AUTO_TEST_CASE(a_history_grows_after_a_restart_on_more_ranks_C13) {
         write(0, add, Access::read_write).has("log", shape, numbers(shape.elements()));
 
         const Work too_much = [&](Writer& step) {
-            add(step);
+            step.put("log", Ints(2), joined({1, 2}));
             step.write("fixed", Ints{2});
         };
         check_fails_together<UsageError>([&] { write(0, too_much, Access::read_write); },
@@ -265,39 +265,64 @@ BOOST_AUTO_TEST_CASE(an_abandoned_iteration_leaves_the_one_file_readable) {
     Stored(series, 1).h5py("assert list(f['data']) == ['1', '3'] and it['x'][0] == 1");
 }
 
+BOOST_AUTO_TEST_CASE(each_engine_continues_what_the_other_began) {
+    const Engine other = engine_under_test() == Engine::mpio ? Engine::direct : Engine::mpio;
+    const Shape whole{4, 10 * ranks};
+    in_both_forms([&] {
+        for (int turn = 0; turn < 4; ++turn) {
+            const Box row{{turn, 10 * rank}, {1, 10}};
+            const Work work = [&](Writer& step) {
+                step.write("log", numbers(50, 50 * (turn * ranks + rank) + 1), joined(),
+                           {Chunks({16}), {}, true});
+                step.write("sparse", numbers_in(whole, row), placed(whole, row.offset, row.shape),
+                           {Chunks({2, 7})});
+            };
+            write(0, work, Access::read_write,
+                  {.engine = turn % 2 == 0 ? other : engine_under_test()});
+        }
+        const Stored stored(series, 0);
+        stored.has("log", numbers(200UL * ranks));
+        stored.has("sparse", whole, numbers(whole.elements()));
+    });
+}
+
 BOOST_AUTO_TEST_CASE(what_h5py_added_is_kept_extended_or_refused_by_name_C18_C21) {
     write_marks({0});
     edit(R"(
 it.attrs['note'] = 'µ from Python'
 it.create_dataset('log', data=[1, 2], dtype='i4', maxshape=(None,))
+it.create_dataset('unwritten', shape=(3,), dtype='i4')
 it.create_dataset('big-endian', data=[1, 2], dtype='>i4', maxshape=(None,))
-it.create_dataset('sevens', shape=(6,), dtype='i4', chunks=(4,), fillvalue=7)
-it.create_dataset('lzf', data=np.zeros(100, 'i4'), compression='lzf', maxshape=(None,)))");
-    const Work extend = [&](Writer& step) {
-        step.write("log", Ints{3 + rank});
-        step.write("sevens", Ints(is_last ? 1 : 0), placed({6}, {1}, {is_last ? 1 : 0}));
+it.create_dataset('sevens', shape=(6,), dtype='i4', chunks=(4,), fillvalue=7)[5] = 5
+it.create_dataset('lzf', data=np.zeros(100, 'i4'), compression='lzf', maxshape=(None,))
+compact = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+compact.set_layout(h5py.h5d.COMPACT)
+it.create_dataset('compact', shape=(6,), dtype='i4', dcpl=compact))");
+    const auto extend = [&](const char* name) {
+        return write(
+            0, [&](Writer& step) { step.write(name, Ints{3 + rank}); }, Access::read_write);
     };
-    const Stored stored = write(0, extend, Access::read_write);
-    BOOST_CHECK_EQUAL(stored->attribute<std::string>("", "note"), "µ from Python");
-    stored.has("log", numbers(2 + ranks));
-    stored.has("sevens", {7, 0, 7, 7, 7, 7});
+    const auto change = [&](const char* name, int length) {
+        const Block block = placed({length}, {1}, {is_last ? 1 : 0});
+        return write(
+            0, [&](Writer& step) { step.write(name, Ints(is_last ? 1 : 0, 9), block); },
+            Access::read_write);
+    };
+    extend("log").has("log", numbers(2 + ranks));
+    const Stored stored = change("unwritten", 3);
+    stored.has("unwritten", {0, 9, 0});
     stored.h5py("assert not it['lzf'][:].any()");
+    BOOST_CHECK_EQUAL(stored->attribute<std::string>("", "note"), "µ from Python");
 
     check_throws<MissingFilterError>([&] { (void)stored->read<int>("lzf"); }, {"32000"});
-    check_fails_together<MissingFilterError>(
-        [&] {
-            write(
-                0, [](Writer& step) { step.write("lzf", Ints{1}); }, Access::read_write);
-        },
-        {"\"lzf\"", "32000"});
-
-    const Work convert = [&](Writer& step) { step.write("big-endian", Ints{3 + rank}); };
+    check_fails_together<MissingFilterError>([&] { extend("lzf"); }, {"\"lzf\"", "32000"});
+    check_fails_together<UsageError>([&] { change("compact", 6); }, {"\"compact\""});
     if (engine_under_test() == Engine::mpio) {
-        BOOST_CHECK(write(0, convert, Access::read_write)->read<int>("big-endian") ==
-                    numbers(2 + ranks));
+        BOOST_CHECK(extend("big-endian")->read<int>("big-endian") == numbers(2 + ranks));
+        change("sevens", 6).has("sevens", {7, 9, 7, 7, 7, 5});
     } else {
-        check_fails_together<UsageError>([&] { write(0, convert, Access::read_write); },
-                                         {"\"big-endian\"", "mpio"});
+        check_fails_together<UsageError>([&] { extend("big-endian"); }, {"big-endian", "mpio"});
+        check_fails_together<UsageError>([&] { change("sevens", 6); }, {"sevens", "mpio"});
     }
     check_mark(0);
 }
