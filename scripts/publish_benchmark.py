@@ -25,7 +25,7 @@ METHODS = {
     "adios2-tuned": "ADIOS2, tuned",
     "cistern": "Cistern",
     "cistern-mpio": "Cistern, mpio",
-    "cistern-classic": "Cistern, classic",
+    "classic": "Cistern, classic",
     "cistern-async": "Cistern, blocked in async",
 }
 MAIN_RUNS = ("large", "small", "small-8", "packed")
