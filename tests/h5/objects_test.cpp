@@ -180,7 +180,7 @@ BOOST_FIXTURE_TEST_CASE(links_are_found_without_being_followed, NewFile) {
         "    f.create_group('data/' + name)\n"
         "f['x'] = 1\nf['soft'] = h5py.SoftLink('/nowhere/at/all')\n"
         "f['far'] = h5py.ExternalLink('missing.h5', '/')");
-    BOOST_CHECK(iterations_in(file) == std::vector<std::uint64_t>({9, 10}));
+    BOOST_CHECK(iterations_in(file) == std::vector<std::uint64_t>({7, 9, 10}));
     for (const char* name : {"", "/", "data//9/", "/x", "soft", "far"}) {
         BOOST_CHECK_MESSAGE(has_link(file, name), name);
     }
