@@ -8,6 +8,8 @@ cistern_add_test(collector
   SOURCES errors_test.cpp placement_test.cpp series_test.cpp storage_test.cpp values_test.cpp
   LIBRARIES cistern-test-harness RANKS 3 BOTH_ENGINES LABELS portable)
 cistern_add_run(collector COMMAND $<TARGET_FILE:test-collector> RANKS 1 2 4 BOTH_ENGINES)
+cistern_add_run(collector-background RANKS 2 LABELS threads
+  COMMAND $<TARGET_FILE:test-collector> --run_test=storage/*background*)
 cistern_add_run(collector-pairs COMMAND $<TARGET_FILE:test-collector> --run_test=*/*_C24
   RANKS 5 BOTH_ENGINES)
 
