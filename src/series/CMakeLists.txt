@@ -1,1 +1,1 @@
-target_sources(cistern PRIVATE catalog.cpp draft.cpp pattern.cpp)
+target_sources(cistern PRIVATE catalog.cpp draft.cpp pattern.cpp temporary.cpp)

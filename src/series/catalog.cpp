@@ -5,6 +5,7 @@
 #include "h5/file.hpp"
 #include "h5/header.hpp"
 #include "series/draft.hpp"
+#include "series/temporary.hpp"
 #include "sys/directory.hpp"
 
 #include <cistern/error.hpp>
@@ -140,7 +141,7 @@ void Catalog::keep_last(std::size_t count, std::uint64_t newest) const {
     remove_all(ids);
 }
 
-std::vector<fs::path> Catalog::leftovers() const { return abandoned_drafts(pattern_); }
+std::vector<fs::path> Catalog::leftovers() const { return abandoned_files(pattern_); }
 
 bool Catalog::remove_all(const Ids& ids) const {
     if (pattern_.is_one_file()) {

@@ -2,7 +2,6 @@
 /// A file in the making, which takes its name only when it is whole.
 #pragma once
 
-#include "series/pattern.hpp"
 #include "sys/file.hpp"
 
 #include <vector>
@@ -42,16 +41,16 @@ public:
     void discard() noexcept;
 
 private:
+    /// Locks the file itself or, where that would be in the way, one at `lock_path`.
+    [[nodiscard]] sys::File::Lock lock(const std::filesystem::path& lock_path);
     void open_target();
     void create_temporary();
 
     std::filesystem::path target_;
     sys::File file_;  ///< Open for as long as there is something to publish or discard.
+    sys::File lock_file_;
     std::vector<std::filesystem::path> new_directories_;
     bool in_place_ = false;
 };
-
-/// The temporary files of a series that no running job holds, sorted.
-[[nodiscard]] std::vector<std::filesystem::path> abandoned_drafts(const Pattern& pattern);
 
 }  // namespace cistern::series

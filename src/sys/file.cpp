@@ -38,7 +38,8 @@ int open_flags(File::Mode mode) {
     if (mode == File::Mode::read) {
         return always | O_RDONLY;
     }
-    return always | O_RDWR | (mode == File::Mode::create_new ? O_CREAT | O_EXCL : 0);
+    return always | O_RDWR | (mode != File::Mode::update ? O_CREAT : 0) |
+           (mode == File::Mode::create_new ? O_EXCL : 0);
 }
 
 struct stat status_of(const File& file) {

@@ -24,7 +24,7 @@ struct Identity {
 
 class File {
 public:
-    enum class Mode : std::uint8_t { read, update, create_new };
+    enum class Mode : std::uint8_t { read, update, update_or_create, create_new };
     enum class Lock : std::uint8_t { taken, held_by_another, unsupported };
 
     File() = default;

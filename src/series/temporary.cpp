@@ -1,0 +1,89 @@
+#include "series/temporary.hpp"
+
+#include "core/message.hpp"
+#include "sys/directory.hpp"
+#include "sys/file.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <random>
+
+namespace cistern::series {
+namespace {
+
+namespace fs = std::filesystem;
+using sys::File;
+
+constexpr std::size_t token_digits = 16;
+constexpr std::size_t tail_bytes = 1 + token_digits + suffix::locked.size();
+constexpr std::size_t longest_stem = 200;
+
+std::string hexadecimal(std::uint64_t number) {
+    return concat(std::hex, std::setfill('0'), std::setw(token_digits), number);
+}
+
+/// Stands for a name that leaves no room for the rest. It is the same for every iteration.
+std::string digest(std::string name) {
+    std::erase_if(name, [](char character) { return character >= '0' && character <= '9'; });
+    return hexadecimal(std::hash<std::string>()(name));
+}
+
+bool is_temporary_of(const Pattern& pattern, std::string_view name) {
+    if (name.size() <= 1 + tail_bytes || !name.starts_with('.') ||
+        name[name.size() - tail_bytes] != '.' ||
+        !(name.ends_with(suffix::unlocked) || name.ends_with(suffix::locked) ||
+          name.ends_with(suffix::lock))) {
+        return false;
+    }
+    const std::string_view stem = name.substr(1, name.size() - 1 - tail_bytes);
+    const std::string first = pattern.file(0, 0).filename();
+    return pattern.match(stem) || (pattern.is_one_file() && stem == first) || stem == digest(first);
+}
+
+/// Whether a free lock shows that the writer is gone, and not that it has yet to take it.
+bool is_past_locking(const fs::path& path) {
+    return fs::exists(with_suffix(path, suffix::locked)) ||
+           (fs::is_empty(path) &&
+            fs::file_time_type::clock::now() - fs::last_write_time(path) > std::chrono::hours(24));
+}
+
+bool is_abandoned(const fs::path& path) {
+    try {
+        if (!is_past_locking(path)) {
+            return false;
+        }
+        const fs::path lock = with_suffix(path, suffix::lock);
+        const File holder(fs::exists(lock) ? lock : path, File::Mode::read);
+        // A writer renames or removes its files before it lets go of the lock.
+        return holder.probe_lock() == File::Lock::taken && fs::exists(path);
+    } catch (const std::runtime_error&) {
+        return false;  // It has just been published, or is another user's.
+    }
+}
+
+}  // namespace
+
+fs::path temporary_name(const fs::path& target) {
+    const std::string name = target.filename();
+    std::random_device source;
+    const std::string token = hexadecimal(std::uniform_int_distribution<std::uint64_t>()(source));
+    return target.parent_path() / concat('.', name.size() <= longest_stem ? name : digest(name),
+                                         '.', token, suffix::unlocked);
+}
+
+fs::path with_suffix(fs::path path, std::string_view suffix) {
+    return path.replace_extension(suffix);
+}
+
+std::vector<fs::path> abandoned_files(const Pattern& pattern) {
+    std::vector<fs::path> paths;
+    for (const std::string& name : sys::file_names(pattern.directory())) {
+        if (is_temporary_of(pattern, name) && is_abandoned(pattern.directory() / name)) {
+            paths.push_back(pattern.file(0, 0).replace_filename(name));
+        }
+    }
+    std::ranges::sort(paths);
+    return paths;
+}
+
+}  // namespace cistern::series

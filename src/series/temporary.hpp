@@ -1,0 +1,29 @@
+/// \file
+/// The names of temporary files, `.<target>.<token><suffix>`, and which of them nobody uses.
+#pragma once
+
+#include "series/pattern.hpp"
+
+#include <vector>
+
+namespace cistern::series {
+
+namespace suffix {
+/// Until the writer holds its lock; for good where there are no locks.
+inline constexpr std::string_view unlocked = ".new";
+/// From then on. Such a file whose lock is free has certainly lost its writer.
+inline constexpr std::string_view locked = ".tmp";
+/// An empty file that carries the lock in place of the one with the data.
+inline constexpr std::string_view lock = ".lck";
+}  // namespace suffix
+
+/// A name beside `target` that no other file has, with the suffix `unlocked`.
+[[nodiscard]] std::filesystem::path temporary_name(const std::filesystem::path& target);
+
+[[nodiscard]] std::filesystem::path with_suffix(std::filesystem::path path,
+                                                std::string_view suffix);
+
+/// The temporary files of a series that no running job holds, sorted.
+[[nodiscard]] std::vector<std::filesystem::path> abandoned_files(const Pattern& pattern);
+
+}  // namespace cistern::series
