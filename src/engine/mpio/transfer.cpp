@@ -4,7 +4,22 @@
 #include "h5/space.hpp"
 #include "layout/chunk_grid.hpp"
 
+#include <cerrno>
+#include <system_error>
+
 namespace cistern::engine::mpio {
+namespace {
+
+/// Open MPI reports a refused write as a short one, and leaves the reason only in `errno`.
+[[noreturn]] void fail_to_write(int code, std::string_view name) {
+    h5::Cause cause = h5::take_cause();
+    if (cause.is_io && (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO)) {
+        cause.text += ": " + std::generic_category().message(code);
+    }
+    h5::fail(cause, "write", name);
+}
+
+}  // namespace
 
 using h5::check;
 
@@ -40,8 +55,11 @@ void Transfer::write(const Destination& to, const Box& box, const std::byte* byt
     const h5::Space in_file(check(H5Dget_space(to.dataset), "inspect", to.name));
     h5::select(in_file, box);
     // With the same axes in memory, HDF5 maps chunks by arithmetic and not element by element.
-    check(H5Dwrite(to.dataset, to.type, h5::make_space(box.shape), in_file, properties_, bytes),
-          "write", to.name);
+    const h5::Space in_memory = h5::make_space(box.shape);
+    errno = 0;
+    if (H5Dwrite(to.dataset, to.type, in_memory, in_file, properties_, bytes) < 0) {
+        fail_to_write(errno, to.name);
+    }
 }
 
 void Transfer::stand_by(const Destination& to) {
