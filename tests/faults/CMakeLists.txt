@@ -1,0 +1,20 @@
+add_library(fault-shim SHARED shim.cpp)
+target_include_directories(fault-shim PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_features(fault-shim PRIVATE cxx_std_20)
+# The sanitizers' own start-up calls these functions, before instrumented code may run.
+target_compile_options(fault-shim PRIVATE -fno-sanitize=all)
+target_link_libraries(fault-shim PRIVATE ${CMAKE_DL_LIBS})
+
+cistern_add_test(faults SOURCES failure_test.cpp LIBRARIES fault-shim RANKS 2 BOTH_ENGINES)
+cistern_add_run(faults-quick RANKS 2 BOTH_ENGINES LABELS portable
+                COMMAND $<TARGET_FILE:test-faults> --run_test=refusals:points/a_first_*)
+cistern_add_test(long-run SOURCES long_run_test.cpp RANKS 2 BOTH_ENGINES TIMEOUT 1800)
+
+add_executable(fault-job job.cpp)
+target_include_directories(fault-job PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(fault-job PRIVATE cistern)
+set(jobs ${CISTERN_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/jobs.py $<TARGET_FILE:fault-job>)
+# The script bounds each job, and the soak runs many.
+cistern_add_run(job-kills COMMAND ${jobs} kills TIMEOUT 86400)
+cistern_add_run(job-trace COMMAND ${jobs} trace)
+cistern_add_run(job-outlive COMMAND ${jobs} outlive LABELS portable)

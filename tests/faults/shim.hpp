@@ -1,0 +1,43 @@
+/// \file
+/// Makes the C library's file calls fail. The shim is a shared library that comes before the C
+/// library, so it also catches the calls of HDF5 and MPI, and Cistern needs no hooks.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace faults {
+
+enum class Call : std::uint8_t {
+    make_directory,
+    open,
+    read,
+    copy,
+    allocate,
+    resize,
+    write,
+    short_write,  ///< Not an error: half of the bytes are written.
+    map,
+    populate,  ///< `madvise` on a mapping.
+    sync,
+    close,
+    rename,
+    unlink,
+};
+
+/// Fails one call, after `spared` others of its kind, on the files below `directory`.
+/// Calls made from within one of the functions named in `shelters` do not count.
+void fail_call(const std::string& directory, Call call, int spared,
+               const std::vector<std::string>& shelters);
+
+/// From now on, no file below `directory` gets bytes or space past `limit_bytes`.
+void fill_disk(const std::string& directory, std::uint64_t limit_bytes);
+
+/// From now on, `directory` seems to be on NFS.
+void imitate_nfs(const std::string& directory);
+
+/// Ends any of these, and returns whether a call was struck.
+bool heal();
+
+}  // namespace faults
