@@ -75,6 +75,11 @@ void Image::write(std::uint64_t address, std::span<const std::byte> bytes) {
     }
 }
 
+bool Image::has_changes(std::uint64_t address, std::uint64_t size) const {
+    const auto change = first_after(changes_, address);
+    return change != changes_.end() && change->first < address + size;
+}
+
 void Image::forget(std::uint64_t address, std::uint64_t size) {
     const std::uint64_t end = address + size;
     auto change = first_after(changes_, address);

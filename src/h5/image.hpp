@@ -28,6 +28,9 @@ public:
     void read(std::uint64_t address, std::span<std::byte> bytes) const;
     void write(std::uint64_t address, std::span<const std::byte> bytes);
 
+    /// Whether any byte of a range has been written and not saved.
+    [[nodiscard]] bool has_changes(std::uint64_t address, std::uint64_t size) const;
+
     /// Drops the changes in a range that now belongs to raw data.
     void forget(std::uint64_t address, std::uint64_t size);
 

@@ -49,7 +49,6 @@ std::vector<std::uint64_t> Allocator::prepare(const Round& round) {
     if (std::ranges::any_of(round.steps, [](auto& step) { return step.resized && !step.is_new; })) {
         // To clear what is cut off a chunk, HDF5 reads it, and the ranks wrote it past the image.
         image_->rebase(sys::File(file_.path(), sys::File::Mode::read));
-        has_resized_ = true;
     }
     std::vector<std::uint64_t> addresses(round.steps.size());
     datasets_.resize(round.steps.size());
@@ -89,8 +88,9 @@ std::uint64_t Allocator::address_of(hid_t dataset, const Step& step) {
 std::optional<h5::ChunkLocation> Allocator::locate(const Round& round, std::size_t step,
                                                    std::uint64_t cell) {
     const auto chunk = h5::locate_chunk(datasets_[step], origin_of(round.steps[step], cell));
-    if (chunk && has_resized_) {
-        // HDF5 may have rewritten it, and then its bytes are in the image.
+    if (chunk && image_->has_changes(chunk->address, chunk->size)) {
+        // HDF5 has cleared it for a cut, or filled it as a dataset of parallel HDF5's making grew.
+        // Left in the image, those bytes would be saved over what the ranks write.
         std::vector<std::byte> bytes(chunk->size);
         image_->read(chunk->address, bytes);
         sys::check_size_limit(file_.path(), chunk->address + chunk->size);

@@ -57,7 +57,6 @@ private:
     const sys::File& file_;
     std::optional<Tree> tree_;
     std::shared_ptr<h5::Image> image_;
-    bool has_resized_ = false;
     std::uint64_t used_ = 0;  ///< Space below this may hold old bytes.
     std::uint64_t end_ = 0;   ///< Of the raw data.
 
