@@ -30,10 +30,10 @@ double round_step(double least) {
 
 std::vector<double> multiples(double step, double low, double high) {
     constexpr double slack = 1e-9;
-    constexpr std::size_t most = 32;
+    constexpr int most = 32;
     const double first = std::ceil(low / step - slack);
     std::vector<double> values;
-    for (double i = 0; first + i <= high / step + slack && values.size() < most; ++i) {
+    for (int i = 0; i < most && first + i <= high / step + slack; ++i) {
         values.push_back((first + i) * step + 0.0);  // Adding zero drops the sign of -0.
     }
     return values;
