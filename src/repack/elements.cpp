@@ -63,7 +63,7 @@ Layout layout_of(hid_t type) {
 template <class T>
 T load(const std::byte* place) {
     T value{};
-    std::memcpy(&value, place, sizeof(T));
+    std::memcpy(static_cast<void*>(&value), place, sizeof(T));
     return value;
 }
 

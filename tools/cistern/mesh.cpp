@@ -33,7 +33,8 @@ namespace cistern::program {
 namespace {
 
 template <class T>
-T attribute_or(const Reader& reader, const std::string& path, std::string_view name, T otherwise) {
+T attribute_or(const Reader& reader, const std::string& path, std::string_view name,
+               const T& otherwise) {
     return has_attribute(reader, path, name) ? reader.attribute<T>(path, name) : otherwise;
 }
 

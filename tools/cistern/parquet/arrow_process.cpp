@@ -90,8 +90,8 @@ private:
 
     [[nodiscard]] std::string first_message() const {
         std::array<char, 1024> line{};
-        std::rewind(messages_.get());
-        if (std::fgets(line.data(), line.size(), messages_.get()) == nullptr) {
+        if (std::fseek(messages_.get(), 0, SEEK_SET) != 0 ||
+            std::fgets(line.data(), line.size(), messages_.get()) == nullptr) {
             return "cistern-parquet has ended too soon";
         }
         const std::string text = line.data();
