@@ -7,7 +7,7 @@ target_link_libraries(fault-shim PRIVATE ${CMAKE_DL_LIBS})
 
 cistern_add_test(faults SOURCES failure_test.cpp LIBRARIES fault-shim RANKS 2 BOTH_ENGINES)
 cistern_add_run(faults-quick RANKS 2 BOTH_ENGINES LABELS portable
-                COMMAND $<TARGET_FILE:test-faults> --run_test=refusals:points/a_first_*)
+                COMMAND $<TARGET_FILE:test-faults> --run_test=refusals/a_*:points/a_first_*)
 cistern_add_test(long-run SOURCES long_run_test.cpp RANKS 2 BOTH_ENGINES TIMEOUT 1800)
 
 add_executable(fault-job job.cpp)

@@ -195,9 +195,8 @@ void* mmap(void* hint, std::size_t size, int access, int flags, int file, off_t 
     if (file >= 0 && fails(Call::map, file)) {
         return MAP_FAILED;
     }
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    auto* const mapping =
-        reinterpret_cast<void*>(syscall(SYS_mmap, hint, size, access, flags, file, offset));
+    const long address = syscall(SYS_mmap, hint, size, access, flags, file, offset);
+    auto* const mapping = reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
     if (file >= 0 && faults::state == faults::State::one_call && faults::is_watched(file)) {
         faults::watched_mapping = mapping;
     }
