@@ -6,12 +6,13 @@ set(CISTERN_TEST_CONDA_PYTHON "" CACHE FILEPATH
 set(CISTERN_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
     "Files that other programs wrote; tests that need them are skipped without it")
 
-# Open MPI, of either major version, on a small machine and possibly as root. MPICH ignores these.
+# Open MPI, of either major version, and MPICH, with more ranks than cores and possibly as root.
 set(CISTERN_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+  MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=16
   "CISTERN_TEST_PYTHON=${CISTERN_TEST_PYTHON}" "CISTERN_TEST_DATA=${CISTERN_TEST_DATA}"
   "CISTERN_TEST_CONDA_PYTHON=${CISTERN_TEST_CONDA_PYTHON}"
   "CISTERN_TEST_MPIEXEC=${MPIEXEC_EXECUTABLE}")
