@@ -1,6 +1,8 @@
 # An object library, since nothing refers to the fixture that runs the judge.
 add_library(cistern-test-harness OBJECT harness.cpp)
 target_link_libraries(cistern-test-harness PUBLIC cistern-test-support)
+# These tests count elements in MPI's ranks, which are ints. GCC's -Wconversion allows that too.
+target_compile_options(cistern-test-harness PUBLIC -Wno-sign-conversion)
 target_compile_definitions(cistern-test-harness PRIVATE
   JUDGE_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/judge.py")
 

@@ -245,6 +245,7 @@ BOOST_FIXTURE_TEST_CASE(random_programs_give_the_models_file_or_one_error, Run) 
     for (const unsigned seed : all) {
         BOOST_TEST_INFO_SCOPE("seed " << seed);
         std::vector<Program> programs;
+        programs.reserve(ranks);
         for (int other = 0; other < ranks; ++other) {
             programs.push_back(Generator(seed, other).program());
         }
