@@ -16,8 +16,8 @@ namespace splash {
 /// exactly its three numbers, so its address serves as a buffer for `ColTypeDim`.
 class Dimensions {
 public:
-    Dimensions() : values_{1, 1, 1} {}
-    Dimensions(hsize_t x, hsize_t y, hsize_t z) : values_{x, y, z} {}
+    constexpr Dimensions() noexcept : values_{1, 1, 1} {}
+    constexpr Dimensions(hsize_t x, hsize_t y, hsize_t z) noexcept : values_{x, y, z} {}
 
     /// Unchecked.
     hsize_t& operator[](hsize_t axis) { return values_[axis]; }

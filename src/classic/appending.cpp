@@ -39,7 +39,7 @@ void store_rows(hid_t dataset, const h5::Storage& storage, const Rows& rows) {
     }
 }
 
-h5::Dataset create_with_rows(const Session& session, hid_t file, hid_t type, const Rows& rows) {
+h5::Dataset create_with_rows(Session& session, hid_t file, hid_t type, const Rows& rows) {
     const h5::Storage storage{{rows.count}, growing_chunk(rows.count, h5::size_of(type)), {}, true};
     h5::Dataset dataset = create_dataset(session, file, type, storage, h5::Fill::by_hdf5);
     store_rows(dataset, storage, rows);

@@ -13,7 +13,7 @@ using splash::CollectionType;
 using splash::Dimensions;
 using splash::Selection;
 
-inline const Dimensions origin(0, 0, 0);
+inline constexpr Dimensions origin(0, 0, 0);
 
 /// A dataset or a group, as the caller names it.
 struct Name {

@@ -14,14 +14,22 @@
 namespace cistern::classic {
 namespace {
 
+/// Not open if HDF5 refuses.
+h5::Attribute try_create(hid_t file, const std::string& path, const std::string& name,
+                         const RawValue& value) {
+    h5::Attribute attribute(H5Acreate_by_name(file, path.c_str(), name.c_str(), value.type,
+                                              value.space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    if (attribute.is_open() && H5Sget_simple_extent_npoints(value.space) > 0) {
+        h5::check(H5Awrite(attribute, value.type, value.data), "write the attribute", name);
+    }
+    return attribute;
+}
+
 h5::Attribute create(hid_t file, const std::string& path, const std::string& name,
                      const RawValue& value) {
-    h5::Attribute attribute(
-        h5::check(H5Acreate_by_name(file, path.c_str(), name.c_str(), value.type, value.space,
-                                    H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
-                  "create the attribute", name));
-    if (H5Sget_simple_extent_npoints(value.space) > 0) {
-        h5::check(H5Awrite(attribute, value.type, value.data), "write the attribute", name);
+    h5::Attribute attribute = try_create(file, path, name, value);
+    if (!attribute.is_open()) {
+        h5::fail("create the attribute", name);
     }
     return attribute;
 }
@@ -55,12 +63,12 @@ std::string name_of(hid_t attribute) {
 
 void store_attribute(hid_t file, const std::string& path, const std::string& name,
                      const RawValue& value) {
-    // One look-up serves the usual case: the object is there, and the attribute is not.
-    const htri_t found = H5Aexists_by_name(file, path.c_str(), name.c_str(), H5P_DEFAULT);
-    if (found < 0) {
-        h5::ensure_object(file, path);
+    // Usually the object is there and the attribute is not, and finding that out costs as much.
+    if (try_create(file, path, name, value).is_open()) {
+        return;
     }
-    if (found <= 0) {
+    h5::ensure_object(file, path);
+    if (!exists(file, path, name)) {
         create(file, path, name, value).close();
         return;
     }

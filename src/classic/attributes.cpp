@@ -37,7 +37,7 @@ public:
                  text += std::strlen(text) + 1) {
                 texts_.push_back(text);
             }
-            return {type_, space, texts_.data()};
+            return {type_, space, static_cast<const void*>(texts_.data())};
         }
         if (bytes.size() == count_ * h5::size_of(type_)) {
             return {type_, space, bytes.data()};
@@ -138,7 +138,8 @@ void write_attribute(Session& session, const AttributeName& name, const Attribut
     const hid_t file = session.file(name.holder.id, Missing::create);
     session.secure_space(file, sendable.bytes.size());
     session.together([&] {
-        store_attribute(file, path, name.text, sendable.value(space));
+        const auto [location, from_there] = session.locate(file, path);
+        store_attribute(location, from_there, name.text, sendable.value(space));
         if (!name.is_global) {
             session.note_iteration(file, name.holder.id);
         }

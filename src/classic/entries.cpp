@@ -81,6 +81,7 @@ void remove_iteration(Session& session, std::int32_t id) {
                       [&] { return iteration_path(id); });
     const hid_t file = session.file(id, Missing::fail);
     session.together([&] {
+        session.drop_kept();
         h5::unlink_object(file, path);
         session.note_removal(file);
     });
@@ -90,7 +91,10 @@ void remove_object(Session& session, const Name& name) {
     const std::string path = session.begin({Need::write, "remove " + show(name), Verbosity::files},
                                            [&] { return object_path(name); });
     const hid_t file = session.file(name.id, Missing::fail);
-    session.together([&] { h5::unlink_object(file, path); });
+    session.together([&] {
+        session.drop_kept();
+        h5::unlink_object(file, path);
+    });
 }
 
 void create_reference(Session& session, const Name& source, const Name& destination,

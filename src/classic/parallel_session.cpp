@@ -53,6 +53,13 @@ void expect_writable(const fs::path& file) {
     }
 }
 
+/// Every dataset is chunked, and by default even the smallest gets an index node of 2 KiB.
+h5::Properties with_small_chunk_index() {
+    h5::Properties creation(h5::check(H5Pcreate(H5P_FILE_CREATE), "make a property list"));
+    h5::check(H5Pset_istore_k(creation, 4), "make a property list");
+    return creation;
+}
+
 }  // namespace
 
 ParallelSession::ParallelSession(MPI_Comm parent, MPI_Info info, const Dimensions& topology,
@@ -121,7 +128,8 @@ std::vector<std::int32_t> ParallelSession::iterations() const {
     if (files_.is_open(0)) {
         return iterations_in(files_.peek(0));
     }
-    return fs::exists(*name_) ? iterations_in(open_to_read(*name_)) : std::vector<std::int32_t>();
+    return fs::exists(*name_) ? classic::iterations_in(open_to_read(*name_))
+                              : std::vector<std::int32_t>();
 }
 
 std::string ParallelSession::file_name(std::int32_t id) const {
@@ -151,7 +159,8 @@ h5::File ParallelSession::open_to_write(std::int32_t id, Missing missing) {
 
     h5::File file = together([&] {
         return h5::File(
-            is_new != 0 ? h5::check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access_),
+            is_new != 0 ? h5::check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, with_small_chunk_index(),
+                                              access_),
                                     "create", path)
                         : h5::check(H5Fopen(path.c_str(), H5F_ACC_RDWR, access_), "open", path));
     });

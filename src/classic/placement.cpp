@@ -125,7 +125,7 @@ Shape growing_chunk(std::uint64_t count, std::size_t element_bytes) {
 }
 
 std::uint64_t stored_bytes(const Shape& shape, const Shape& chunk, std::size_t element_bytes) {
-    constexpr std::uint64_t index_bytes = 3 * KiB;
+    constexpr std::uint64_t index_bytes = 1 * KiB;
     constexpr std::uint64_t entry_bytes = 128;
     if (chunk.empty()) {
         return 0;

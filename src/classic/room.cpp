@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint64_t entry_bytes = 256;
 constexpr std::uint64_t margin_bytes = 64 * KiB;
 
-std::string name_of(hid_t file) {
+std::string path_of(hid_t file) {
     const auto length = h5::check(H5Fget_name(file, nullptr, 0), "name a file");
     std::string path(static_cast<std::size_t>(length), '\0');
     h5::check(H5Fget_name(file, path.data(), path.size() + 1), "name a file");
@@ -47,11 +47,11 @@ void Room::secure(const comm::Communicator& comm, hid_t file, std::uint64_t byte
     const std::uint64_t used = ends.used + bytes + entry_bytes;
     if (used + margin_bytes > ends.secured) {
         const std::uint64_t end = used + 8 * margin_bytes;
-        comm.together([&] { sys::check_size_limit(name_of(file), end); });
+        comm.together([&] { sys::check_size_limit(path_of(file), end); });
         comm.together([&] {
             if (comm.is_root()) {
                 // Only with MPI-IO is HDF5 sure to cut off what is left over, when it closes.
-                allocate(name_of(file), end, is_mpio);
+                allocate(path_of(file), end, is_mpio);
             }
         });
         ends.secured = end;
@@ -64,7 +64,7 @@ Room::Ends& Room::ends_of(const comm::Communicator& comm, hid_t file) {
         std::erase_if(files_, [](const auto& entry) { return H5Iis_valid(entry.first) <= 0; });
         std::uint64_t size = 0;
         comm.together(
-            [&] { size = comm.is_root() ? std::filesystem::file_size(name_of(file)) : 0; });
+            [&] { size = comm.is_root() ? std::filesystem::file_size(path_of(file)) : 0; });
         comm.maximise({&size, 1});
         files_[file].used = size;
     }

@@ -46,6 +46,7 @@ void Session::close() {
     mode_.reset();
     max_id_.reset();
     own_attributes_.clear();
+    creation_ = {};
     together([&] { files_.close_all(); });
 }
 
@@ -78,6 +79,39 @@ void Session::note_removal(hid_t file) {
         max_id_ = highest_iteration(file);
         write_max_id(file, *max_id_);
     }
+}
+
+void Session::keep_open(std::int32_t id, std::string path, h5::Dataset dataset) {
+    drop_kept();
+    const auto kept = std::make_shared<Kept>(Kept{std::move(path), std::move(dataset)});
+    files_.attach(file_key(id), kept);
+    kept_ = kept;
+}
+
+void Session::drop_kept() {
+    if (const auto kept = std::exchange(kept_, {}).lock()) {
+        kept->dataset.close();
+    }
+}
+
+std::pair<hid_t, std::string> Session::locate(hid_t file, const std::string& path) const {
+    // The path names the iteration, and so the file.
+    if (const auto kept = kept_.lock(); kept && kept->path == path) {
+        return {kept->dataset, "."};
+    }
+    return {file, path};
+}
+
+hid_t Session::creation_properties(h5::Storage storage, h5::Fill fill) {
+    storage.shape = {};  // It has no effect on the list.
+    if (!creation_.properties.is_open() || storage != creation_.storage || fill != creation_.fill) {
+        creation_ = {storage, fill, h5::creation_properties(storage, fill)};
+        if (is_parallel_) {  // HDF5 does so anyway, but a dataset that is kept open would deny it.
+            h5::check(H5Pset_alloc_time(creation_.properties, H5D_ALLOC_TIME_EARLY),
+                      "make a property list");
+        }
+    }
+    return creation_.properties;
 }
 
 void Session::log(Verbosity verbosity, const std::string& text) const {

@@ -12,6 +12,7 @@
 #include "classic/room.hpp"
 #include "comm/communicator.hpp"
 #include "h5/handle_manager.hpp"
+#include "h5/storage.hpp"
 
 #include <splash/DataCollector.hpp>
 
@@ -92,6 +93,17 @@ public:
     void note_iteration(hid_t file, std::int32_t id);
     void note_removal(hid_t file);
 
+    /// Keeps a new dataset open for the attributes that usually follow, until the next one is kept,
+    /// something is unlinked, or its file closes.
+    void keep_open(std::int32_t id, std::string path, h5::Dataset dataset);
+    void drop_kept();
+
+    /// The shortest way to an object: a location, and a path from there.
+    [[nodiscard]] std::pair<hid_t, std::string> locate(hid_t file, const std::string& path) const;
+
+    /// A creation property list, which serves until the next call asks for another one.
+    [[nodiscard]] hid_t creation_properties(h5::Storage storage, h5::Fill fill);
+
     void log(Verbosity verbosity, const std::string& text) const;
     [[nodiscard]] bool logs(Verbosity verbosity) const noexcept;
 
@@ -125,6 +137,16 @@ protected:
 private:
     using Step = std::function<void()>;
 
+    struct Kept {
+        std::string path;
+        h5::Dataset dataset;
+    };
+    struct Creation {
+        h5::Storage storage;
+        h5::Fill fill = h5::Fill::never;
+        h5::Properties properties;
+    };
+
     template <class Work>
     auto with_result(void (Session::*run)(const Step&), Work& work) {
         if constexpr (std::is_void_v<decltype(work())>) {
@@ -147,6 +169,8 @@ private:
     Call call_{Need::closed, {}};
     OwnAttributes own_attributes_;
     Room room_;
+    std::weak_ptr<Kept> kept_;  ///< The handle manager owns it.
+    Creation creation_;
 };
 
 /// Checks the arguments of `open`.

@@ -1,6 +1,7 @@
 #include "classic/storing.hpp"
 
-#include "engine/mpio/transfer.hpp"
+#include "core/limits.hpp"
+#include "engine/scratch.hpp"
 #include "h5/links.hpp"
 #include "h5/native.hpp"
 #include "h5/space.hpp"
@@ -9,7 +10,7 @@
 
 namespace cistern::classic {
 
-h5::Dataset create_dataset(const Session& session, hid_t file, hid_t type, h5::Storage storage,
+h5::Dataset create_dataset(Session& session, hid_t file, hid_t type, h5::Storage storage,
                            h5::Fill fill) {
     constexpr std::string_view action = "create the dataset";
     if (storage.shape.elements() == 0) {
@@ -21,26 +22,34 @@ h5::Dataset create_dataset(const Session& session, hid_t file, hid_t type, h5::S
         storage.pipeline = {{codec::id::shuffle, true, {}}, {codec::id::gzip, true, {1}}};
     }
     // HDF5 insists on filling a dataset whose elements hold pointers.
-    const h5::Properties creation =
-        h5::creation_properties(storage, h5::has_pointers(type) ? h5::Fill::by_hdf5 : fill);
+    const hid_t creation =
+        session.creation_properties(storage, h5::has_pointers(type) ? h5::Fill::by_hdf5 : fill);
     const h5::Space space = h5::make_space(storage.shape, storage.resizable);
     return h5::Dataset(h5::check(H5Dcreate_anon(file, type, space, creation, H5P_DEFAULT), action));
 }
 
 void publish(Session& session, hid_t file, h5::Dataset dataset, const Name& name) {
-    h5::link_object(dataset, file, object_path(name));
+    std::string path = object_path(name);
+    h5::link_object(dataset, file, path);
     session.note_iteration(file, name.id);
-    dataset.close();  // The last chunks may leave the cache only now.
+    if (session.is_parallel()) {
+        session.keep_open(name.id, std::move(path), std::move(dataset));
+    } else {
+        dataset.close();  // The last chunks leave the cache only now, which may fail.
+    }
 }
 
 void store_block(hid_t dataset, const h5::Storage& storage, hid_t type, const Box& box,
                  const void* buffer, const layout::View& memory) {
     const auto* const bytes = static_cast<const std::byte*>(buffer);
-    engine::mpio::Transfer transfer;
+    const h5::Space in_file = h5::make_space(storage.shape);
     engine::Scratch packed;
     // Chunk by chunk, and packed: HDF5 would write each row of a strided block by itself.
+    const bool is_small = box.shape.elements() * memory.element_bytes <= 64 * KiB;
     const layout::ChunkGrid grid(
-        storage.shape, layout::cell_shape(storage.shape, storage.chunk, memory.element_bytes));
+        storage.shape,
+        is_small ? storage.shape
+                 : layout::cell_shape(storage.shape, storage.chunk, memory.element_bytes));
     for (const std::uint64_t index : grid.touching(box)) {
         const Box part = layout::intersect(box, grid.box(index)).value();
         const layout::View view = memory.part(part, box.offset);
@@ -51,7 +60,9 @@ void store_block(hid_t dataset, const h5::Storage& storage, hid_t type, const Bo
                          layout::View::dense(part.shape, view.element_bytes));
             first = room.data();
         }
-        transfer.write({dataset, type, {}}, part, first);
+        h5::select(in_file, part);
+        h5::check(H5Dwrite(dataset, type, h5::make_space(part.shape), in_file, H5P_DEFAULT, first),
+                  "write the dataset");
     }
 }
 

@@ -52,15 +52,14 @@ void ensure_object(hid_t file, const std::string& path) {
 }
 
 void link_object(hid_t object, hid_t file, const std::string& path) {
-    const Properties links = creating_parents();
-    const auto link = [&] { return H5Olink(object, file, path.c_str(), links, H5P_DEFAULT); };
-    if (link() >= 0) {  // Most names are new, and looking one up costs as much as adding it.
+    // Most names are new in a group that exists, and finding that out costs as much as adding one.
+    if (H5Olink(object, file, path.c_str(), H5P_DEFAULT, H5P_DEFAULT) >= 0) {
         return;
     }
     if (has_link(file, path)) {
         check(H5Ldelete(file, path.c_str(), H5P_DEFAULT), "replace", path);
     }
-    check(link(), "create", path);
+    check(H5Olink(object, file, path.c_str(), creating_parents(), H5P_DEFAULT), "create", path);
 }
 
 void unlink_object(hid_t file, const std::string& path) {

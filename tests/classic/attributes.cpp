@@ -157,7 +157,8 @@ with h5py.File(sys.argv[1], 'w', libver='earliest') as old:
 
 BOOST_AUTO_TEST_CASE(each_variable_string_takes_a_pointer_F13) {
     const std::array<const char*, 3> words{"one", "", "three"};
-    dc.writeAttribute(0, ColTypeString(), nullptr, "words", 1, line(3), words.data());
+    dc.writeAttribute(0, ColTypeString(), nullptr, "words", 1, line(3),
+                      static_cast<const void*>(words.data()));
     AttributeInfo found = info("words");
     BOOST_TEST((found.isVarSize() && found.getType().toString() == "VLString"));
     BOOST_TEST(found.getMemSize() == 3 * sizeof(char*));
@@ -213,7 +214,7 @@ BOOST_AUTO_TEST_CASE(no_identifier_leaks_F6) {
     const auto work = [&] {
         open(dc, file, update);
         const char* const text = "text";
-        dc.writeAttribute(0, ColTypeString(), nullptr, "s", &text);
+        dc.writeAttribute(0, ColTypeString(), nullptr, "s", static_cast<const void*>(&text));
         dc.write(0, ColTypeInt3(), 1, line(2), "v", numbers.data());
         dc.append(0, type, 2, "log", numbers.data());
         dc.createReference(0, "v", 1, "r", {}, zero, {});

@@ -18,8 +18,8 @@ TYPE_COMPOUND(Six, H5T_NATIVE_FLOAT, float, 6)
 
 constexpr auto grid = IDomainCollector::GridType;
 constexpr auto poly = IDomainCollector::PolyType;
-const Domain volume({10, 20, 30}, {6, 4, 2});
-const Domain set_volume({100, 200, 0}, {6, 5, 2});
+constexpr Domain volume({10, 20, 30}, {6, 4, 2});
+constexpr Domain set_volume({100, 200, 0}, {6, 5, 2});
 
 /// `base + step * i` for the indices `i` from `first` on.
 template <class T>
@@ -93,7 +93,7 @@ void write_attributes(ParallelDataCollector& dc, int id) {
         put(ColTypeInt32(), "scalar", 1, &scalar);
         put(ColTypeDouble(), "array", 3, ramp<double>(k + 0.25, 1, 3).data());
         put(ColTypeString(7), "string", 1, ("fixed " + std::to_string(k)).c_str());
-        put(ColTypeString(), "vlstring", 1, &pointer);
+        put(ColTypeString(), "vlstring", 1, static_cast<const void*>(&pointer));
     }
     const Ints numbers = count_from(0, 24);
     const Dimensions triple(1, 2, 3);
@@ -107,7 +107,8 @@ void write_attributes(ParallelDataCollector& dc, int id) {
     dc.writeAttribute(id, ColTypeDimArray(), "notes", "dim_array", &triple);
     dc.writeAttribute(id, ColTypeFloat3(), "notes", "float3", ramp<float>(0.5, 1, 3).data());
     dc.writeAttribute(id, ColTypeString(1), "notes", "labels", 1, line(3), "x\0y\0z");
-    dc.writeAttribute(id, ColTypeString(), "notes", "words", 1, line(2), words.data());
+    dc.writeAttribute(id, ColTypeString(), "notes", "words", 1, line(2),
+                      static_cast<const void*>(words.data()));
 }
 
 void write_series(ParallelDataCollector& dc, int id) {
@@ -171,7 +172,7 @@ void write_serial(const fs::path& file) {
     const std::array words{"a", "bb", "ccc"};
     dc.write(0, ColTypeUInt32(), 2, large, "large",
              cells(large, zero, [](int x, int y, int) { return (400 * y + x) % 7; }).data());
-    dc.write(0, ColTypeString(), 1, line(3), "words", words.data());
+    dc.write(0, ColTypeString(), 1, line(3), "words", static_cast<const void*>(words.data()));
     dc.write(0, ColTypeDouble(), 1, line(0), "empty", nullptr);
     dc.createReference(0, "fields/cube", 10, "refs/whole");
     dc.createReference(2, "fields/cube", 10, "refs/region", {2, 3, 1}, {1, 0, 2}, {2, 1, 1});

@@ -113,6 +113,7 @@ void pinSignatures() {
     pinParallelDomains<ParallelDomainCollector>();
 }
 
+// NOLINTBEGIN(misc-redundant-expression)
 static_assert(sizeof(Dim) == 24 && std::is_trivially_copyable<Dim>::value, "a raw buffer");
 static_assert(std::is_convertible<Dim, Selection>::value, "implicit");
 static_assert(!std::is_default_constructible<Selection>::value, "needs a size");
@@ -132,12 +133,13 @@ static_assert(SPLASH_VERSION_MAJOR == 1 && SPLASH_VERSION_MINOR == 7 && SPLASH_V
                   SPLASH_SUPPORTED_SERIAL == 1 && SPLASH_SUPPORTED_PARALLEL == 1 &&
                   DSP_DIM_MAX == 3,
               "version");
+// NOLINTEND(misc-redundant-expression)
 
 #ifdef TOO_MANY_MEMBERS
 TYPE_COMPOUND(Seven, H5T_NATIVE_INT, int, 7)
 #endif
 
-const ColTypeDim early;  // Before MPI_Init.
+const ColTypeDim early;  // NOLINT(*-throwing-static-initialization): made before MPI_Init.
 
 void expect(bool holds, Str what) {
     if (!holds) {

@@ -152,7 +152,7 @@ BOOST_AUTO_TEST_CASE(each_rank_reads_back_its_own_attribute) {
     const char* const pointer = text.c_str();
     dc.writeAttribute(0, type, "g", "n", &mine);
     dc.writeAttribute(0, ColTypeString(text.size()), "g", "fixed", pointer);
-    dc.writeAttribute(0, ColTypeString(), "g", "variable", &pointer);
+    dc.writeAttribute(0, ColTypeString(), "g", "variable", static_cast<const void*>(&pointer));
     dc.writeAttribute(0, type, "g", "agreed", &mine);
     dc.writeAttribute(0, type, "g", "agreed", &numbers[9]);
     dc.writeGlobalAttribute(1, type, "n", &mine);
@@ -175,6 +175,21 @@ BOOST_AUTO_TEST_CASE(each_rank_reads_back_its_own_attribute) {
     dc.readAttribute(0, "g", "agreed", &row[3]);
 #pragma GCC diagnostic pop
     BOOST_TEST(row == Ints({0, 1, 2, 9}));
+}
+
+BOOST_AUTO_TEST_CASE(an_attribute_goes_to_what_has_the_name_now) {
+    reopen(create);
+    write_ints(dc, 0, "g/a", {1});
+    dc.remove(0, "g");
+    dc.writeAttribute(0, type, "g/a", "n", &numbers[1]);
+    write_ints(dc, 0, "b", {1});
+    write_ints(dc, 0, "b", {2});
+    dc.writeAttribute(0, type, "b", "n", &numbers[1]);
+    dc.writeAttribute(0, type, "b", "n", &numbers[2]);
+    reopen(read_only);
+    BOOST_TEST(entries(dc, 0) == Names{"b:Int32"});
+    BOOST_TEST(value_of(dc.readAttributeInfo(0, "g/a", "n")) == 1);
+    BOOST_TEST(value_of(dc.readAttributeInfo(0, "b", "n")) == 2);
 }
 
 BOOST_AUTO_TEST_CASE(create_truncates_a_file_once_and_only_to_write_F21) {

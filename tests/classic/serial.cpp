@@ -239,7 +239,7 @@ BOOST_AUTO_TEST_CASE(any_type_reads_back_as_it_was_written) {
 
     const std::vector<const char*> words{"a", "skipped", "ccc"};
     dc.write(0, ColTypeString(), 1, Selection(line(3), line(2), zero, line(2)), "words",
-             words.data());
+             static_cast<const void*>(words.data()));
     const std::vector<char*> read = read_all<char*>(dc, 0, "words");
     dc.close();
     BOOST_TEST(Names(read.begin(), read.end()) == Names({"a", "ccc"}));

@@ -34,7 +34,7 @@ inline constexpr Mode read_only = DataCollector::FAT_READ;
 inline constexpr Mode merged = DataCollector::FAT_READ_MERGED;
 inline constexpr Mode update = DataCollector::FAT_WRITE;
 
-inline const Dimensions zero(0, 0, 0);
+inline constexpr Dimensions zero(0, 0, 0);
 
 inline Dimensions line(hsize_t count) { return {count, 1, 1}; }
 inline hsize_t me() { return static_cast<hsize_t>(rank()); }

@@ -274,7 +274,7 @@ BOOST_AUTO_TEST_CASE(a_container_is_a_grid_of_entries_F33) {
 }
 
 BOOST_AUTO_TEST_CASE(chunks_are_powers_of_two_within_the_dataset) {
-    std::mt19937_64 random(4);
+    std::mt19937_64 random(4);  // NOLINT(*-random-generator-seed)
     for (std::size_t round = 0; round < 3000; ++round) {
         cistern::layout::Decomposition whole;
         whole.shape = cistern::Shape::filled(1 + round % 3, 0);

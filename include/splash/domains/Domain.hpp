@@ -8,8 +8,9 @@ namespace splash {
 
 class Domain {
 public:
-    Domain() : offset(0, 0, 0) {}
-    Domain(Dimensions first, Dimensions extents) : offset(first), size(extents) {}
+    constexpr Domain() noexcept : offset(0, 0, 0) {}
+    constexpr Domain(Dimensions first, Dimensions extents) noexcept
+        : offset(first), size(extents) {}
 
     Dimensions& getSize() { return size; }
     const Dimensions getSize() const { return size; }
