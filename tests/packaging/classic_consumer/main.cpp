@@ -10,18 +10,21 @@ namespace {
 
 bool round_trip(int rank, int ranks) {
     const splash::Dimensions grid(static_cast<hsize_t>(ranks), 1, 1);
-    splash::ParallelDataCollector out(MPI_COMM_WORLD, MPI_INFO_NULL, grid, 1);
+    splash::ParallelDataCollector series(MPI_COMM_WORLD, MPI_INFO_NULL, grid, 1);
     splash::DataCollector::FileCreationAttr settings;
     splash::DataCollector::initFileCreationAttr(settings);
-    out.open("consumer", settings);
-    out.write(1, splash::ColTypeInt(), 1, splash::Selection(splash::Dimensions(1, 1, 1)), "values",
-              &rank);
+    series.open("consumer", settings);
+    series.write(1, splash::ColTypeInt(), 1, splash::Selection(splash::Dimensions(1, 1, 1)),
+                 "values", &rank);
+    series.close();
 
+    settings.fileAccType = splash::DataCollector::FAT_READ;
+    series.open("consumer", settings);
     std::vector<int> all(static_cast<std::size_t>(ranks), -1);
     splash::Dimensions size;
-    out.read(1, "values", size, all.data());
-    out.close();
-    out.finalize();
+    series.read(1, "values", size, all.data());
+    series.close();
+    series.finalize();
     return size == grid && all.back() == ranks - 1;
 }
 
