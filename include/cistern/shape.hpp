@@ -2,6 +2,7 @@
 /// Extents and regions of arrays. Axes are in C order, slowest first.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -35,8 +36,8 @@ struct Extent {
 class Shape {
 public:
     using value_type = std::uint64_t;
-    using iterator = std::vector<std::uint64_t>::iterator;
-    using const_iterator = std::vector<std::uint64_t>::const_iterator;
+    using iterator = std::uint64_t*;
+    using const_iterator = const std::uint64_t*;
 
     static constexpr std::size_t max_axes = 32;
 
@@ -53,16 +54,20 @@ public:
     /// `axes` times the same number.
     [[nodiscard]] static Shape filled(std::size_t axes, std::uint64_t value);
 
-    [[nodiscard]] std::size_t size() const noexcept { return values_.size(); }
-    [[nodiscard]] bool empty() const noexcept { return values_.empty(); }
-    [[nodiscard]] const std::uint64_t* data() const noexcept { return values_.data(); }
-    [[nodiscard]] std::uint64_t* data() noexcept { return values_.data(); }
-    std::uint64_t operator[](std::size_t axis) const noexcept { return values_[axis]; }
-    std::uint64_t& operator[](std::size_t axis) noexcept { return values_[axis]; }
-    [[nodiscard]] const_iterator begin() const noexcept { return values_.begin(); }
-    [[nodiscard]] const_iterator end() const noexcept { return values_.end(); }
-    [[nodiscard]] iterator begin() noexcept { return values_.begin(); }
-    [[nodiscard]] iterator end() noexcept { return values_.end(); }
+    [[nodiscard]] std::size_t size() const noexcept { return few_size_ + many_.size(); }
+    [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+    [[nodiscard]] const std::uint64_t* data() const noexcept {
+        return many_.empty() ? few_.data() : many_.data();
+    }
+    [[nodiscard]] std::uint64_t* data() noexcept {
+        return many_.empty() ? few_.data() : many_.data();
+    }
+    std::uint64_t operator[](std::size_t axis) const noexcept { return data()[axis]; }
+    std::uint64_t& operator[](std::size_t axis) noexcept { return data()[axis]; }
+    [[nodiscard]] const_iterator begin() const noexcept { return data(); }
+    [[nodiscard]] const_iterator end() const noexcept { return data() + size(); }
+    [[nodiscard]] iterator begin() noexcept { return data(); }
+    [[nodiscard]] iterator end() noexcept { return data() + size(); }
 
     /// The product of the extents; 1 for a scalar. \throws UsageError if it exceeds 2^63 - 1.
     [[nodiscard]] std::uint64_t elements() const;
@@ -75,16 +80,18 @@ public:
 private:
     template <class Range>
     void assign(const Range& extents) {
-        if constexpr (std::ranges::sized_range<const Range>) {
-            values_.reserve(std::ranges::size(extents));
-        }
         for (const detail::Extent extent : extents) {
-            values_.push_back(extent.value);
+            push_back(extent.value);
             negative_ = negative_ || extent.negative;
         }
     }
 
-    std::vector<std::uint64_t> values_;
+    void push_back(std::uint64_t value);
+
+    // The numbers are in one of the two, and the other is empty. Few need no allocation.
+    std::array<std::uint64_t, 4> few_{};
+    std::vector<std::uint64_t> many_;
+    std::uint8_t few_size_ = 0;
     bool negative_ = false;
 };
 

@@ -119,7 +119,9 @@ void AttributeBook::set(std::optional<std::string_view> path, std::string_view n
         Failure::current().in(describe(key)).raise();
     }
     const bool must_exist = !value && !recent_.contains(key) && !earlier_.contains(key);
-    recent_.insert_or_assign(std::move(key), AttributeChange{std::move(value), must_exist});
+    // Programs tend to set them in order.
+    recent_.insert_or_assign(recent_.end(), std::move(key),
+                             AttributeChange{std::move(value), must_exist});
 }
 
 void AttributeBook::forget(const std::string& path) {

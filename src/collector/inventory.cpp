@@ -106,7 +106,12 @@ void Inventory::check_ancestors(const std::string& path) const {
 }
 
 void Inventory::check_owners(const engine::Attributes& attributes) const {
+    const std::optional<std::string>* checked = nullptr;
     for (const auto& entry : attributes) {
+        if (checked != nullptr && *checked == entry.first.path) {
+            continue;
+        }
+        checked = &entry.first.path;
         try {
             check_ancestors(entry.first.path.value_or(""));
         } catch (const Error&) {

@@ -10,16 +10,31 @@ namespace cistern {
 
 Shape Shape::filled(std::size_t axes, std::uint64_t value) {
     Shape shape;
-    shape.values_.assign(axes, value);
+    for (; axes > 0; --axes) {
+        shape.push_back(value);
+    }
     return shape;
 }
 
+void Shape::push_back(std::uint64_t value) {
+    if (size() < few_.size()) {
+        few_[few_size_++] = value;
+        return;
+    }
+    if (many_.empty()) {
+        many_.assign(few_.begin(), few_.end());
+        few_ = {};
+        few_size_ = 0;
+    }
+    many_.push_back(value);
+}
+
 std::uint64_t Shape::elements() const {
-    if (std::ranges::find(values_, 0U) != values_.end()) {
+    if (std::ranges::find(*this, 0U) != end()) {
         return 0;
     }
     std::int64_t product = 1;
-    for (const std::uint64_t extent : values_) {
+    for (const std::uint64_t extent : *this) {
         if (__builtin_mul_overflow(product, extent, &product)) {
             throw UsageError(concat("the shape ", *this, " has more than 2^63 - 1 elements"));
         }
@@ -33,9 +48,9 @@ void Shape::validate(const char* what) const {
     }
     if (negative_) {
         const auto number = std::ranges::find_if(
-            values_, [](std::uint64_t value) { return static_cast<std::int64_t>(value) < 0; });
+            *this, [](std::uint64_t value) { return static_cast<std::int64_t>(value) < 0; });
         throw UsageError(concat(what, ": expected no negative number, received ",
-                                number == values_.end() ? -1 : static_cast<std::int64_t>(*number)));
+                                number == end() ? -1 : static_cast<std::int64_t>(*number)));
     }
 }
 
