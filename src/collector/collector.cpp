@@ -70,7 +70,7 @@ ParallelDataCollector::~ParallelDataCollector() {
     if (session_ && session_->is_open()) {
         const h5::Quiet quiet;
         try {
-            session_->close(std::uncaught_exceptions() > 0);
+            session_->close(session_->is_unwinding());
         } catch (const std::exception& error) {
             warn(error.what());
         }

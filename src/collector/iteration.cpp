@@ -221,7 +221,7 @@ void Iteration::abandon(std::string_view what_happened) noexcept {
         const std::string text = concat("iteration ", id_, " was abandoned: ", what_happened);
         fail({Failure::Cause::usage, text});
         session_.announce_abandonment();
-        if (rank_ == 0 && std::uncaught_exceptions() == 0) {
+        if (rank_ == 0 && !session_.is_unwinding()) {
             warn(text);
         }
     });

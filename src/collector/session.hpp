@@ -25,6 +25,10 @@ public:
     [[nodiscard]] Site& site() noexcept { return site_; }
 
     [[nodiscard]] bool is_open() const noexcept { return state_ == State::open; }
+    /// Not so for one that a destructor has opened in order to save what it can.
+    [[nodiscard]] bool is_unwinding() const noexcept {
+        return std::uncaught_exceptions() > exceptions_at_open_;
+    }
     /// \throws what has ended the session.
     void check_open() const;
 
@@ -55,6 +59,7 @@ private:
     comm::Gate gate_{comm_};
     Site site_;
     State state_ = State::open;
+    int exceptions_at_open_ = std::uncaught_exceptions();
     Failure end_{Failure::Cause::usage, "the collector has been closed"};
     std::shared_ptr<Iteration> iteration_;  ///< The last one, until its engine is released.
     comm::FinalizeHook hook_;

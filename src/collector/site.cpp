@@ -139,11 +139,14 @@ Reader Site::read(std::uint64_t id) {
         comm_.together([&] {
             opened = reader::open_iteration(file, id, handles_, {comm_.rank(), comm_.size()});
         });
-        // Another job may replace the file between two ranks' opens. Device numbers differ between
-        // nodes, and the one file of a running job changes all the time, so only the inode tells.
-        std::array<std::uint64_t, 2> inodes{opened->identity.inode, ~opened->identity.inode};
-        comm_.maximise(inodes);
-        if (inodes[0] == ~inodes[1]) {
+        // Another job may replace the file between two ranks' opens. Either sign will do: a file
+        // that is written in place keeps only its inode, and on some file systems each node makes
+        // up its own inodes.
+        const std::uint64_t inode = opened->identity.inode;
+        const auto time = static_cast<std::uint64_t>(opened->identity.modified_ns);
+        std::array<std::uint64_t, 4> signs{inode, ~inode, time, ~time};
+        comm_.maximise(signs);
+        if (signs[0] == ~signs[1] || signs[2] == ~signs[3]) {
             return opened->reader;
         }
     }
