@@ -194,6 +194,7 @@ BOOST_AUTO_TEST_CASE(blocks_land_where_the_model_puts_them) {
             const auto found = plan_of(given.records).datasets.at("d").decomposition;
             BOOST_REQUIRE_EQUAL(found->shape, given.shape);
             std::vector<std::pair<int, Box>> blocks;
+            blocks.reserve(found->blocks.size());
             for (std::size_t block = 0; block < found->blocks.size(); ++block) {
                 blocks.emplace_back(found->blocks.ranks()[block], found->blocks.box(block));
             }
