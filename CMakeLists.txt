@@ -22,6 +22,7 @@ option(CISTERN_WERROR "Treat warnings, and parts left out for a missing package,
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(GNUInstallDirs)
 include(CisternDependencies)
+include(CisternPrecompile)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

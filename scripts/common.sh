@@ -12,6 +12,10 @@ test_packages=(libboost-test-dev libgmp-dev python3-h5py python3-pil strace git 
 
 parallel_jobs=${CISTERN_JOBS:-2}
 
+# Lets ccache work with precompiled headers, and share results between build directories.
+export CCACHE_BASEDIR=$PWD
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+
 # Open MPI, of either major version, as root and with more ranks than cores.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe

@@ -4,6 +4,7 @@ set_target_properties(cistern PROPERTIES
   EXPORT_NAME Cistern VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_features(cistern PUBLIC cxx_std_20)
 target_compile_options(cistern PRIVATE -fno-semantic-interposition)
+cistern_precompile(cistern)
 target_include_directories(cistern
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -12,6 +12,7 @@ set_target_properties(splash PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_compile_features(splash PUBLIC cxx_std_11)
 target_compile_options(splash PRIVATE -fno-semantic-interposition)
+cistern_precompile(splash)
 target_include_directories(splash
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

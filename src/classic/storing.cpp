@@ -1,7 +1,7 @@
 #include "classic/storing.hpp"
 
 #include "core/limits.hpp"
-#include "engine/scratch.hpp"
+#include "core/scratch.hpp"
 #include "h5/links.hpp"
 #include "h5/native.hpp"
 #include "h5/space.hpp"
@@ -43,7 +43,7 @@ void store_block(hid_t dataset, const h5::Storage& storage, hid_t type, const Bo
                  const void* buffer, const layout::View& memory) {
     const auto* const bytes = static_cast<const std::byte*>(buffer);
     const h5::Space in_file = h5::make_space(storage.shape);
-    engine::Scratch packed;
+    Scratch packed;
     // Chunk by chunk, and packed: HDF5 would write each row of a strided block by itself.
     const bool is_small = box.shape.elements() * memory.element_bytes <= 64 * KiB;
     const layout::ChunkGrid grid(
@@ -55,7 +55,7 @@ void store_block(hid_t dataset, const h5::Storage& storage, hid_t type, const Bo
         const layout::View view = memory.part(part, box.offset);
         const std::byte* first = bytes + view.start_bytes;
         if (!view.is_dense()) {
-            const auto room = packed.take(part.shape.elements() * view.element_bytes);
+            const auto room = packed.get(part.shape.elements() * view.element_bytes);
             layout::copy(bytes, view, room.data(),
                          layout::View::dense(part.shape, view.element_bytes));
             first = room.data();

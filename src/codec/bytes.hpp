@@ -1,6 +1,8 @@
 /// \file
-/// What the codecs share: views of bytes, a reusable buffer, and the error for a bad stream.
+/// What the codecs share: views of bytes, a library's state, and the error for a bad stream.
 #pragma once
+
+#include "core/scratch.hpp"
 
 #include <cistern/error.hpp>
 
@@ -15,26 +17,6 @@ namespace cistern::codec {
 
 using Input = std::span<const std::byte>;
 using Output = std::span<std::byte>;
-
-/// Memory that only grows, and is never initialised.
-class Scratch {
-public:
-    /// The contents are lost if it has to grow.
-    [[nodiscard]] Output get(std::size_t size) {
-        if (size > capacity_) {
-            bytes_.reset();
-            capacity_ = 0;
-            // NOLINTNEXTLINE(*-avoid-c-arrays)
-            bytes_ = std::make_unique_for_overwrite<std::byte[]>(size);
-            capacity_ = size;
-        }
-        return {bytes_.get(), size};
-    }
-
-private:
-    std::unique_ptr<std::byte[]> bytes_;  // NOLINT(*-avoid-c-arrays)
-    std::size_t capacity_ = 0;
-};
 
 /// Owns the state of a C library, which `Free` releases.
 template <class State, auto Free>

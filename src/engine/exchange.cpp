@@ -51,7 +51,7 @@ bool Exchange::has_room() const noexcept {
 void Exchange::send_next() {
     const Bundle& bundle = unsent_.front();
     Sent& sent = sent_.emplace_back(Sent{std::move(spare_for_sending_), bundle.bytes});
-    std::byte* const start = sent.buffer.take(bundle.bytes).data();
+    std::byte* const start = sent.buffer.get(bundle.bytes).data();
     std::byte* next = start;
     for (const auto& [step, task] : bundle.cells) {
         for (const layout::Piece& piece : task->pieces) {
@@ -106,7 +106,7 @@ const std::byte* Exchange::receive(int rank, std::size_t bytes) {
         check(MPI_Probe(rank, tag, comm_.handle(), &status));
         check(MPI_Get_count(&status, MPI_BYTE, &size));
         received.buffer = std::move(spare_for_receiving_);
-        const auto message = received.buffer.take(static_cast<std::size_t>(size));
+        const auto message = received.buffer.get(static_cast<std::size_t>(size));
         check(
             MPI_Recv(message.data(), size, MPI_BYTE, rank, tag, comm_.handle(), MPI_STATUS_IGNORE));
         received.rest = message;

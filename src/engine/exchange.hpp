@@ -3,8 +3,8 @@
 #pragma once
 
 #include "comm/communicator.hpp"
+#include "core/scratch.hpp"
 #include "engine/round.hpp"
-#include "engine/scratch.hpp"
 
 #include <deque>
 #include <unordered_map>

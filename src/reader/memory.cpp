@@ -47,15 +47,6 @@ void check_memory(std::uint64_t count, std::size_t element_bytes) {
     }
 }
 
-std::span<std::byte> Scratch::get(std::size_t bytes) {
-    if (bytes > capacity_) {
-        *this = {};
-        bytes_ = std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(*-avoid-c-arrays)
-        capacity_ = bytes;
-    }
-    return {bytes_.get(), bytes};
-}
-
 StoredElements::StoredElements(hid_t type, hid_t space, std::size_t count)
     : type_(type), space_(space), bytes_(count * H5Tget_size(type)) {}
 

@@ -2,6 +2,7 @@
 /// The memory that reading takes.
 #pragma once
 
+#include "core/scratch.hpp"
 #include "h5/handle.hpp"
 
 #include <cistern/shape.hpp>
@@ -20,17 +21,6 @@ namespace cistern::reader {
 /// \throws IoError if the machine cannot hold so many elements. Asking for them might succeed, and
 /// get the process killed when it fills them.
 void check_memory(std::uint64_t count, std::size_t element_bytes);
-
-/// A buffer that only grows, and whose pages are not touched before they are used.
-class Scratch {
-public:
-    /// What it held is lost.
-    [[nodiscard]] std::span<std::byte> get(std::size_t bytes);
-
-private:
-    std::unique_ptr<std::byte[]> bytes_;  // NOLINT(*-avoid-c-arrays)
-    std::size_t capacity_ = 0;
-};
 
 /// Elements that HDF5 reads in their stored type. Owns the variable-length data that they point to.
 class StoredElements {

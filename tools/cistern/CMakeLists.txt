@@ -13,6 +13,7 @@ add_executable(cistern-program
   parquet/arrow_process.cpp parquet/export.cpp parquet/import.cpp parquet/metadata.cpp
   plot/figure.cpp plot/plot.cpp plot/scale.cpp plot/slice.cpp
   xdmf/items.cpp xdmf/scene.cpp xdmf/splash.cpp xdmf/xdmf.cpp)
+cistern_precompile(cistern-program)
 set_target_properties(cistern-program PROPERTIES OUTPUT_NAME cistern)
 target_include_directories(cistern-program PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cistern-program PRIVATE

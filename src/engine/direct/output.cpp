@@ -41,7 +41,7 @@ std::byte* Output::stage(std::uint64_t address, std::size_t size) {
     if (address != run_.end || pieces_.size() == IOV_MAX || staged_ + size > staging_bytes) {
         flush();
     }
-    std::byte* const room = staging_.take(std::max(size, staging_bytes)).data() + staged_;
+    std::byte* const room = staging_.get(std::max(size, staging_bytes)).data() + staged_;
     write(address, {room, size});
     staged_ += size;
     return room;

@@ -2,7 +2,7 @@
 /// One rank's writes to the shared file, gathered into long runs.
 #pragma once
 
-#include "engine/scratch.hpp"
+#include "core/scratch.hpp"
 #include "engine/source.hpp"
 #include "sys/file.hpp"
 

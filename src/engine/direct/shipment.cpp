@@ -65,10 +65,10 @@ std::span<const std::byte> Shipment::assemble_chunk(const Step& step, const Task
             return *run;
         }
     }
-    const std::span<std::byte> chunk = chunk_.take(step.bytes_of(frame.shape));
+    const std::span<std::byte> chunk = chunk_.get(step.bytes_of(frame.shape));
     if (slot.old_bytes != 0) {
         attempt(outcome, [&] {
-            const std::span<std::byte> stored = old_chunk_.take(slot.old_bytes);
+            const std::span<std::byte> stored = old_chunk_.get(slot.old_bytes);
             output_.file().read(slot.address, stored);
             codec::Decoder().decode(step.storage.pipeline, {stored, slot.skipped}, chunk);
         });

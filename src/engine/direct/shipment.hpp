@@ -2,6 +2,7 @@
 /// One rank's bytes of one round, on their way from the caller's memory to the file.
 #pragma once
 
+#include "engine/direct/arena.hpp"
 #include "engine/direct/output.hpp"
 #include "engine/exchange.hpp"
 

@@ -156,7 +156,7 @@ private:
                                  tree_->type(step->type), step->name};
             for (const layout::Task& task : *step->tasks) {
                 if (exchange.owns(task)) {
-                    std::byte* const cell = cell_.take(step->bytes_of(task.bounds.shape)).data();
+                    std::byte* const cell = cell_.get(step->bytes_of(task.bounds.shape)).data();
                     exchange.collect(*step, task, task.bounds, cell);
                     attempt(outcome, [&] { independent_.write(to, task.bounds, cell); });
                 } else if (!task.assembled) {

@@ -40,7 +40,7 @@ void Transfer::write_slab(const Destination& to, const Source& source, const Box
         write(to, slab, run->data());
         return;
     }
-    std::byte* const bytes = packed_.take(slab.shape.elements() * source.type().size()).data();
+    std::byte* const bytes = packed_.get(slab.shape.elements() * source.type().size()).data();
     source.pack(slab, bytes);
     write(to, slab, bytes);
 }

@@ -2,7 +2,7 @@
 /// Writing boxes through HDF5, in pieces of bounded size.
 #pragma once
 
-#include "engine/scratch.hpp"
+#include "core/scratch.hpp"
 #include "engine/source.hpp"
 #include "h5/handle.hpp"
 

@@ -1,0 +1,45 @@
+/// \file
+/// Memory for the chunks of a round.
+#pragma once
+
+#include "core/scratch.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace cistern::engine::direct {
+
+/// Hands out many buffers, which stay valid until `reset`.
+class Arena {
+public:
+    std::span<std::byte> take(std::size_t size) {
+        if (size > rest_.size()) {
+            rest_ = blocks_.emplace_back().get(std::max(size, block_bytes));
+            last_ = rest_;
+        }
+        used_ += size;
+        return std::exchange(rest_, rest_.subspan(size)).first(size);
+    }
+
+    [[nodiscard]] std::size_t used() const noexcept { return used_; }
+
+    /// Keeps one block for what comes next.
+    void reset() {
+        if (!blocks_.empty()) {
+            blocks_.erase(blocks_.begin(), blocks_.end() - 1);
+        }
+        rest_ = last_;
+        used_ = 0;
+    }
+
+private:
+    static constexpr std::size_t block_bytes = std::size_t{8} << 20U;
+
+    std::vector<Scratch> blocks_;
+    std::span<std::byte> last_;
+    std::span<std::byte> rest_;
+    std::size_t used_ = 0;
+};
+
+}  // namespace cistern::engine::direct
