@@ -12,7 +12,6 @@ target_link_libraries(cistern-bench-core
 add_executable(cistern-bench
   main.cpp method.cpp report.cpp runner.cpp
   methods/cistern.cpp methods/classic.cpp methods/hdf5.cpp methods/raw.cpp)
-cistern_precompile(cistern-bench)
 target_link_libraries(cistern-bench PRIVATE cistern-bench-core splash)
 
 add_executable(cistern-bench-planner planner.cpp)
