@@ -60,8 +60,8 @@ concept Contiguous = std::ranges::contiguous_range<const Range> &&
                      std::ranges::sized_range<const Range> && Element<ValueOf<Range>>;
 
 template <class Range>
-concept Texts = std::ranges::forward_range<const Range> && Text<ValueOf<Range>> &&
-                !Contiguous<Range>;
+concept Texts =
+    std::ranges::forward_range<const Range> && Text<ValueOf<Range>> && !Contiguous<Range>;
 
 template <class T>
 inline constexpr bool is_member_view = false;
@@ -90,8 +90,8 @@ concept Data = detail::Contiguous<T> || detail::is_member_view<T> || detail::Tex
 
 /// Data that an rvalue takes along: a container, not a view.
 template <class T>
-concept OwningData = Data<T> && std::ranges::range<T> && std::movable<T> &&
-                     !std::ranges::view<T> && !std::ranges::borrowed_range<T>;
+concept OwningData = Data<T> && std::ranges::range<T> && std::movable<T> && !std::ranges::view<T> &&
+                     !std::ranges::borrowed_range<T>;
 
 /// One member of an array of structs, wherever data is written or read into.
 template <std::ranges::contiguous_range Range, class Struct, Element Member>

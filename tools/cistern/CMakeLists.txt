@@ -19,7 +19,8 @@ target_include_directories(cistern-program PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cistern-program PRIVATE
   cistern CLI11::CLI11 nlohmann_json::nlohmann_json pugixml::pugixml PkgConfig::CisternCairo)
 # These run for microseconds, and optimising CLI11 and the JSON library is slow.
-set_source_files_properties(main.cpp parquet/metadata.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp parquet/metadata.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 install(TARGETS cistern-program)
 
 # Arrow's prefix is searched for Arrow alone: it may hold an HDF5, an MPI and a cairo of its own.
