@@ -39,6 +39,19 @@ void count_bytes(const engine::Round& round, engine::Meter& meter) {
     }
 }
 
+/// Attributes are cheapest to set while their dataset is open, and in the processor's cache.
+void hand_to_new_datasets(engine::Attributes& attributes, engine::Round& round) {
+    auto entry = attributes.begin();
+    for (engine::Step& step : round.steps) {
+        while (entry != attributes.end() && entry->first.path < step.name) {
+            ++entry;
+        }
+        while (step.is_new && entry != attributes.end() && entry->first.path == step.name) {
+            step.attributes.insert(step.attributes.end(), attributes.extract(entry++));
+        }
+    }
+}
+
 }  // namespace
 
 Iteration::Iteration(Session& session, std::uint64_t id)
@@ -88,41 +101,57 @@ comm::Verdict Iteration::meet(const Ballot& ballot) {
                              .with(Signal::queued, !queue_.empty()));
 }
 
-Tally Iteration::run_round(const comm::Verdict& verdict, bool may_defer) {
+engine::Round Iteration::plan_round(const comm::Verdict& verdict, Tally& tally) {
     if (verdict.any(Signal::failed)) {
         comm_.agree(mistake_);
     }
+    engine::Round round;
     if (!verdict.any(Signal::queued)) {
-        return {};
+        return round;
     }
     ++rounds_;
-    Tally tally;
-    auto round = std::make_shared<engine::Round>();
+    const Stopwatch stopwatch(meter_, Phase::plan);
+    const layout::Census census = comm::take_census(comm_, layout::encode(queue_.record()));
+    Site& site = session_.site();
+    comm_.together([&] {
+        const Policy policy{site.options(), site.access(), work_.engine == Engine::mpio, rank_,
+                            [&](const std::string& text) { site.warn_once(text); }};
+        round = schedule(layout::make_plan(census), policy, inventory_, queue_);
+    });
+    tally = sum_up(census.extents, rank_);
+    queue_ = {};
+    attributes_.end_round(round.removals);
+    count_bytes(round, meter_);
+    return round;
+}
+
+void Iteration::write(engine::Round round, bool may_defer) {
+    if (!round.steps.empty() || !round.removals.empty()) {
+        work_.backend->write(std::make_shared<engine::Round>(std::move(round)), may_defer);
+    }
+}
+
+void Iteration::write_last_round(const comm::Verdict& verdict) {
+    Tally unused;
+    engine::Round round = plan_round(verdict, unused);
+    engine::Attributes attributes;
     {
         const Stopwatch stopwatch(meter_, Phase::plan);
-        const layout::Census census = comm::take_census(comm_, layout::encode(queue_.record()));
-        Site& site = session_.site();
-        comm_.together([&] {
-            const Policy policy{site.options(), site.access(), work_.engine == Engine::mpio, rank_,
-                                [&](const std::string& text) { site.warn_once(text); }};
-            *round = schedule(layout::make_plan(census), policy, inventory_, queue_);
-        });
-        tally = sum_up(census.extents, rank_);
-        queue_ = {};
-        attributes_.end_round(round->removals);
-        count_bytes(*round, meter_);
+        attributes = std::move(attributes_).merge(comm_);
+        comm_.together([&] { inventory_.check_owners(attributes); });
+        hand_to_new_datasets(attributes, round);
     }
-    if (!round->steps.empty() || !round->removals.empty()) {
-        work_.backend->write(std::move(round), may_defer);
-    }
-    return tally;
+    write(std::move(round), !verdict.any(Signal::blocking));
+    work_.backend->seal(attributes);
 }
 
 Tally Iteration::flush() {
     check_open();
     const h5::Quiet quiet;
     const comm::Verdict verdict = meet(Ballot(Call::round).with(Signal::working));
-    return failing_together([&] { return run_round(verdict, false); });
+    Tally tally;
+    failing_together([&] { write(plan_round(verdict, tally), false); });
+    return tally;
 }
 
 bool Iteration::may_use_background() {
@@ -146,25 +175,15 @@ void Iteration::commit(bool in_background) {
     const h5::Quiet quiet;
     const Ballot ballot =
         Ballot(Call::round).with(Signal::blocking, !in_background || !may_use_background());
-    for (bool is_last = false; !is_last;) {
-        const comm::Verdict verdict = meet(ballot);
-        is_last = !verdict.any(Signal::working);
-        in_background = is_last && !verdict.any(Signal::blocking);
-        failing_together([&] { run_round(verdict, in_background); });
+    comm::Verdict verdict = meet(ballot);
+    for (Tally unused; verdict.any(Signal::working); verdict = meet(ballot)) {
+        failing_together([&] { write(plan_round(verdict, unused), false); });
     }
-    failing_together([&] {
-        engine::Attributes attributes;
-        {
-            const Stopwatch stopwatch(meter_, Phase::plan);
-            attributes = std::move(attributes_).merge(comm_);
-            comm_.together([&] { inventory_.check_owners(attributes); });
-        }
-        work_.backend->seal(attributes);
-    });
+    failing_together([&] { write_last_round(verdict); });
 
     state_ = State::background;
     const auto drain = [this] { attempt(mistake_, [&] { work_.backend->drain(); }); };
-    if (in_background) {
+    if (!verdict.any(Signal::blocking)) {
         // Where no thread can be had, the work is done when it is waited for.
         worker_ = std::async(std::launch::async | std::launch::deferred, drain);
     } else {

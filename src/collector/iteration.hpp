@@ -69,7 +69,10 @@ private:
     template <class Work>
     auto failing_together(Work work);
     comm::Verdict meet(const comm::Ballot& ballot);
-    Tally run_round(const comm::Verdict& verdict, bool may_defer);
+    /// Gathers, plans and checks what is queued, and sums up the tally.
+    [[nodiscard]] engine::Round plan_round(const comm::Verdict& verdict, Tally& tally);
+    void write(engine::Round round, bool may_defer);
+    void write_last_round(const comm::Verdict& verdict);
     [[nodiscard]] bool may_use_background();
     void publish();
 

@@ -12,7 +12,7 @@ using layout::View;
 
 constexpr int tag = 1;
 constexpr std::size_t window_bytes = 12 * MiB;
-constexpr std::size_t window_messages = 256;
+constexpr std::size_t window_messages = 8;
 /// A bundle is limited by the size of its cells, not of its pieces. That also bounds what an owner
 /// holds from all of its senders together.
 constexpr std::size_t bundle_cell_bytes = 2 * MiB;
@@ -48,9 +48,18 @@ bool Exchange::has_room() const noexcept {
                              bytes_in_flight_ + unsent_.front().bytes <= window_bytes);
 }
 
+Scratch Exchange::take_spare() {
+    Scratch spare;
+    if (!spares_.empty()) {
+        spare = std::move(spares_.back());
+        spares_.pop_back();
+    }
+    return spare;
+}
+
 void Exchange::send_next() {
     const Bundle& bundle = unsent_.front();
-    Sent& sent = sent_.emplace_back(Sent{std::move(spare_for_sending_), bundle.bytes});
+    Sent& sent = sent_.emplace_back(Sent{take_spare(), bundle.bytes});
     std::byte* const start = sent.buffer.get(bundle.bytes).data();
     std::byte* next = start;
     for (const auto& [step, task] : bundle.cells) {
@@ -69,7 +78,7 @@ void Exchange::send_next() {
 void Exchange::retire_oldest() {
     check(MPI_Wait(&sent_.front().request, MPI_STATUS_IGNORE));
     bytes_in_flight_ -= sent_.front().bytes;
-    spare_for_sending_ = std::move(sent_.front().buffer);
+    spares_.push_back(std::move(sent_.front().buffer));
     sent_.pop_front();
 }
 
@@ -105,7 +114,7 @@ const std::byte* Exchange::receive(int rank, std::size_t bytes) {
         int size = 0;
         check(MPI_Probe(rank, tag, comm_.handle(), &status));
         check(MPI_Get_count(&status, MPI_BYTE, &size));
-        received.buffer = std::move(spare_for_receiving_);
+        received.buffer = take_spare();
         const auto message = received.buffer.get(static_cast<std::size_t>(size));
         check(
             MPI_Recv(message.data(), size, MPI_BYTE, rank, tag, comm_.handle(), MPI_STATUS_IGNORE));
@@ -114,7 +123,7 @@ const std::byte* Exchange::receive(int rank, std::size_t bytes) {
     const std::byte* const piece = received.rest.data();
     received.rest = received.rest.subspan(bytes);
     if (received.rest.empty()) {
-        spare_for_receiving_ = std::move(received.buffer);  // Valid until the next call.
+        spares_.push_back(std::move(received.buffer));  // Valid until the next call.
     }
     return piece;
 }

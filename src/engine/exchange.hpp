@@ -55,6 +55,7 @@ private:
     };
 
     [[nodiscard]] bool has_room() const noexcept;
+    [[nodiscard]] Scratch take_spare();
     void send_next();
     void send_through(std::size_t owned);
     void retire_oldest();
@@ -66,8 +67,7 @@ private:
     std::size_t bytes_in_flight_ = 0;
     std::size_t collected_ = 0;
     std::unordered_map<int, Received> received_;
-    Scratch spare_for_sending_;
-    Scratch spare_for_receiving_;
+    std::vector<Scratch> spares_;  ///< Fresh memory costs more to touch than to fill.
 };
 
 }  // namespace cistern::engine

@@ -11,6 +11,20 @@
 
 namespace cistern::engine {
 
+struct AttributeKey {
+    std::optional<std::string> path;  ///< Within the iteration; unset for the file's root group.
+    std::string name;
+
+    friend auto operator<=>(const AttributeKey&, const AttributeKey&) = default;
+};
+
+struct AttributeChange {
+    std::optional<Value> value;  ///< Without one, the attribute is removed.
+    bool must_exist = false;
+};
+
+using Attributes = std::map<AttributeKey, AttributeChange>;
+
 /// What happens to one dataset in a round.
 struct Step {
     std::string name;
@@ -21,6 +35,7 @@ struct Step {
     bool has_blocks = false;            ///< On any rank.
     bool is_covered = false;            ///< It is new, of fixed size, and all of it is given now.
     std::uint64_t added_bytes = 0;      ///< By how much it grows, in whole chunks and unfiltered.
+    Attributes attributes = {};         ///< Of a dataset that the last round creates.
 
     std::shared_ptr<const std::vector<layout::Task>> tasks = {};  ///< Never null.
     std::vector<Source> sources = {};
@@ -40,20 +55,6 @@ struct Round {
     std::vector<std::string> removals;  ///< They exist, and go first.
     std::vector<Step> steps;            ///< By name.
 };
-
-struct AttributeKey {
-    std::optional<std::string> path;  ///< Within the iteration; unset for the file's root group.
-    std::string name;
-
-    friend auto operator<=>(const AttributeKey&, const AttributeKey&) = default;
-};
-
-struct AttributeChange {
-    std::optional<Value> value;  ///< Without one, the attribute is removed.
-    bool must_exist = false;
-};
-
-using Attributes = std::map<AttributeKey, AttributeChange>;
 
 /// Something that an iteration held before it was begun.
 struct Found {

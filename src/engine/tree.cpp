@@ -2,7 +2,6 @@
 
 #include "core/limits.hpp"
 #include "core/message.hpp"
-#include "h5/attribute.hpp"
 #include "h5/file.hpp"
 #include "h5/filters.hpp"
 #include "h5/header.hpp"
@@ -12,9 +11,6 @@ namespace cistern::engine {
 namespace {
 
 using h5::check;
-
-/// Each open dataset takes a few KiB.
-constexpr std::size_t most_open_datasets = 2048;
 
 h5::Properties new_properties(hid_t kind) {
     return h5::Properties(check(H5Pcreate(kind), "create a property list"));
@@ -68,7 +64,6 @@ Tree::Tree(h5::File file, const Target& target, h5::Fill zeroing)
 }
 
 void Tree::remove(const std::string& path) {
-    open_.clear();
     if (is_in_place_) {
         if (const hid_t object = H5Oopen(group_, path.c_str(), H5P_DEFAULT); object >= 0) {
             removed_.emplace_back(object);  // A link that leads nowhere has no space to keep.
@@ -94,16 +89,17 @@ h5::Dataset Tree::create(const Step& step) {
 }
 
 h5::Dataset Tree::open(const std::string& name) {
-    if (auto kept = open_.extract(name)) {
-        return std::move(kept.mapped());
-    }
     return h5::Dataset(
         check(H5Dopen2(group_, name.c_str(), dataset_access_), "open the dataset", name));
 }
 
 h5::Dataset Tree::prepare(const Step& step) {
     if (step.is_new) {
-        return create(step);
+        h5::Dataset dataset = create(step);
+        for (const auto& [key, change] : step.attributes) {
+            set_attribute(dataset, {}, key, change, false);
+        }
+        return dataset;
     }
     h5::Dataset dataset = open(step.name);
     if (step.resized && set_extent(dataset, *step.resized, step.name)) {
@@ -114,44 +110,32 @@ h5::Dataset Tree::prepare(const Step& step) {
     return dataset;
 }
 
-void Tree::put_back(const std::string& name, h5::Dataset dataset) {
-    if (open_.size() < most_open_datasets) {
-        open_.emplace(name, std::move(dataset));
-    } else {
-        dataset.close();
+void Tree::set_attribute(hid_t location, const std::string& path, const AttributeKey& key,
+                         const AttributeChange& change, bool may_exist) {
+    const bool was_there = may_exist && h5::remove_attribute(location, path, key.name);
+    if (change.value) {
+        attribute_writer_.create(location, path, key.name, *change.value);
+    } else if (change.must_exist && !was_there) {
+        throw NotFoundError(concat("cannot remove the attribute ", quote(key.name), " of ",
+                                   key.path ? quote(*key.path) : "the file", ": there is none"));
     }
-}
-
-h5::Object Tree::open_or_create_group(const std::string& path) {
-    if (auto kept = open_.extract(path)) {
-        return h5::Object(kept.mapped().release());
-    }
-    const char* const name = path.empty() ? "." : path.c_str();
-    return h5::Object(
-        check(path.empty() || h5::has_link(group_, path)
-                  ? H5Oopen(group_, name, H5P_DEFAULT)
-                  : H5Gcreate2(group_, name, link_creation_, group_creation_, H5P_DEFAULT),
-              "open", path));
 }
 
 void Tree::set_attributes(const Attributes& attributes) {
-    h5::AttributeWriter writer;
-    for (auto entry = attributes.begin(); entry != attributes.end();) {
-        const std::optional<std::string>& path = entry->first.path;
-        h5::Object object = path ? open_or_create_group(*path)
-                                 : h5::Object(check(H5Oopen(file_, "/", H5P_DEFAULT), "open", "/"));
-        const bool may_have_some = !is_new_ || !path;
-        for (; entry != attributes.end() && entry->first.path == path; ++entry) {
-            const auto& [key, change] = *entry;
-            const bool was_there = may_have_some && h5::remove_attribute(object, key.name);
-            if (change.value) {
-                writer.create(object, key.name, *change.value);
-            } else if (change.must_exist && !was_there) {
-                throw NotFoundError(concat("cannot remove the attribute ", quote(key.name), " of ",
-                                           path ? quote(*path) : "the file", ": there is none"));
-            }
+    std::string_view known;  // The last path that was found to exist.
+    for (const auto& [key, change] : attributes) {
+        if (!key.path) {
+            set_attribute(file_, "/", key, change, true);
+            continue;
         }
-        object.close();
+        const std::string& path = *key.path;
+        if (path != std::exchange(known, path) && !h5::has_link(group_, path)) {
+            h5::Group(check(H5Gcreate2(group_, path.c_str(), link_creation_, group_creation_,
+                                       H5P_DEFAULT),
+                            "create the group", path))
+                .close();
+        }
+        set_attribute(group_, path, key, change, !is_new_);
     }
 }
 
@@ -168,9 +152,6 @@ void Tree::close(const Attributes& attributes) {
     h5::write_header(file_, id_, ranks_, is_compressed_);
     if (is_new_) {
         link();
-    }
-    for (auto& [name, dataset] : open_) {
-        dataset.close();
     }
     removed_.clear();
     group_.close();

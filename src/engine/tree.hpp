@@ -4,9 +4,7 @@
 #pragma once
 
 #include "engine/backend.hpp"
-#include "h5/type_cache.hpp"
-
-#include <unordered_map>
+#include "h5/attribute.hpp"
 
 namespace cistern::engine {
 
@@ -28,16 +26,14 @@ public:
     /// Creates or opens the step's dataset, and gives it its shape.
     [[nodiscard]] h5::Dataset prepare(const Step& step);
 
-    /// Takes a dataset back, and may keep it open for its attributes.
-    void put_back(const std::string& name, h5::Dataset dataset);
-
     /// Sets the attributes and the header, names the iteration, and closes the file.
     void close(const Attributes& attributes);
 
 private:
     h5::Dataset create(const Step& step);
     h5::Dataset open(const std::string& name);
-    h5::Object open_or_create_group(const std::string& path);
+    void set_attribute(hid_t location, const std::string& path, const AttributeKey& key,
+                       const AttributeChange& change, bool may_exist);
     void set_attributes(const Attributes& attributes);
     void link();
 
@@ -52,8 +48,8 @@ private:
     h5::Properties group_creation_;
     h5::Properties dataset_access_;
     h5::TypeCache types_;
+    h5::AttributeWriter attribute_writer_;
     h5::Group group_;
-    std::unordered_map<std::string, h5::Dataset> open_;
     /// What has been unlinked from a file that is written in place. While it is open its space is
     /// not used again, so the file stays as it was until the commit.
     std::vector<h5::Object> removed_;

@@ -10,24 +10,30 @@ AttributeWriter::AttributeWriter()
     check(H5Pset_char_encoding(utf8_name_, H5T_CSET_UTF8), "set the encoding of names");
 }
 
-void AttributeWriter::create(hid_t object, const std::string& name, const Value& value) {
+void AttributeWriter::create(hid_t location, const std::string& path, const std::string& name,
+                             const Value& value) {
     const hid_t type = types_[value.type];
     const Space array = value.shape.empty() ? Space() : make_space(value.shape);
-    Attribute attribute(
-        check(H5Acreate2(object, name.c_str(), type, value.shape.empty() ? scalar_ : array,
-                         utf8_name_, H5P_DEFAULT),
-              "create the attribute", name));
+    const hid_t space = value.shape.empty() ? scalar_ : array;
+    Attribute attribute(check(
+        path.empty() ? H5Acreate2(location, name.c_str(), type, space, utf8_name_, H5P_DEFAULT)
+                     : H5Acreate_by_name(location, path.c_str(), name.c_str(), type, space,
+                                         utf8_name_, H5P_DEFAULT, H5P_DEFAULT),
+        "create the attribute", name));
     if (!value.bytes.empty()) {
         check(H5Awrite(attribute, type, value.bytes.data()), "write the attribute", name);
     }
     attribute.close();
 }
 
-bool remove_attribute(hid_t object, const std::string& name) {
-    if (check(H5Aexists(object, name.c_str()), "look for the attribute", name) == 0) {
+bool remove_attribute(hid_t location, const std::string& path, const std::string& name) {
+    const char* const object = path.empty() ? "." : path.c_str();
+    if (check(H5Aexists_by_name(location, object, name.c_str(), H5P_DEFAULT),
+              "look for the attribute", name) == 0) {
         return false;
     }
-    check(H5Adelete(object, name.c_str()), "remove the attribute", name);
+    check(H5Adelete_by_name(location, object, name.c_str(), H5P_DEFAULT), "remove the attribute",
+          name);
     return true;
 }
 

@@ -14,7 +14,14 @@ public:
     AttributeWriter();
 
     /// \pre The object has no attribute of this name.
-    void create(hid_t object, const std::string& name, const Value& value);
+    void create(hid_t object, const std::string& name, const Value& value) {
+        create(object, {}, name, value);
+    }
+
+    /// The same for the object at a path below `location`. It is not opened, which for a dataset
+    /// costs more than several attributes do.
+    void create(hid_t location, const std::string& path, const std::string& name,
+                const Value& value);
 
 private:
     Properties utf8_name_;
@@ -23,6 +30,6 @@ private:
 };
 
 /// Removes an attribute, and returns whether there was one.
-bool remove_attribute(hid_t object, const std::string& name);
+bool remove_attribute(hid_t location, const std::string& path, const std::string& name);
 
 }  // namespace cistern::h5

@@ -62,7 +62,7 @@ std::vector<std::uint64_t> Allocator::prepare(const Round& round) {
             datasets_[index] = std::move(dataset);
         } else {
             addresses[index] = address_of(dataset, step);
-            tree_->put_back(step.name, std::move(dataset));
+            dataset.close();
         }
     }
     return addresses;
@@ -132,12 +132,8 @@ void Allocator::hand_out(std::uint64_t address, std::uint64_t bytes, bool must_b
     }
 }
 
-Growth Allocator::settle(const Round& round) {
-    for (std::size_t index = 0; index < datasets_.size(); ++index) {
-        if (datasets_[index].is_open()) {
-            tree_->put_back(round.steps[index].name, std::move(datasets_[index]));
-        }
-    }
+Growth Allocator::settle() {
+    std::ranges::for_each(datasets_, &h5::Dataset::close);
     datasets_.clear();
     addresses_.clear();
 

@@ -42,7 +42,7 @@ public:
     [[nodiscard]] std::uint64_t reserve(const Round& round, std::size_t step, const Claim& claim);
 
     /// Ends the round.
-    [[nodiscard]] Growth settle(const Round& round);
+    [[nodiscard]] Growth settle();
 
     /// Finishes the metadata, in memory.
     void seal(const Attributes& attributes);

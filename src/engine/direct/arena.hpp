@@ -15,7 +15,8 @@ class Arena {
 public:
     std::span<std::byte> take(std::size_t size) {
         if (size > rest_.size()) {
-            rest_ = blocks_.emplace_back().get(std::max(size, block_bytes));
+            const std::size_t bytes = std::min(2 * std::max(size, last_.size()), most_block_bytes);
+            rest_ = blocks_.emplace_back().get(std::max(size, bytes));
             last_ = rest_;
         }
         used_ += size;
@@ -34,7 +35,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t block_bytes = std::size_t{8} << 20U;
+    static constexpr std::size_t most_block_bytes = std::size_t{8} << 20U;
 
     std::vector<Scratch> blocks_;
     std::span<std::byte> last_;

@@ -183,7 +183,7 @@ private:
             has_chunks ? claim_chunks(outcome) : std::pair<std::vector<Slot*>, Parcels>();
         Packer out;
         on_root(outcome, [&] {
-            const Growth growth = allocator_->settle(round);
+            const Growth growth = allocator_->settle();
             out.number(growth.span.start).number(growth.span.end).flag(growth.is_allocated);
             std::ranges::for_each(addresses, [&](std::uint64_t address) { out.number(address); });
         });

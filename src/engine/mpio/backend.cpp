@@ -88,9 +88,6 @@ public:
             }
         }
         comm_.agree(outcome);
-        for (std::size_t index = 0; index < datasets.size(); ++index) {
-            tree_->put_back(round->steps[index].name, std::move(datasets[index]));
-        }
     }
 
     void seal(const Attributes& attributes) override {

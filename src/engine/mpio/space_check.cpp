@@ -15,6 +15,14 @@ std::uint64_t add(std::uint64_t sum, std::uint64_t bytes) {
     return std::min(sum + std::min(bytes, limits::dataset_bytes), limits::dataset_bytes);
 }
 
+std::uint64_t bytes_of(const Attributes& attributes) {
+    std::uint64_t bytes = 0;
+    for (const auto& [key, change] : attributes) {
+        bytes += entry_bytes + key.name.size() + (change.value ? change.value->bytes.size() : 0);
+    }
+    return bytes;
+}
+
 }  // namespace
 
 void SpaceCheck::check_metadata() {
@@ -32,7 +40,7 @@ void SpaceCheck::reserve(const Round& round) {
             bytes =
                 add(bytes, object_bytes + step.name.size() + (step.is_chunked() ? index_bytes : 0));
         }
-        bytes = add(bytes, step.added_bytes);
+        bytes = add(add(bytes, step.added_bytes), bytes_of(step.attributes));
         if (step.is_chunked()) {
             bytes = add(bytes, step.added_bytes / step.bytes_of(step.storage.chunk) * entry_bytes);
         }
@@ -40,13 +48,7 @@ void SpaceCheck::reserve(const Round& round) {
     reserve(bytes);
 }
 
-void SpaceCheck::reserve(const Attributes& attributes) {
-    std::uint64_t bytes = 0;
-    for (const auto& [key, change] : attributes) {
-        bytes += entry_bytes + key.name.size() + (change.value ? change.value->bytes.size() : 0);
-    }
-    reserve(bytes);
-}
+void SpaceCheck::reserve(const Attributes& attributes) { reserve(bytes_of(attributes)); }
 
 void SpaceCheck::reserve(std::uint64_t bytes) {
     expected_ = add(expected_, bytes);

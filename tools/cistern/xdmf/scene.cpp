@@ -186,8 +186,8 @@ private:
         for (std::size_t i = 0; i < 3; ++i) {
             for (const std::string& part : records) {
                 const std::string name = join(part, {particle_frame_[i]});
-                if (const auto shape = shape_of(name); grid.shape.empty() && shape) {
-                    grid.shape = *shape;
+                if (auto shape = shape_of(name); grid.shape.empty() && shape) {
+                    grid.shape = std::move(*shape);
                 }
             }
         }
