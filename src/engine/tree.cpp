@@ -64,6 +64,9 @@ Tree::Tree(h5::File file, const Target& target, h5::Fill zeroing)
 }
 
 void Tree::remove(const std::string& path) {
+    if (!datasets_.empty()) {
+        datasets_ = {};
+    }
     if (is_in_place_) {
         if (const hid_t object = H5Oopen(group_, path.c_str(), H5P_DEFAULT); object >= 0) {
             removed_.emplace_back(object);  // A link that leads nowhere has no space to keep.
@@ -96,6 +99,9 @@ h5::Dataset Tree::open(const std::string& name) {
 h5::Dataset Tree::prepare(const Step& step) {
     if (step.is_new) {
         h5::Dataset dataset = create(step);
+        if (step.attributes.empty()) {
+            datasets_.insert(step.name);
+        }
         for (const auto& [key, change] : step.attributes) {
             set_attribute(dataset, {}, key, change, false);
         }
@@ -129,7 +135,8 @@ void Tree::set_attributes(const Attributes& attributes) {
             continue;
         }
         const std::string& path = *key.path;
-        if (path != std::exchange(known, path) && !h5::has_link(group_, path)) {
+        if (path != std::exchange(known, path) && !datasets_.contains(path) &&
+            !h5::has_link(group_, path)) {
             h5::Group(check(H5Gcreate2(group_, path.c_str(), link_creation_, group_creation_,
                                        H5P_DEFAULT),
                             "create the group", path))

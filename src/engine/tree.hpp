@@ -6,6 +6,8 @@
 #include "engine/backend.hpp"
 #include "h5/attribute.hpp"
 
+#include <unordered_set>
+
 namespace cistern::engine {
 
 /// Sets what suits both engines: the format, and few, large pieces of metadata.
@@ -50,6 +52,7 @@ private:
     h5::TypeCache types_;
     h5::AttributeWriter attribute_writer_;
     h5::Group group_;
+    std::unordered_set<std::string> datasets_;  ///< Some that exist, to spare looking them up.
     /// What has been unlinked from a file that is written in place. While it is open its space is
     /// not used again, so the file stays as it was until the commit.
     std::vector<h5::Object> removed_;

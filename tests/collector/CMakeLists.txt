@@ -26,3 +26,10 @@ cistern_add_run(collector-programs COMMAND $<TARGET_FILE:test-collector-programs
 
 cistern_add_test(collector-large SOURCES large_test.cpp
   LIBRARIES cistern-test-harness RANKS 1 2 BOTH_ENGINES)
+
+cistern_add_run(collector-nodes COMMAND $<TARGET_FILE:test-collector> RANKS 3 BOTH_ENGINES
+  ENVIRONMENT CISTERN_TEST_MANY_NODES=1)
+cistern_add_test(collector-platform SOURCES platform_test.cpp
+  LIBRARIES cistern-test-harness RANKS 2 LABELS threads)
+cistern_add_run(collector-platform-other COMMAND $<TARGET_FILE:test-collector-platform> RANKS 2
+  ENVIRONMENT CISTERN_TEST_MANY_NODES=1 CISTERN_TEST_THREAD_SINGLE=1)

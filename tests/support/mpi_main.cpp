@@ -38,9 +38,21 @@ bool tag_the_log() {
 
 }  // namespace
 
+/// With `CISTERN_TEST_MANY_NODES`, every rank seems to have a node of its own.
+extern "C" int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info,
+                                   MPI_Comm* newcomm) {
+    if (std::getenv("CISTERN_TEST_MANY_NODES") == nullptr) {
+        return PMPI_Comm_split_type(comm, split_type, key, info, newcomm);
+    }
+    int rank = 0;
+    PMPI_Comm_rank(comm, &rank);
+    return PMPI_Comm_split(comm, rank, key, newcomm);
+}
+
 int main(int argc, char** argv) {
+    const bool is_single = std::getenv("CISTERN_TEST_THREAD_SINGLE") != nullptr;
     int provided = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(&argc, &argv, is_single ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED, &provided);
     setenv("BOOST_TEST_REPORT_LEVEL", test::rank() == 0 ? "short" : "no", 0);
     setenv("BOOST_TEST_COLOR_OUTPUT", "no", 0);
     // A crashed rank must end the job, not go on to the next case's collective calls.

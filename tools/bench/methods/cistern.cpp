@@ -4,6 +4,8 @@
 
 #include <cistern/cistern.hpp>
 
+#include <hdf5.h>
+
 #include <optional>
 
 namespace bench {
@@ -86,6 +88,17 @@ private:
     cistern::WriteStats stats_;
 };
 
+class CisternMpio final : public Cistern {
+public:
+    CisternMpio() : Cistern({.engine = cistern::Engine::mpio}) {}
+
+    /// It refuses to compress with an older HDF5.
+    [[nodiscard]] bool supports(const Workload& workload, Phase /*phase*/) const override {
+        constexpr bool has_filters = H5_VERSION_GE(1, 14, 0);
+        return has_filters || !workload.compressed;
+    }
+};
+
 /// Only the time for which the caller is blocked counts. The arrays are moved in.
 class CisternAsync final : public Cistern {
 public:
@@ -117,9 +130,7 @@ private:
 
 std::unique_ptr<Method> make_cistern_default() { return std::make_unique<Cistern>(); }
 
-std::unique_ptr<Method> make_cistern_mpio() {
-    return std::make_unique<Cistern>(cistern::Options{.engine = cistern::Engine::mpio});
-}
+std::unique_ptr<Method> make_cistern_mpio() { return std::make_unique<CisternMpio>(); }
 
 std::unique_ptr<Method> make_cistern_async() { return std::make_unique<CisternAsync>(); }
 
