@@ -28,7 +28,7 @@ void simulate(int steps, int cells) {
     cistern::ParallelDataCollector series(domain.comm, "out/heat", cistern::Access::create);
     const auto report = [&](const char* deed, std::uint64_t step) {
         if (domain.rank == 0) {
-            std::cout << deed << " out/heat_" << step << ".h5" << std::endl;
+            std::cout << deed << " out/heat_" << step << ".h5\n" << std::flush;
         }
     };
 

@@ -129,8 +129,8 @@ void AttributeBook::forget(const std::string& path) {
     erase_within(recent_, path);
 }
 
-void AttributeBook::end_round(const std::vector<std::string>& removed) {
-    for (const std::string& path : removed) {
+void AttributeBook::end_round(const std::map<std::string, int>& removed) {
+    for (const auto& [path, rank] : removed) {
         erase_within(earlier_, path);
     }
     if (earlier_.empty()) {

@@ -18,7 +18,7 @@ public:
 
     /// Local. Ends a round, in which some rank has removed these paths. What this rank had set on
     /// them before that round is forgotten.
-    void end_round(const std::vector<std::string>& removed);
+    void end_round(const std::map<std::string, int>& removed);
 
     /// Collective. All ranks' attributes. \throws MismatchError if two differ on one.
     [[nodiscard]] engine::Attributes merge(const comm::Communicator& comm) &&;

@@ -116,11 +116,12 @@ engine::Round Iteration::plan_round(const comm::Verdict& verdict, Tally& tally) 
     comm_.together([&] {
         const Policy policy{site.options(), site.access(), work_.engine == Engine::mpio, rank_,
                             [&](const std::string& text) { site.warn_once(text); }};
-        round = schedule(layout::make_plan(census), policy, inventory_, queue_);
+        const layout::Plan plan = layout::make_plan(census);
+        round = schedule(plan, policy, inventory_, queue_);
+        attributes_.end_round(plan.removals);
     });
     tally = sum_up(census.extents, rank_);
     queue_ = {};
-    attributes_.end_round(round.removals);
     count_bytes(round, meter_);
     return round;
 }
@@ -132,6 +133,7 @@ void Iteration::write(engine::Round round, bool may_defer) {
 }
 
 void Iteration::write_last_round(const comm::Verdict& verdict) {
+    has_borrowed_ = queue_.has_borrowed();
     Tally unused;
     engine::Round round = plan_round(verdict, unused);
     engine::Attributes attributes;
@@ -256,8 +258,9 @@ void Iteration::fail(const Failure& failure) noexcept {
     work_.backend->abandon();
     if (!awaits_collective_close()) {
         dispose();
+    } else if (work_.draft && !work_.draft->in_place()) {
+        work_.draft.reset();  // A file in place stays locked, as closing it will still change it.
     }
-    work_.draft.reset();
 }
 
 bool Iteration::awaits_collective_close() const noexcept {

@@ -46,6 +46,8 @@ public:
     /// \{
     [[nodiscard]] bool is_open() const noexcept { return state_ == State::open; }
     [[nodiscard]] bool is_in_background() const noexcept { return state_ == State::background; }
+    /// Whether its last round reads memory that is the program's.
+    [[nodiscard]] bool has_borrowed() const noexcept { return has_borrowed_; }
     [[nodiscard]] bool awaits_collective_close() const noexcept;
 
     /// Local. Waits for this rank's background work, and returns whether it has failed.
@@ -82,6 +84,7 @@ private:
     int rank_;
     std::string file_pattern_;
     State state_ = State::open;
+    bool has_borrowed_ = false;
     Outcome mistake_;  ///< This rank's: of a local call, or of writing its last bytes.
     Outcome failure_;  ///< What has ended the iteration.
     Queue queue_;

@@ -78,6 +78,7 @@ const std::string& Queue::put(std::string_view name, Payload data, const Block& 
         auto& [path, entry] = add(name, wish);
         add_block(entry.offer, local);
         if (bytes > 0) {
+            has_borrowed_ = has_borrowed_ || !data.owner;
             blocks_[path].push_back({std::move(data), std::move(local.memory)});
             bytes_ += bytes;
         }

@@ -29,6 +29,7 @@ public:
 
     [[nodiscard]] bool empty() const noexcept;
     [[nodiscard]] std::uint64_t bytes() const noexcept { return bytes_; }
+    [[nodiscard]] bool has_borrowed() const noexcept { return has_borrowed_; }
     [[nodiscard]] const layout::Record& record() const noexcept { return record_; }
 
     /// A dataset's blocks that have elements, in call order.
@@ -43,6 +44,7 @@ private:
     layout::Record record_;
     std::map<std::string, std::vector<QueuedBlock>> blocks_;
     std::uint64_t bytes_ = 0;
+    bool has_borrowed_ = false;
 };
 
 }  // namespace cistern::collector

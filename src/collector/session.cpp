@@ -110,7 +110,10 @@ void Session::close(bool is_hurried) {
     Ballot ballot = Ballot(Call::close).with(Signal::leaving).with(Signal::hurried, is_hurried);
     if (iteration_) {
         iteration_->abandon("its collector was closed before its commit");
-        ballot.with(Signal::failed, iteration_->is_in_background() && iteration_->join());
+        // Unwinding may have freed borrowed data while it was being written.
+        ballot.with(Signal::failed,
+                    iteration_->is_in_background() &&
+                        (iteration_->join() || (is_hurried && iteration_->has_borrowed())));
     }
     state_ = State::parting;
     gate_.post(ballot);
@@ -150,7 +153,7 @@ void Session::part(const Verdict& verdict) {
     }
     end_ = desertion(verdict);
     if (verdict.any(Signal::failed)) {
-        give_up_background("a rank could not write its bytes");
+        give_up_background("a rank could not write its bytes, or an exception may have freed them");
     } else if (has_background) {
         iteration_->conclude_alone();
     }

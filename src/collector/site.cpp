@@ -78,7 +78,7 @@ Start Site::way_to_start(const std::filesystem::path& file) const {
     const bool is_one_file = catalog_->pattern().is_one_file();
     if ((!is_one_file && access_ == Access::create) ||
         sys::type_at(file) != std::filesystem::file_type::regular) {
-        return Start::empty;
+        return is_one_file ? Start::first : Start::empty;
     }
     return is_one_file ? Start::in_place : Start::copy;
 }
@@ -92,7 +92,7 @@ Workpiece Site::start(std::uint64_t id, engine::Meter& meter) {
         if (start == Start::copy) {
             (void)reader::open_iteration(file, id, handles_);  // For an error under the right name.
         }
-        work.draft = std::make_unique<series::Draft>(file, start);
+        work.draft = std::make_unique<series::Draft>(file, start, is_durable());
         const series::Draft& draft = *work.draft;
         return Packer()
             .text(draft.path().native())
@@ -111,14 +111,15 @@ Workpiece Site::start(std::uint64_t id, engine::Meter& meter) {
                                     is_on_one_node_);
     });
 
-    work.has_contents = start != Start::empty && access_ != Access::create;
+    const bool is_empty = start == Start::empty || start == Start::first;
+    work.has_contents = !is_empty && access_ != Access::create;
     const engine::Target target{.comm = comm_,
                                 .meter = meter,
                                 .path = path,
                                 .file = work.draft ? &work.draft->file() : nullptr,
                                 .id = id,
                                 .size_bytes = in.number(),
-                                .is_empty = start == Start::empty,
+                                .is_empty = is_empty,
                                 .is_in_place = start == Start::in_place,
                                 .keeps_contents = work.has_contents,
                                 .durable = is_durable()};

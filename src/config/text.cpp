@@ -43,10 +43,11 @@ std::string fold(std::string_view text) {
 
 std::optional<std::uint64_t> to_count(std::string_view text) {
     const std::string_view digits = trim(text);
-    const char* const end = digits.data() + digits.size();
     std::uint64_t count = 0;
-    const auto read = std::from_chars(digits.data(), end, count);
-    return read.ec == std::errc() && read.ptr == end ? std::optional(count) : std::nullopt;
+    const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), count);
+    return read.ec == std::errc() && read.ptr == digits.data() + digits.size()
+               ? std::optional(count)
+               : std::nullopt;
 }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {

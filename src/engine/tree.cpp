@@ -53,11 +53,12 @@ Tree::Tree(h5::File file, const Target& target, h5::Fill zeroing)
     check(H5Pset_obj_track_times(group_creation_, false), action);
     check(H5Pset_chunk_cache(dataset_access_, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT), action);
 
-    const std::string path = h5::iteration_path(id_);
     if (!target.is_empty) {
         h5::register_filters();
-        is_new_ = !target.keeps_contents || !h5::has_link(file_, path);
+        old_path_ = h5::find_iteration(file_, id_);
+        is_new_ = !target.keeps_contents || !old_path_;
     }
+    const std::string path = old_path_.value_or(h5::iteration_path(id_));
     group_ = h5::Group(check(is_new_ ? H5Gcreate_anon(file_, group_creation_, H5P_DEFAULT)
                                      : H5Gopen2(file_, path.c_str(), H5P_DEFAULT),
                              "open the group", path));
@@ -147,8 +148,8 @@ void Tree::set_attributes(const Attributes& attributes) {
 }
 
 void Tree::link() {
-    const std::string path = h5::iteration_path(id_);
-    if (h5::has_link(file_, path)) {
+    const std::string path = old_path_.value_or(h5::iteration_path(id_));
+    if (old_path_) {
         check(H5Ldelete(file_, path.c_str(), H5P_DEFAULT), "replace", path);
     }
     check(H5Olink(group_, file_, path.c_str(), H5P_DEFAULT, H5P_DEFAULT), "create", path);

@@ -41,6 +41,7 @@ private:
 
     h5::File file_;
     std::uint64_t id_;
+    std::optional<std::string> old_path_;  ///< Where the file had this iteration.
     int ranks_;
     h5::Fill zeroing_;
     bool is_in_place_;

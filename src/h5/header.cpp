@@ -19,6 +19,7 @@ namespace {
 constexpr std::string_view writing = "write the header's";
 constexpr std::string_view reading = "read the header's";
 constexpr std::uint64_t splash_major = 4;
+constexpr std::size_t most_digits = 20;
 
 /// The number that `text` starts with; 0 if there is none.
 std::uint64_t leading_number(std::string_view text) {
@@ -32,7 +33,7 @@ std::optional<std::uint64_t> iteration_named(std::string_view name) {
     std::uint64_t id = 0;
     const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), id);
     const bool is_number = error == std::errc() && end == name.data() + name.size();
-    return is_number ? std::optional(id) : std::nullopt;
+    return is_number && name.size() <= most_digits ? std::optional(id) : std::nullopt;
 }
 
 std::vector<std::string> children_of_data(hid_t file) {
@@ -151,12 +152,11 @@ std::vector<std::uint64_t> iterations_in(hid_t file) {
 }
 
 std::optional<std::string> find_iteration(hid_t file, std::uint64_t id) {
-    if (std::string path = iteration_path(id); has_link(file, path)) {
-        return path;
-    }
-    for (const std::string& name : children_of_data(file)) {
-        if (iteration_named(name) == id) {
-            return "/data/" + name;
+    // Trying each width takes the same time however many iterations there are.
+    for (std::string name = std::to_string(id); name.size() <= most_digits;
+         name.insert(0, 1, '0')) {
+        if (std::string path = "/data/" + name; has_link(file, path)) {
+            return path;
         }
     }
     return std::nullopt;

@@ -14,8 +14,10 @@ namespace cistern::series {
 namespace fs = std::filesystem;
 using sys::File;
 
-Draft::Draft(fs::path target, Start start)
-    : target_(std::move(target)), in_place_(start == Start::in_place) {
+Draft::Draft(fs::path target, Start start, bool durable)
+    : target_(std::move(target)),
+      in_place_(start == Start::in_place),
+      must_be_first_(start == Start::first) {
     if (sys::type_at(target_) == fs::file_type::directory) {
         throw IoError(concat("cannot write ", quote(target_.native()), ": it is a directory"));
     }
@@ -23,7 +25,11 @@ Draft::Draft(fs::path target, Start start)
         open_target();
         return;
     }
-    new_directories_ = sys::make_directories(sys::parent_of(target_));
+    for (const fs::path& directory : sys::make_directories(sys::parent_of(target_))) {
+        if (durable) {
+            sys::sync_directory(sys::parent_of(directory));
+        }
+    }
     try {
         create_temporary();
         if (start == Start::copy) {
@@ -41,7 +47,7 @@ Draft& Draft::operator=(Draft&& other) noexcept {
         target_ = std::move(other.target_);
         file_ = std::move(other.file_);
         lock_file_ = std::move(other.lock_file_);
-        new_directories_ = std::move(other.new_directories_);
+        must_be_first_ = other.must_be_first_;
         in_place_ = other.in_place_;
     }
     return *this;
@@ -83,6 +89,10 @@ void Draft::publish(bool durable) {
     }
     // Closing a twin reports delayed write errors, as on NFS, and keeps the lock.
     file_.duplicate().close();
+    if (must_be_first_ && sys::type_at(target_) == fs::file_type::regular) {
+        throw IoError(
+            concat("cannot write ", quote(target_.native()), ": another job has created it"));
+    }
     if (!in_place_) {
         file_.rename(target_);
     }
@@ -90,9 +100,6 @@ void Draft::publish(bool durable) {
     discard();
     if (durable && !in_place_) {
         sys::sync_directory(sys::parent_of(target_));
-        for (const fs::path& directory : new_directories_) {
-            sys::sync_directory(sys::parent_of(directory));
-        }
     }
 }
 

@@ -13,14 +13,15 @@ class Draft {
 public:
     enum class Start {
         empty,     ///< A hidden temporary file beside the target.
-        copy,      ///< The same, with the target's contents and permissions.
+        first,     ///< The same, but it must not replace a target that appears meanwhile.
+        copy,      ///< As `empty`, with the target's contents and permissions.
         in_place,  ///< The target itself.
     };
 
-    /// Creates missing directories.
+    /// Creates missing directories, and with `durable` syncs their names.
     /// \throws IoError, also for a target that is a directory, or that another job writes in
     /// place; NotFoundError if the target is needed and missing.
-    Draft(std::filesystem::path target, Start start);
+    Draft(std::filesystem::path target, Start start, bool durable = false);
 
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
@@ -49,8 +50,8 @@ private:
     std::filesystem::path target_;
     sys::File file_;  ///< Open for as long as there is something to publish or discard.
     sys::File lock_file_;
-    std::vector<std::filesystem::path> new_directories_;
     bool in_place_ = false;
+    bool must_be_first_ = false;
 };
 
 }  // namespace cistern::series

@@ -105,6 +105,10 @@ std::span<iovec> skip(std::span<iovec> pieces, std::size_t bytes) {
 File::File(std::filesystem::path path, Mode mode) : File() {
     path_ = std::move(path);
     descriptor_ = uninterrupted([&] { return open(path_.c_str(), open_flags(mode), 0666); });
+    if (descriptor_ < 0 && errno == EWOULDBLOCK) {  // A file server's lease must first be broken.
+        descriptor_ = uninterrupted(
+            [&] { return open(path_.c_str(), open_flags(mode) & ~O_NONBLOCK, 0666); });
+    }
     if (descriptor_ < 0) {
         throw_errno(mode == Mode::create_new ? "create" : "open", path_);
     }

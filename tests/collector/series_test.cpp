@@ -251,6 +251,70 @@ BOOST_AUTO_TEST_CASE(a_time_history_gains_a_row_with_each_commit) {
     BOOST_CHECK(files() == Names{"history.h5"});
 }
 
+BOOST_AUTO_TEST_CASE(of_two_jobs_that_create_the_one_file_the_second_is_refused) {
+    series = directory / "all.h5";
+    ParallelDataCollector late = open();
+    Writer step = late.begin(2);
+    ParallelDataCollector early = open();
+    write_mark(early, 1);
+    check_fails_together<IoError>([&] { step.commit(); }, {"another job"});
+    check_mark(1);
+}
+
+BOOST_AUTO_TEST_CASE(an_abandoned_writer_cannot_undo_a_later_job_in_the_one_file) {
+    series = directory / "all.h5";
+    ParallelDataCollector first = open();
+    write_mark(first, 1);
+    first.begin(2).write("x", Ints(1000));
+    ParallelDataCollector second = open();
+    if (engine_under_test() == Engine::mpio) {  // It has yet to close the file.
+        check_fails_together<IoError>([&] { write_mark(second, 3); }, {"another job"});
+        first.wait();
+    }
+    write_mark(second, 3);
+    first.close();
+    check_mark(1);
+    check_mark(3);
+}
+
+BOOST_AUTO_TEST_CASE(a_replaced_dataset_gets_attributes_that_were_set_rounds_before) {
+    write(0, [](Writer& step) { step.write("b", Ints{1}); });
+    const auto replace = [](Writer& step) {
+        step.set_attribute("b", "unitSI", 2.0);
+        step.write("a", Ints{2});
+        step.write("b", Ints{3});
+    };
+    BOOST_CHECK_EQUAL(write(0, replace, Access::append)->attribute<double>("b", "unitSI"), 2.0);
+}
+
+BOOST_AUTO_TEST_CASE(an_iteration_with_a_padded_group_keeps_its_contents) {
+    series = directory / "padded.h5";
+    on_first_rank([&] {
+        BOOST_CHECK_EQUAL(run({std::getenv("CISTERN_TEST_PYTHON"), "-c",
+                               "import sys, h5py\n"
+                               "with h5py.File(sys.argv[1], 'w') as f: f['data/00100/old'] = [1]",
+                               series}),
+                          0);
+    });
+    ParallelDataCollector out = open(Access::append);
+    write_mark(out, 100);
+    BOOST_CHECK(out.read(100).datasets() == (Names{"old", "x"}));
+}
+
+BOOST_AUTO_TEST_CASE(unwinding_does_not_publish_borrowed_data_that_may_be_gone) {
+    const Ints data(1000);
+    try {
+        ParallelDataCollector out = open(Access::create, {.engine = Engine::direct});
+        Writer step = out.begin(0);
+        step.put("x", borrow(data));
+        step.commit_async();
+        throw std::runtime_error("the simulation has failed");
+    } catch (const std::runtime_error&) {
+        barrier();
+    }
+    BOOST_CHECK(files().empty());
+}
+
 BOOST_AUTO_TEST_CASE(an_abandoned_iteration_leaves_the_one_file_readable) {
     series = directory / "all.h5";
     ParallelDataCollector out = open();

@@ -49,6 +49,13 @@ void check_writable_as_bytes(hid_t dataset, hid_t type, const Step& step) {
         H5Pget_external_count(creation) > 0) {
         refuse("compact, virtual or external storage", "");
     }
+    unsigned edges = 0;
+    if (step.is_filtered()) {
+        check(H5Pget_chunk_opts(creation, &edges), "inspect", step.name);
+    }
+    if ((edges & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) != 0) {
+        refuse("a dataset whose edge chunks are unfiltered");
+    }
     if (!has_same_bytes(h5::Datatype(check(H5Dget_type(dataset), "inspect", step.name)), type)) {
         refuse("elements of another byte order or layout");
     }

@@ -40,11 +40,11 @@ void check_filters(const Step& step) {
 std::string inspect(const Target& target) {
     const h5::File file = h5::open_for_reading(target.path);
     h5::check_format(file, target.path);
-    const std::string path = h5::iteration_path(target.id);
-    if (!target.keeps_contents || !h5::has_link(file, path)) {
+    const auto path = target.keeps_contents ? h5::find_iteration(file, target.id) : std::nullopt;
+    if (!path) {
         return {};
     }
-    return survey(h5::Group(h5::check(H5Gopen2(file, path.c_str(), H5P_DEFAULT), "open", path)));
+    return survey(h5::Group(h5::check(H5Gopen2(file, path->c_str(), H5P_DEFAULT), "open", *path)));
 }
 
 class Mpio final : public Backend {
