@@ -106,9 +106,9 @@ std::optional<Pattern::Match> Pattern::match(std::string_view file_name) const {
 
 std::optional<std::uint64_t> parse_id(std::string_view digits) {
     std::uint64_t id = 0;
-    const char* const end = digits.data() + digits.size();
-    const auto [stop, error] = std::from_chars(digits.data(), end, id);
-    return error == std::errc() && stop == end ? std::optional(id) : std::nullopt;
+    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), id);
+    return error == std::errc() && stop == digits.data() + digits.size() ? std::optional(id)
+                                                                         : std::nullopt;
 }
 
 }  // namespace cistern::series

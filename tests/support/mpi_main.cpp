@@ -38,9 +38,10 @@ bool tag_the_log() {
 
 }  // namespace
 
-/// With `CISTERN_TEST_MANY_NODES`, every rank seems to have a node of its own.
-extern "C" int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info,
-                                   MPI_Comm* newcomm) {
+/// With `CISTERN_TEST_MANY_NODES`, every rank seems to have a node of its own. A test may bring
+/// another definition.
+extern "C" [[gnu::weak]] int MPI_Comm_split_type(MPI_Comm comm, int split_type, int key,
+                                                 MPI_Info info, MPI_Comm* newcomm) {
     if (std::getenv("CISTERN_TEST_MANY_NODES") == nullptr) {
         return PMPI_Comm_split_type(comm, split_type, key, info, newcomm);
     }
