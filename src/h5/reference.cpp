@@ -89,13 +89,35 @@ std::optional<Region> follow(const Region& region, const std::string& path) {
     return target;
 }
 
+/// From version 1.12 on, HDF5 refuses to write any reference through MPI-IO, though one to an
+/// object is only its address. Returns false, having done nothing, for any other kind of file.
+bool write_through_mpi(hid_t dataset, const Reference& reference) {
+    constexpr std::string_view action = "write a reference";
+    const File file(check(H5Iget_file_id(dataset), action));
+    if (H5Pget_driver(Properties(check(H5Fget_access_plist(file), action))) != H5FD_MPIO) {
+        return false;
+    }
+    void* handle = nullptr;
+    check(H5Fget_vfd_handle(file, H5P_DEFAULT, &handle), action);
+    const haddr_t address = H5Dget_offset(dataset);
+    if (address == HADDR_UNDEF ||
+        MPI_File_write_at(*static_cast<MPI_File*>(handle), static_cast<MPI_Offset>(address),
+                          reference.data(), sizeof(hobj_ref_t), MPI_BYTE,
+                          MPI_STATUS_IGNORE) != MPI_SUCCESS) {
+        throw IoError("cannot write a reference through MPI-IO");
+    }
+    return true;
+}
+
 Dataset make_reference(hid_t target, H5R_type_t kind, hid_t type, hid_t selection) {
     constexpr std::string_view action = "create a reference";
     Reference reference{};
     check(H5Rcreate(reference.data(), target, ".", kind, selection), action);
     Dataset dataset(
         check(H5Dcreate_anon(target, type, make_space({1}), H5P_DEFAULT, H5P_DEFAULT), action));
-    check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, reference.data()), action);
+    if (kind != H5R_OBJECT || !write_through_mpi(dataset, reference)) {
+        check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, reference.data()), action);
+    }
     return dataset;
 }
 

@@ -183,7 +183,12 @@ BOOST_FIXTURE_TEST_CASE(a_lent_filter_reports_a_damaged_chunk, SampleFile) {
     const Bytes garbage = test::noise(100);
     h5::check(H5Dwrite_chunk(open("zstd"), H5P_DEFAULT, 0, &offset, 100, garbage.data()), "write");
     const h5::Quiet quiet;
-    test::check_throws<FormatError>([&] { check_through_hdf5("zstd"); }, {"zstd", "damaged"});
+    const std::string message =
+        test::check_throws<FormatError>([&] { check_through_hdf5("zstd"); });
+#if !H5_VERSION_GE(1, 14, 0)  // Later versions drop a filter's own words.
+    test::check_mentions(message, {"zstd", "damaged"});
+#endif
+    test::check_mentions(message, {"cannot read"});
 }
 
 BOOST_AUTO_TEST_CASE(filters_are_lent_again_after_hdf5_forgot_them) {

@@ -100,8 +100,9 @@ Ints Spread::rows(int width, int first) const {
 }
 
 Tile::Tile(const Shape& whole) : box{whole, whole} {
-    std::vector<int> extents(whole.size());
+    std::vector<int> extents(std::min<std::size_t>(whole.size(), 8));  // MPICH takes few axes.
     MPI_Dims_create(size(), static_cast<int>(extents.size()), extents.data());
+    extents.resize(whole.size(), 1);
     std::ranges::reverse(extents);  // The fastest axis is cut most.
     grid = extents;
     std::uint64_t rest = rank();

@@ -6,6 +6,7 @@
 
 #include <cistern/error.hpp>
 
+#undef NDEBUG  // The assertions are the checks.
 #include <cassert>
 
 using namespace cistern;

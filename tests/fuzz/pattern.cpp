@@ -7,6 +7,7 @@
 
 #include <fuzzer/FuzzedDataProvider.h>
 
+#undef NDEBUG  // The assertions are the checks.
 #include <cassert>
 
 using cistern::series::Pattern;

@@ -140,7 +140,8 @@ int main(int argc, char** argv) {
         for (const int ranks : rank_counts) {
             results["planner"].push_back(measure(ranks, repeats));
         }
-        if (!json_path.empty() && !(std::ofstream(json_path) << results.dump(1) << std::endl)) {
+        if (!json_path.empty() && !(std::ofstream(json_path) << results.dump(1) << '\n'
+                                                             << std::flush)) {
             throw std::runtime_error("cannot write " + json_path);
         }
     } catch (const std::exception& error) {

@@ -121,7 +121,7 @@ void print_table(std::ostream& out, const Measurement& measurement) {
         }
         out << '\n';
     }
-    out << std::endl;
+    out << '\n' << std::flush;
 }
 
 void write_json(std::ostream& out, const std::vector<Measurement>& measurements) {
@@ -131,7 +131,7 @@ void write_json(std::ostream& out, const std::vector<Measurement>& measurements)
             rows.push_back(to_row(measurement, samples));
         }
     }
-    out << Json{{"machine", describe_machine()}, {"rows", rows}}.dump(1) << std::endl;
+    out << Json{{"machine", describe_machine()}, {"rows", rows}}.dump(1) << '\n' << std::flush;
 }
 
 }  // namespace bench
