@@ -482,6 +482,9 @@ BOOST_AUTO_TEST_CASE(a_reader_follows_a_running_job, *needs_peers()) {
             if (rank == 0) {
                 write_mark(mine, id);
             }
+            if (series.extension() == ".h5") {
+                barrier();  // The one file cannot be read in the middle of a commit.
+            }
             seen = mine.wait_for_next(seen, 60s);
             BOOST_CHECK(seen == id);
             BOOST_CHECK(mine.read(id).read<std::uint64_t>("x") == Ids{id});

@@ -99,7 +99,8 @@ BOOST_AUTO_TEST_CASE(noise_takes_no_more_space_when_compressed, *needs_filters()
                    {Chunks({5000}), Compression::gzip()});
     });
     stored.has("x", noise);
-    BOOST_CHECK_LE(stored->info("x").stored_bytes, 20000 * ranks);
+    const int framing = engine_under_test() == Engine::mpio ? 32 : 0;  // HDF5 deflates regardless.
+    BOOST_CHECK_LE(stored->info("x").stored_bytes, (20000 + framing) * ranks);
 }
 
 BOOST_AUTO_TEST_CASE(rules_and_rank_0s_options_choose_the_storage, *needs_filters()) {
