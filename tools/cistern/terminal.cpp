@@ -72,7 +72,8 @@ std::string size_text(std::uint64_t bytes) {
     constexpr std::array units = {" B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB"};
     auto size = static_cast<double>(bytes);
     std::size_t unit = 0;
-    for (; size >= 999.5; size /= 1024) {
+    while (size >= 999.5) {
+        size /= 1024;
         ++unit;
     }
     return number_text(size, 3) + units.at(unit);

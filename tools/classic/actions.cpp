@@ -67,6 +67,7 @@ std::vector<std::string> files_of_set(const std::string& base) {
                                  " exceeds 2^24 files");
     }
     std::vector<std::string> files;
+    files.reserve(size.getScalarSize());
     for (hsize_t index = 0; index < size.getScalarSize(); ++index) {
         files.push_back(base + '_' + std::to_string(index % size[0]) + '_' +
                         std::to_string(index / size[0] % size[1]) + '_' +

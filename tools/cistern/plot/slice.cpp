@@ -27,7 +27,7 @@ Slice middle_plane(const Shape& shape, const Mesh& mesh) {
 std::optional<std::uint64_t> parse_index(std::string_view text, std::uint64_t extent) {
     std::int64_t index = 0;
     const char* const end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data(), end, index);
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), index);
     const std::uint64_t place = static_cast<std::uint64_t>(index) + (index < 0 ? extent : 0);
     const bool valid = parsed.ec == std::errc() && parsed.ptr == end && place <= extent;
     return valid ? std::optional(place) : std::nullopt;
