@@ -37,6 +37,7 @@ Box slab(const Shape& global, std::size_t axis, Split split, const Size& size) {
 
 std::vector<std::string> numbered(const std::string& stem, std::uint64_t count) {
     std::vector<std::string> names;
+    names.reserve(count);
     for (std::uint64_t number = 0; number < count; ++number) {
         names.push_back(stem + std::to_string(number));
     }
