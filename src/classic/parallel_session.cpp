@@ -1,9 +1,9 @@
 #include "classic/parallel_session.hpp"
 
 #include "classic/header.hpp"
+#include "core/decimal.hpp"
 #include "core/message.hpp"
 #include "engine/mpio/access.hpp"
-#include "series/pattern.hpp"
 #include "sys/file.hpp"
 
 #include <unistd.h>
@@ -30,7 +30,7 @@ std::vector<std::int32_t> scan(const std::string& base) {
             continue;
         }
         const std::string digits = name.substr(prefix.size());
-        const auto id = series::parse_id(digits);
+        const auto id = parse_decimal(digits);
         if (id && std::in_range<std::int32_t>(*id) && std::to_string(*id) == digits &&
             !entry.is_directory()) {
             ids.push_back(static_cast<std::int32_t>(*id));

@@ -1,7 +1,8 @@
 #include "config/text.hpp"
 
+#include "core/decimal.hpp"
+
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 #include <vector>
 
@@ -41,14 +42,7 @@ std::string fold(std::string_view text) {
     return folded;
 }
 
-std::optional<std::uint64_t> to_count(std::string_view text) {
-    const std::string_view digits = trim(text);
-    std::uint64_t count = 0;
-    const auto read = std::from_chars(digits.data(), digits.data() + digits.size(), count);
-    return read.ec == std::errc() && read.ptr == digits.data() + digits.size()
-               ? std::optional(count)
-               : std::nullopt;
-}
+std::optional<std::uint64_t> to_count(std::string_view text) { return parse_decimal(trim(text)); }
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
     const std::string folded = fold(word.substr(0, 64));  // No key is nearly that long.

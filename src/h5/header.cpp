@@ -1,5 +1,6 @@
 #include "h5/header.hpp"
 
+#include "core/decimal.hpp"
 #include "core/message.hpp"
 #include "h5/file.hpp"
 #include "h5/space.hpp"
@@ -30,10 +31,7 @@ std::uint64_t leading_number(std::string_view text) {
 
 /// The iteration that a child of `/data` stands for. Some openPMD writers pad it with zeros.
 std::optional<std::uint64_t> iteration_named(std::string_view name) {
-    std::uint64_t id = 0;
-    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), id);
-    const bool is_number = error == std::errc() && end == name.data() + name.size();
-    return is_number && name.size() <= most_digits ? std::optional(id) : std::nullopt;
+    return name.size() <= most_digits ? parse_decimal(name) : std::nullopt;
 }
 
 std::vector<std::string> children_of_data(hid_t file) {

@@ -1,12 +1,12 @@
 #include "series/pattern.hpp"
 
+#include "core/decimal.hpp"
 #include "core/message.hpp"
 #include "sys/directory.hpp"
 
 #include <cistern/error.hpp>
 
 #include <algorithm>
-#include <charconv>
 
 namespace cistern::series {
 namespace {
@@ -61,7 +61,7 @@ Pattern::Pattern(const std::filesystem::path& name) : directory_(sys::parent_of(
     }
     prefix_ = file_name.substr(0, mark->start);
     suffix_ = file_name.substr(mark->end);
-    width_ = mark->digits.empty() ? 0 : parse_id(mark->digits).value_or(max_width + 1);
+    width_ = mark->digits.empty() ? 0 : parse_decimal(mark->digits).value_or(max_width + 1);
     if (find_mark(suffix_)) {
         refuse(name, "has more than one %T");
     }
@@ -96,19 +96,12 @@ std::optional<Pattern::Match> Pattern::match(std::string_view file_name) const {
     }
     const std::string_view digits =
         file_name.substr(prefix_.size(), file_name.size() - prefix_.size() - suffix_.size());
-    const std::optional<std::uint64_t> id = parse_id(digits);
+    const std::optional<std::uint64_t> id = parse_decimal(digits);
     const bool padded = digits.size() > 1 && digits[0] == '0';
     if (!id || digits.size() < width_ || (width_ > 0 && padded && digits.size() > width_)) {
         return std::nullopt;
     }
     return Match{*id, padded ? digits.size() : 0};
-}
-
-std::optional<std::uint64_t> parse_id(std::string_view digits) {
-    std::uint64_t id = 0;
-    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), id);
-    return error == std::errc() && stop == digits.data() + digits.size() ? std::optional(id)
-                                                                         : std::nullopt;
 }
 
 }  // namespace cistern::series

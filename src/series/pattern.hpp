@@ -42,7 +42,4 @@ private:
     bool one_file_ = false;
 };
 
-/// The value of a string of decimal digits; nothing for any other string, or one too large.
-[[nodiscard]] std::optional<std::uint64_t> parse_id(std::string_view digits);
-
 }  // namespace cistern::series
