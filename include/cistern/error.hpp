@@ -20,6 +20,9 @@ enum class ErrorCode : std::uint8_t {
     missing_filter = 6,
     peer = 7,
     other = 8,  ///< A plain `Error`.
+    unsupported = 9,
+    out_of_memory = 10,
+    changed = 11,
 };
 
 /// The base of everything that Cistern throws.
@@ -61,16 +64,34 @@ public:
     using Error::Error;
 };
 
-/// The system refused: no space, no permission, no memory, a failed transfer.
+/// The system refused: no space, no permission, a failed transfer, a file that another is writing.
 class IoError : public Error {
 public:
     using Error::Error;
 };
 
-/// A file is damaged, is not HDF5, or holds something that Cistern cannot represent.
+/// There was not enough memory.
+class OutOfMemoryError : public IoError {
+public:
+    using IoError::IoError;
+};
+
+/// A file was changed or replaced while it was read. Opening it again gives its new state.
+class ChangedError : public IoError {
+public:
+    using IoError::IoError;
+};
+
+/// A file's bytes are wrong: it is damaged, or is not HDF5. That is so if `code()` is `format`.
 class FormatError : public Error {
 public:
     using Error::Error;
+};
+
+/// A file is sound, but has a type or a version that this release does not know.
+class UnsupportedError : public FormatError {
+public:
+    using FormatError::FormatError;
 };
 
 /// A dataset needs an HDF5 filter that is not available.

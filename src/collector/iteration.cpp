@@ -271,7 +271,7 @@ void Iteration::abandon(std::string_view what_happened, bool is_unexpected) noex
     Outcome ignored;
     attempt(ignored, [&] {
         const std::string text = concat("iteration ", id_, " was abandoned: ", what_happened);
-        fail({Failure::Cause::usage, text});
+        fail({ErrorCode::usage, text});
         session_.announce_abandonment();
         if (rank_ == 0 && is_unexpected && !session_.is_unwinding()) {
             warn(text);

@@ -43,7 +43,7 @@ std::optional<h5::ReuseRecord> present_record(const Settings& settings, std::uin
     Outcome outcome;
     attempt(outcome, [&] { record = series::reuse_record_of(catalog, id); });
     // What is wrong with the file itself is said when it is opened for the change.
-    if (outcome && outcome->cause == Failure::Cause::io) {
+    if (outcome && outcome->cause == ErrorCode::io) {
         outcome->raise();
     }
     return record;

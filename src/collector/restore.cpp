@@ -9,8 +9,6 @@
 namespace cistern::collector {
 namespace {
 
-using Cause = Failure::Cause;
-
 /// Collective. Waits until all ranks have left the callback, and returns how many collective calls
 /// the others made inside it meanwhile. Each of those meets this call, and so fails.
 std::uint64_t wait_for_callbacks(Session& session, std::uint64_t id) {
@@ -36,7 +34,7 @@ void load_together(Session& session, std::uint64_t id, const std::function<void(
 
     std::uint64_t weight = 0;
     if (outcome) {
-        weight = 2 * calls_missed + (outcome->cause == Cause::format ? 1 : 2);
+        weight = 2 * calls_missed + (outcome->cause == ErrorCode::format ? 1 : 2);
         outcome->rank = session.comm().rank();
     }
     std::array heaviest{weight};
@@ -53,11 +51,11 @@ Outcome try_to_load(Session& session, std::uint64_t id,
     attempt(outcome, [&] {
         reader = open_reader(session.comm(), session.settings().catalog(), id, session.handles());
     });
-    if (outcome && outcome->cause == Cause::not_found) {
+    if (outcome && outcome->cause == ErrorCode::not_found) {
         return outcome;  // The file has the iteration's name, but not the iteration.
     }
     attempt(outcome, [&] { load_together(session, id, [&] { load(*reader); }); });
-    if (outcome && outcome->cause != Cause::format) {
+    if (outcome && outcome->cause != ErrorCode::format) {
         outcome->raise();
     }
     return outcome;

@@ -117,7 +117,7 @@ void prove(const series::Catalog& catalog, std::uint64_t id, const Options& opti
     if (!outcome) {
         return;
     }
-    if (outcome->cause == Failure::Cause::format || outcome->cause == Failure::Cause::not_found) {
+    if (outcome->cause == ErrorCode::format || outcome->cause == ErrorCode::not_found) {
         throw FormatError(concat("iteration ", id, " does not read back as it was written, so ",
                                  "nothing was deleted, and ", set_aside(catalog, id), ": ",
                                  outcome->message));

@@ -22,10 +22,10 @@ bool is_orderly(const CallSummary& closing) {
 
 Failure early_exit_error(const CallSummary& closing) {
     if (const auto rank = closing.first(Signal::unwinding)) {
-        return {Failure::Cause::peer, "has given up its collector after an exception or a failure",
+        return {ErrorCode::peer, "has given up its collector after an exception or a failure",
                 *rank};
     }
-    return {Failure::Cause::peer, "closed its collector while other ranks were still using theirs",
+    return {ErrorCode::peer, "closed its collector while other ranks were still using theirs",
             closing.first(Signal::leaving).value_or(0)};
 }
 
@@ -74,7 +74,7 @@ CallSummary Session::synchronize(CallInfo mine) {
     handshake_.post(mine);
     CallSummary summary = handshake_.wait();
     if (const auto rank = summary.first(Signal::abandoned)) {
-        const Failure failure{Failure::Cause::peer,
+        const Failure failure{ErrorCode::peer,
                               concat("abandoned iteration ", iteration_->id(), " without a commit"),
                               *rank};
         iteration_->fail(failure);
@@ -151,8 +151,8 @@ void Session::close(bool is_unwinding_now) {
 
 void Session::give_up_background(std::string_view reason) {
     if (iteration_ && iteration_->is_in_background() && !iteration_->is_published()) {
-        const Failure failure{Failure::Cause::peer, concat("iteration ", iteration_->id(),
-                                                           " is not committed: ", reason)};
+        const Failure failure{
+            ErrorCode::peer, concat("iteration ", iteration_->id(), " is not committed: ", reason)};
         iteration_->leave_unrecovered();
         iteration_->fail(failure);
         warn_once(failure.message);

@@ -87,7 +87,7 @@ private:
     std::set<std::string> warnings_;
     State state_ = State::open;
     int exceptions_at_open_ = std::uncaught_exceptions();
-    Failure end_{Failure::Cause::usage, "the collector has been closed"};
+    Failure end_{ErrorCode::usage, "the collector has been closed"};
     std::shared_ptr<Iteration> iteration_;  ///< The last one, until its engine is released.
     comm::FinalizeHook hook_;
 };

@@ -224,7 +224,7 @@ void Communicator::agree(const Outcome& outcome) const {
     std::string bytes = out.take();
     broadcast(bytes, first);
     Unpacker in(bytes);
-    Failure{in.choice<Failure::Cause>(), std::string(in.text()), in.choice<int>()}.raise();
+    Failure{in.choice<ErrorCode>(), std::string(in.text()), in.choice<int>()}.raise();
 }
 
 }  // namespace cistern::comm

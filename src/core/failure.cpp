@@ -1,5 +1,7 @@
 #include "core/failure.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <new>
 #include <string_view>
@@ -7,62 +9,52 @@
 namespace cistern {
 namespace {
 
-Failure without_prefix(Failure::Cause cause, const Error& error) {
-    const std::size_t prefix = std::string_view(Error("", error.rank()).what()).size();
-    return {cause, std::string(error.what()).erase(0, prefix), error.rank()};
-}
+struct ErrorClass {
+    ErrorCode code;
+    bool (*includes)(const Error&);
+    void (*raise)(const Failure&);
+};
 
 template <class Class>
-bool is(const Error& error) noexcept {
-    return dynamic_cast<const Class*>(&error) != nullptr;
+constexpr ErrorClass error_class(ErrorCode code) {
+    return {code, [](const Error& error) { return dynamic_cast<const Class*>(&error) != nullptr; },
+            [](const Failure& failure) { throw Class(failure.message, failure.rank); }};
 }
+
+/// Each comes before its base class.
+constexpr std::array error_classes{error_class<UsageError>(ErrorCode::usage),
+                                   error_class<MismatchError>(ErrorCode::mismatch),
+                                   error_class<NotFoundError>(ErrorCode::not_found),
+                                   error_class<OutOfMemoryError>(ErrorCode::out_of_memory),
+                                   error_class<ChangedError>(ErrorCode::changed),
+                                   error_class<IoError>(ErrorCode::io),
+                                   error_class<UnsupportedError>(ErrorCode::unsupported),
+                                   error_class<FormatError>(ErrorCode::format),
+                                   error_class<MissingFilterError>(ErrorCode::missing_filter),
+                                   error_class<PeerError>(ErrorCode::peer)};
 
 }  // namespace
 
 ErrorCode Error::code() const noexcept {
-    for (const auto& [is_of_class, code] : {std::pair{&is<UsageError>, ErrorCode::usage},
-                                            {&is<MismatchError>, ErrorCode::mismatch},
-                                            {&is<NotFoundError>, ErrorCode::not_found},
-                                            {&is<IoError>, ErrorCode::io},
-                                            {&is<FormatError>, ErrorCode::format},
-                                            {&is<MissingFilterError>, ErrorCode::missing_filter},
-                                            {&is<PeerError>, ErrorCode::peer}}) {
-        if (is_of_class(*this)) {
-            return code;
-        }
-    }
-    return ErrorCode::other;
+    const auto* const found = std::ranges::find_if(
+        error_classes, [this](const ErrorClass& candidate) { return candidate.includes(*this); });
+    return found == error_classes.end() ? ErrorCode::other : found->code;
 }
 
 Failure Failure::current() {
     try {
         throw;
-    } catch (const UsageError& error) {
-        return without_prefix(Cause::usage, error);
-    } catch (const MismatchError& error) {
-        return without_prefix(Cause::mismatch, error);
-    } catch (const NotFoundError& error) {
-        return without_prefix(Cause::not_found, error);
-    } catch (const IoError& error) {
-        return without_prefix(Cause::io, error);
-    } catch (const UnsupportedError& error) {
-        return without_prefix(Cause::unsupported, error);
-    } catch (const FormatError& error) {
-        return without_prefix(Cause::format, error);
-    } catch (const MissingFilterError& error) {
-        return without_prefix(Cause::filter, error);
-    } catch (const PeerError& error) {
-        return without_prefix(Cause::peer, error);
     } catch (const Error& error) {
-        return without_prefix(Cause::other, error);
+        const std::size_t prefix = std::string_view(Error("", error.rank()).what()).size();
+        return {error.code(), std::string(error.what()).erase(0, prefix), error.rank()};
     } catch (const std::bad_alloc&) {
-        return {Cause::io, "out of memory"};
+        return {ErrorCode::out_of_memory, "out of memory"};
     } catch (const std::filesystem::filesystem_error& error) {
-        return {Cause::io, error.what()};
+        return {ErrorCode::io, error.what()};
     } catch (const std::exception& error) {
-        return {Cause::peer, error.what()};
+        return {ErrorCode::peer, error.what()};
     } catch (...) {
-        return {Cause::peer, "an exception that is not a std::exception"};
+        return {ErrorCode::peer, "an exception that is not a std::exception"};
     }
 }
 
@@ -71,25 +63,9 @@ Failure Failure::in(const std::string& context) const {
 }
 
 void Failure::raise() const {
-    switch (cause) {
-        case Cause::usage:
-            throw UsageError(message, rank);
-        case Cause::mismatch:
-            throw MismatchError(message, rank);
-        case Cause::not_found:
-            throw NotFoundError(message, rank);
-        case Cause::io:
-            throw IoError(message, rank);
-        case Cause::format:
-            throw FormatError(message, rank);
-        case Cause::unsupported:
-            throw UnsupportedError(message, rank);
-        case Cause::filter:
-            throw MissingFilterError(message, rank);
-        case Cause::peer:
-            throw PeerError(message, rank);
-        case Cause::other:
-            break;
+    const auto* const found = std::ranges::find(error_classes, cause, &ErrorClass::code);
+    if (found != error_classes.end()) {
+        found->raise(*this);
     }
     throw Error(message, rank);
 }

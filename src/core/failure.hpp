@@ -4,39 +4,19 @@
 
 #include <cistern/error.hpp>
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 
 namespace cistern {
 
-/// A file is sound, but has a newer format or a type that this release does not read. Callers see
-/// a `FormatError`; the library must not take it for damage.
-class UnsupportedError : public FormatError {
-public:
-    using FormatError::FormatError;
-};
-
 struct Failure {
-    enum class Cause : std::uint8_t {
-        usage,
-        mismatch,
-        not_found,
-        io,
-        format,
-        unsupported,
-        filter,
-        peer,
-        other
-    };
-
-    Cause cause = Cause::other;
+    ErrorCode cause = ErrorCode::other;
     std::string message;  ///< Without the rank.
     int rank = Error::no_rank;
 
-    /// The exception being handled. A lack of memory or a file system's refusal counts as
-    /// `IoError`, and any other foreign exception as `PeerError`.
+    /// The exception being handled. `std::bad_alloc` counts as `OutOfMemoryError`, a file system's
+    /// refusal as `IoError`, and any other foreign exception as `PeerError`.
     [[nodiscard]] static Failure current();
 
     /// The same, with `context: ` before the message.

@@ -90,9 +90,9 @@ void Source::check_unchanged(const OpenFile& file) const {
 
 void Source::check_identity(const sys::Identity& found) const {
     if (found != *identity_) {
-        throw IoError(concat("the file has been ",
-                             found.inode != identity_->inode ? "replaced" : "changed",
-                             " since this Reader opened it; open it again"));
+        throw ChangedError(concat("the file has been ",
+                                  found.inode != identity_->inode ? "replaced" : "changed",
+                                  " since this Reader opened it; open it again"));
     }
 }
 

@@ -127,7 +127,7 @@ void Dependents::read(const Catalog& catalog, std::uint64_t id) {
     Known known{identity_if_any(catalog.file(id)), {}};
     Outcome outcome;
     attempt(outcome, [&] { known.record = reuse_record_of(catalog, id).value_or(known.record); });
-    if (outcome && outcome->cause == Failure::Cause::io) {
+    if (outcome && outcome->cause == ErrorCode::io) {
         return;  // This may pass, so what was known holds, and it is tried again.
     }
     forget(id);

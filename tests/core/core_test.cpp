@@ -146,9 +146,9 @@ BOOST_AUTO_TEST_CASE(a_failure_keeps_class_rank_and_text) {
     BOOST_CHECK_EQUAL(failure_of(IoError("why", 12)).message, "why");
     BOOST_CHECK_EQUAL(failure_of(IoError("rank 1: a user's text")).message,
                       "rank 1: a user's text");
-    BOOST_CHECK(failure_of(std::bad_alloc()).cause == Failure::Cause::io);
-    BOOST_CHECK(failure_of(std::logic_error("mine")).cause == Failure::Cause::peer);
-    BOOST_CHECK(failure_of(42).cause == Failure::Cause::peer);
+    BOOST_CHECK(failure_of(std::bad_alloc()).cause == ErrorCode::io);
+    BOOST_CHECK(failure_of(std::logic_error("mine")).cause == ErrorCode::peer);
+    BOOST_CHECK(failure_of(42).cause == ErrorCode::peer);
 }
 
 BOOST_AUTO_TEST_CASE(a_quoted_name_is_one_short_line) {

@@ -130,8 +130,11 @@ void receive_warning(std::string_view text) {
         case ErrorCode::not_found:
             throw NotFoundError(text);
         case ErrorCode::io:
+        case ErrorCode::out_of_memory:
+        case ErrorCode::changed:
             throw IoError(text);
         case ErrorCode::format:
+        case ErrorCode::unsupported:
             throw FormatError(text);
         case ErrorCode::missing_filter:
             throw MissingFilterError(text);
