@@ -28,9 +28,14 @@ bool HandleManager::is_open(Key key) const {
 }
 
 void HandleManager::make_room() {
-    while (capacity_ != 0 && files_.size() >= capacity_) {
-        close(files_.back().key);
+    while (const std::optional<Key> key = next_to_close()) {
+        close(*key);
     }
+}
+
+std::optional<HandleManager::Key> HandleManager::next_to_close() const {
+    const bool is_full = capacity_ != 0 && files_.size() >= capacity_;
+    return is_full ? std::optional(files_.back().key) : std::nullopt;
 }
 
 void HandleManager::close(Key key) {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <optional>
 #include <unordered_map>
 
 namespace cistern::h5 {
@@ -35,6 +36,8 @@ public:
 
     /// Closes files until one more may be opened, here or elsewhere.
     void make_room();
+    /// The file that `make_room` would close first, if any.
+    [[nodiscard]] std::optional<Key> next_to_close() const;
 
     [[nodiscard]] bool is_open(Key key) const;
     [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }

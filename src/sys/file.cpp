@@ -29,6 +29,9 @@ int open_flags(File::Mode mode) {
     if (mode == File::Mode::read) {
         return always | O_RDONLY;
     }
+    if (mode == File::Mode::write_through) {
+        return always | O_RDWR | O_DSYNC;
+    }
     return always | O_RDWR | (mode != File::Mode::update ? O_CREAT : 0) |
            (mode == File::Mode::create_new ? O_EXCL : 0);
 }

@@ -26,7 +26,9 @@ struct Identity {
 
 class File {
 public:
-    enum class Mode : std::uint8_t { read, update, update_or_create, create_new };
+    /// With `write_through`, each write updates just its own bytes on the disk or the server. An
+    /// NFS client may otherwise send the whole page, and undo what another node has put there.
+    enum class Mode : std::uint8_t { read, update, write_through, update_or_create, create_new };
     enum class Lock : std::uint8_t { taken, held_by_another, unsupported };
 
     File() = default;

@@ -36,21 +36,6 @@ private:
     MPI_Info info_ = MPI_INFO_NULL;
 };
 
-/// Calls that change the file read metadata collectively: rank 0 broadcasts it. If its cache holds
-/// an object header that another rank's has evicted, they differ on the size of the message, and
-/// that rank fails alone. Independent writes make the caches differ, so nothing may be evicted.
-void keep_all_metadata(hid_t file_access) {
-    const char* const action = "tune the metadata cache";
-    H5AC_cache_config_t cache{};
-    cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
-    h5::check(H5Pget_mdc_config(file_access, &cache), action);
-    cache.evictions_enabled = false;
-    cache.incr_mode = H5C_incr__off;
-    cache.flash_incr_mode = H5C_flash_incr__off;
-    cache.decr_mode = H5C_decr__off;
-    h5::check(H5Pset_mdc_config(file_access, &cache), action);
-}
-
 #if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
 /// Open MPI 4 builds the name of a lock file from the path, in a buffer of 256 bytes.
 constexpr std::size_t most_path_bytes = 235;
@@ -84,6 +69,18 @@ std::int64_t number_in(MPI_Info hints, const char* key) {
 
 }  // namespace
 
+void keep_all_metadata(hid_t file_access) {
+    const char* const action = "tune the metadata cache";
+    H5AC_cache_config_t cache{};
+    cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+    h5::check(H5Pget_mdc_config(file_access, &cache), action);
+    cache.evictions_enabled = false;
+    cache.incr_mode = H5C_incr__off;
+    cache.flash_incr_mode = H5C_flash_incr__off;
+    cache.decr_mode = H5C_decr__off;
+    h5::check(H5Pset_mdc_config(file_access, &cache), action);
+}
+
 h5::Properties make_access(MPI_Comm comm, MPI_Info hints) {
     const Hints safe(hints);
     // HDF5 does make independent calls, and hangs in its create where this hint denies that.
@@ -99,6 +96,9 @@ h5::Properties make_access(MPI_Comm comm, MPI_Info hints) {
     h5::check(H5Pset_coll_metadata_write(access, true), action);
     h5::use_native_connector(access);
     tune_metadata(access);
+    // Calls that change the file read metadata collectively: rank 0 broadcasts it. If its cache
+    // holds an object header that another rank's has evicted, they differ on the size of the
+    // message, and that rank fails alone. Independent writes make the caches differ.
     keep_all_metadata(access);
     return access;
 }

@@ -13,6 +13,9 @@
 
 namespace cistern::engine::mpio {
 
+/// Makes HDF5 evict nothing from the metadata cache of the files that this list opens.
+void keep_all_metadata(hid_t file_access);
+
 /// Collective. The MPI-IO file-access property list, with a copy of the hints that are safe.
 [[nodiscard]] h5::Properties make_access(MPI_Comm comm, MPI_Info hints);
 
