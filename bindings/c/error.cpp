@@ -2,13 +2,14 @@
 
 #include "arguments.hpp"
 
+#include <cistern/detail/raise.hpp>
 #include <cistern/version.hpp>
 
 using namespace cistern;
 using namespace cistern::c;
 
 static_assert(CISTERN_ERROR_USAGE == static_cast<int>(ErrorCode::usage) &&
-              CISTERN_ERROR_OTHER == static_cast<int>(ErrorCode::other) &&
+              CISTERN_ERROR_CHANGED == static_cast<int>(ErrorCode::changed) &&
               CISTERN_NONE == Error::no_rank);
 
 namespace {
@@ -22,27 +23,13 @@ struct LastError {
 
 thread_local LastError last_error;
 
-bool is_error_code(int code) { return code >= CISTERN_ERROR_USAGE && code <= CISTERN_ERROR_OTHER; }
+bool is_error_code(int code) {
+    return code >= CISTERN_ERROR_USAGE && code <= CISTERN_ERROR_CHANGED;
+}
 
 [[noreturn]] void throw_with_code(int code, const std::string& message) {
-    switch (code) {
-        case CISTERN_ERROR_USAGE:
-            throw UsageError(message);
-        case CISTERN_ERROR_MISMATCH:
-            throw MismatchError(message);
-        case CISTERN_ERROR_NOT_FOUND:
-            throw NotFoundError(message);
-        case CISTERN_ERROR_IO:
-            throw IoError(message);
-        case CISTERN_ERROR_FORMAT:
-            throw FormatError(message);
-        case CISTERN_ERROR_MISSING_FILTER:
-            throw MissingFilterError(message);
-        case CISTERN_ERROR_OTHER:
-            throw Error(message);
-        default:
-            throw PeerError(message);
-    }
+    detail::throw_error(is_error_code(code) ? static_cast<ErrorCode>(code) : ErrorCode::peer,
+                        message);
 }
 
 }  // namespace
@@ -54,7 +41,7 @@ int c::record_current_error() noexcept {
     } catch (const Error& error) {
         last_error = {static_cast<int>(error.code()), error.rank(), error.what(), exception};
     } catch (const std::bad_alloc&) {
-        last_error = {CISTERN_ERROR_IO, CISTERN_NONE, "out of memory", exception};
+        last_error = {CISTERN_ERROR_OUT_OF_MEMORY, CISTERN_NONE, "out of memory", exception};
     } catch (const std::exception& error) {
         last_error = {CISTERN_ERROR_OTHER, CISTERN_NONE, error.what(), exception};
     } catch (...) {

@@ -19,7 +19,8 @@ module cistern
   use cistern_dataset_options, only: cistern_options
   use cistern_errors, only: cistern_error_usage, cistern_error_mismatch, cistern_error_not_found, &
                             cistern_error_io, cistern_error_format, cistern_error_missing_filter, &
-                            cistern_error_peer, cistern_error_other, cistern_fail
+                            cistern_error_peer, cistern_error_other, cistern_error_unsupported, &
+                            cistern_error_out_of_memory, cistern_error_changed, cistern_fail
   use cistern_listing, only: cistern_series
   use cistern_mesh_reading, only: cistern_list_meshes, cistern_submesh
   use cistern_mesh_writing

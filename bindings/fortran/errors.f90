@@ -15,7 +15,9 @@ module cistern_errors
   integer, parameter, public :: cistern_error_usage = 1, cistern_error_mismatch = 2, &
                                 cistern_error_not_found = 3, cistern_error_io = 4, &
                                 cistern_error_format = 5, cistern_error_missing_filter = 6, &
-                                cistern_error_peer = 7, cistern_error_other = 8
+                                cistern_error_peer = 7, cistern_error_other = 8, &
+                                cistern_error_unsupported = 9, cistern_error_out_of_memory = 10, &
+                                cistern_error_changed = 11
 
   interface
     subroutine c_report(message) bind(C, name="cistern_fortran_report")
@@ -52,7 +54,7 @@ contains
     integer, intent(inout) :: status
     integer, intent(in) :: allocation
 
-    if (allocation /= 0) call fail(status, "out of memory", cistern_error_io)
+    if (allocation /= 0) call fail(status, "out of memory", cistern_error_out_of_memory)
   end subroutine
 
   !> Starts the message of an error as the core does, as in `read "fields/T": `.

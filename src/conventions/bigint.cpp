@@ -95,9 +95,9 @@ struct Encoding {
                              attribute_or<std::int64_t>(reader, name, "isSigned", 0) != 0};
         if (found.limbs < 1 || std::cmp_greater(found.limbs, max_limbs) ||
             found.max_bits < unlimited_bits) {
-            throw FormatError(concat("read ", quote(name), ": expected NumLimbs from 1 to ",
-                                     max_limbs, " and MaxBits from -1, received ", found.limbs,
-                                     " and ", found.max_bits));
+            throw UnsupportedError(concat("read ", quote(name), ": expected NumLimbs from 1 to ",
+                                          max_limbs, " and MaxBits from -1, received ", found.limbs,
+                                          " and ", found.max_bits));
         }
         return found;
     }
@@ -124,8 +124,9 @@ std::vector<Words> read_columns(const Reader& reader, std::string_view name, con
     for (std::size_t limb = 0; limb < limbs; ++limb) {
         const std::string path = limb_name(name, limb);
         if (!reader.contains(path) || reader.info(path).shape != shape) {
-            throw FormatError(concat("read ", quote(name), ": expected ", limbs, " limbs of shape ",
-                                     shape, ", but Limb_", limb, " is missing or has another"));
+            throw UnsupportedError(concat("read ", quote(name), ": expected ", limbs,
+                                          " limbs of shape ", shape, ", but Limb_", limb,
+                                          " is missing or has another"));
         }
         columns.push_back(reader.read<std::uint64_t>(path, box));
     }

@@ -38,7 +38,8 @@ void put_global_segments(Writer& writer, std::string_view name, ObjectType type,
 
 std::uint64_t length(std::string_view name, const Shape& shape) {
     if (shape.size() != 1) {
-        throw FormatError(concat("read ", quote(name), ": expected one axis, received ", shape));
+        throw UnsupportedError(
+            concat("read ", quote(name), ": expected one axis, received ", shape));
     }
     return shape[0];
 }
@@ -66,7 +67,7 @@ Starts scan_strings(const Reader& reader, std::string_view name) {
         }
     }
     if (starts.back() != size) {
-        throw FormatError(concat("read ", quote(name), ": the last string has no zero byte"));
+        throw UnsupportedError(concat("read ", quote(name), ": the last string has no zero byte"));
     }
     return starts;
 }
@@ -96,8 +97,9 @@ Starts read_bounds(const Reader& reader, std::string_view name, const Box& rows)
     Starts bounds(starts.begin(), starts.end());  // A negative start becomes one beyond the end.
     bounds.resize(rows.shape[0] + 1, value_count);
     if (!std::ranges::is_sorted(bounds) || bounds.back() > value_count) {
-        throw FormatError(concat("read ", quote(name), ": the segments do not ascend within the ",
-                                 value_count, " values"));
+        throw UnsupportedError(concat("read ", quote(name),
+                                      ": the segments do not ascend within the ", value_count,
+                                      " values"));
     }
     return bounds;
 }
@@ -169,8 +171,8 @@ std::vector<std::string> read_strings(const Reader& reader, std::string_view nam
         const auto text = std::span(bytes).subspan(bounds[index] - bounds.front(),
                                                    bounds[index + 1] - bounds[index]);
         if (text.empty() || text.back() != 0) {
-            throw FormatError(concat("read ", quote(name), ": string ", range.offset[0] + index,
-                                     " has no zero byte"));
+            throw UnsupportedError(concat("read ", quote(name), ": string ",
+                                          range.offset[0] + index, " has no zero byte"));
         }
         strings.emplace_back(text.begin(), text.end() - 1);
     }

@@ -1,5 +1,7 @@
 #include "core/failure.hpp"
 
+#include <cistern/detail/raise.hpp>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -68,6 +70,10 @@ void Failure::raise() const {
         found->raise(*this);
     }
     throw Error(message, rank);
+}
+
+void detail::throw_error(ErrorCode code, const std::string& message) {
+    Failure{code, message}.raise();
 }
 
 }  // namespace cistern

@@ -2,6 +2,8 @@
 /// The one place where a failed HDF5 call becomes an exception.
 #pragma once
 
+#include <cistern/error.hpp>
+
 #include <hdf5.h>
 
 #include <string>
@@ -26,13 +28,17 @@ private:
 /// The innermost cause on HDF5's error stack, in one line. Clears the stack.
 struct Cause {
     std::string text;
-    bool is_io = false;  ///< The system or MPI-IO refused; otherwise the file is at fault.
+    ErrorCode code = ErrorCode::format;  ///< `io` if the system or MPI-IO has refused.
 };
 [[nodiscard]] Cause take_cause();
 
-/// Throws an `IoError` or a `FormatError`: `cannot <action> "<name>": <cause>`.
+/// Throws the error of the cause's code: `cannot <action> "<name>": <cause>`.
 [[noreturn]] void fail(std::string_view action, std::string_view name = {});
 [[noreturn]] void fail(const Cause& cause, std::string_view action, std::string_view name = {});
+
+/// The way back, for a callback of HDF5's: puts an exception's text on the error stack, under the
+/// codes given, unless it is about a lack of memory.
+void push_error(const std::exception& error, hid_t major, hid_t minor) noexcept;
 
 /// Passes on the result of a call that signals failure by a negative one.
 template <class Result>

@@ -17,7 +17,8 @@ constexpr std::string_view inspect_dataset = "inspect the dataset";
 /// Open MPI reports a refused write as a short one, and leaves the reason only in `errno`.
 [[noreturn]] void fail_to_write(int code, std::string_view name) {
     Cause cause = take_cause();
-    if (cause.is_io && (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO)) {
+    if (cause.code == ErrorCode::io &&
+        (code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO)) {
         cause.text += ": " + std::generic_category().message(code);
     }
     fail(cause, "write", name);

@@ -2,6 +2,7 @@
 
 #include "h5/file.hpp"
 #include "h5/properties.hpp"
+#include "h5/refusals.hpp"
 #include "h5/space.hpp"
 #include "h5/storage.hpp"
 
@@ -44,17 +45,20 @@ unsigned shutdowns = 0;
 OpenFile& self(H5FD_t* file) { return *static_cast<OpenFile*>(file); }
 const OpenFile& self(const H5FD_t* file) { return *static_cast<const OpenFile*>(file); }
 
-/// No exception may cross HDF5's frames: its text goes on the error stack.
+/// No exception may cross HDF5's frames: its text goes on the error stack. A file that is not there
+/// is no refusal, since HDF5 tries several places for the file behind a link.
 template <class Work>
 herr_t guarded(Work work) noexcept {
     try {
         work();
         return 0;
+    } catch (const NotFoundError& error) {
+        push_error(error, H5E_IO, H5E_SYSERRSTR);
     } catch (const std::exception& error) {
-        H5Epush2(H5E_DEFAULT, "driver.cpp", "cistern", 0, H5E_ERR_CLS, H5E_IO, H5E_SYSERRSTR, "%s",
-                 error.what());
-        return -1;
+        Refusals::note_current();
+        push_error(error, H5E_IO, H5E_SYSERRSTR);
     }
+    return -1;
 }
 
 /// A property of Cistern's own in the file-access list: a pointer to a `shared_ptr<const Preload>`.

@@ -34,7 +34,7 @@ Layout::Kind reference_kind(hid_t type) {
     if (H5Tequal(type, H5T_STD_REF_DSETREG) > 0) {
         return Layout::Kind::region;
     }
-    throw FormatError("references of the type H5T_STD_REF cannot be copied");
+    throw UnsupportedError("references of the type H5T_STD_REF cannot be copied");
 }
 
 Layout layout_of(hid_t type) {

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] const std::byte* data() noexcept { return elements_.data(); }
 
     /// Makes references lead to the same paths in `copy`. One that leads nowhere becomes null.
-    /// \throws FormatError for the kind of reference that came with HDF5 1.12.
+    /// \throws UnsupportedError for the kind of reference that came with HDF5 1.12.
     void redirect(const ListedFile& original, hid_t copy);
 
     /// The same for equal values, in whichever file.

@@ -3,6 +3,7 @@
 #include "core/limits.hpp"
 #include "h5/link_table.hpp"
 #include "h5/space.hpp"
+#include "sys/directory.hpp"
 
 #include <cstdlib>
 #include <sstream>
@@ -145,10 +146,8 @@ std::vector<Mapping> mappings_of(hid_t creation, const Shape& shape) {
 }
 
 std::optional<fs::path> find_source_file(const fs::path& name, const fs::path& parent) {
-    // What cannot be looked at counts as found, so that opening it tells why.
     const auto is_there = [](const fs::path& path) {
-        std::error_code error;
-        return fs::status(path, error).type() != fs::file_type::not_found;
+        return sys::type_at(path) != fs::file_type::not_found;
     };
     if (name.is_absolute() && is_there(name)) {
         return name;
@@ -162,8 +161,7 @@ std::optional<fs::path> find_source_file(const fs::path& name, const fs::path& p
             return directory / relative;
         }
     }
-    std::error_code ignored;
-    const fs::path beside_target = fs::canonical(parent, ignored).parent_path() / relative;
+    const fs::path beside_target = fs::weakly_canonical(parent).parent_path() / relative;
     return is_there(beside_target) ? std::optional(beside_target) : std::nullopt;
 }
 

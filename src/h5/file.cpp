@@ -2,34 +2,36 @@
 
 #include "core/message.hpp"
 #include "h5/driver.hpp"
+#include "h5/refusals.hpp"
 #include "h5/walk.hpp"
 
 #include <cistern/error.hpp>
 
 #include <algorithm>
+#include <optional>
 
 namespace cistern::h5 {
 namespace {
 
 /// Says in plain words why HDF5 has refused a file.
-[[noreturn]] void explain_refusal(const std::filesystem::path& path, const Cause& cause) {
-    const sys::File file(path, sys::File::Mode::read);
+[[noreturn]] void explain_refusal(const std::filesystem::path& path, std::uint64_t size,
+                                  const Cause& cause) {
     const std::string name = quote(path.native());
     const auto says = [&](const char* words) {
         return cause.text.find(words) != std::string::npos;
     };
-    if (cause.is_io) {
+    if (cause.code != ErrorCode::format) {
         fail(cause, "open", path.native());
     }
-    if (file.identity().size == 0) {
+    if (size == 0) {
         throw FormatError(name + " is empty");
     }
     if (says("signature not found")) {
         throw FormatError(name + " is not an HDF5 file");
     }
     if (says("already open for write")) {
-        throw FormatError(name + " was not closed by its writer; if that has ended, " +
-                          "`h5clear -s` makes the file readable");
+        throw IoError(name + " was not closed by its writer; if that has ended, " +
+                      "`h5clear -s` makes the file readable");
     }
     throw FormatError(name + (says("truncated") ? " is truncated: " : " is damaged: ") +
                       cause.text);
@@ -42,26 +44,30 @@ File open_file(const std::filesystem::path& path, unsigned flags,
     if (preload) {
         set_preload(access, preload);
     }
-    File file(H5Fopen(path.c_str(), flags, access));
-    if (!file.is_open()) {
-        explain_refusal(path, take_cause());
+    // A commit in place may make a sound file look truncated or foreign. So a failure counts only
+    // if it recurs while the file stays the same.
+    std::optional<sys::Identity> before;
+    for (int tries_left = 10; tries_left > 0; --tries_left) {
+        const Refusals refusals;
+        File file(H5Fopen(path.c_str(), flags, access));
+        const Cause cause = file.is_open() ? Cause() : take_cause();
+        refusals.check();
+        if (file.is_open()) {
+            return file;
+        }
+        const sys::Identity after = sys::File(path, sys::File::Mode::read).identity();
+        if (after == before) {
+            explain_refusal(path, after.size, cause);
+        }
+        before = after;
     }
-    return file;
+    throw ChangedError(concat(quote(path.native()), " keeps changing while it is being opened"));
 }
 
-/// Whether a link that exists leads to a group. Only a hard one must lead somewhere.
+/// Whether a link that exists leads to a group.
 bool leads_to_group(hid_t location, const std::string& path) {
-    const Object object(H5Oopen(location, path.c_str(), H5P_DEFAULT));
-    if (object.is_open()) {
-        return H5Iget_type(object) == H5I_GROUP;
-    }
-    const Cause cause = take_cause();
-    H5L_info_t link{};
-    check(H5Lget_info(location, path.c_str(), &link, H5P_DEFAULT), "look up", path);
-    if (link.type == H5L_TYPE_HARD) {
-        fail(cause, "open", path);
-    }
-    return false;
+    const Object object = follow_link(location, path);
+    return object.is_open() && H5Iget_type(object) == H5I_GROUP;
 }
 
 }  // namespace
@@ -83,6 +89,21 @@ void use_native_connector([[maybe_unused]] hid_t file_access) {
 #if H5_VERSION_GE(1, 12, 0)
     check(H5Pset_vol(file_access, H5VL_NATIVE, nullptr), "choose HDF5's native connector");
 #endif
+}
+
+Object follow_link(hid_t location, const std::string& path) {
+    const Refusals refusals;
+    Object object(H5Oopen(location, path.c_str(), H5P_DEFAULT));
+    const Cause cause = object.is_open() ? Cause() : take_cause();
+    refusals.check();
+    if (!object.is_open()) {
+        H5L_info_t link{};
+        check(H5Lget_info(location, path.c_str(), &link, H5P_DEFAULT), "look up", path);
+        if (link.type == H5L_TYPE_HARD) {
+            fail(cause, "open", path);
+        }
+    }
+    return object;
 }
 
 bool has_link(hid_t location, const std::string& path) {

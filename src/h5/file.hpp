@@ -13,8 +13,8 @@ namespace cistern::h5 {
 class Preload;
 
 /// Opens a file with `driver_access`, so without locks or MPI.
-/// \throws NotFoundError; IoError; FormatError, which names the file and tells an empty, a foreign,
-/// a truncated and an unclosed one apart.
+/// \throws NotFoundError; IoError, also for a file that its writer has not closed; ChangedError;
+/// FormatError, which names the file and tells an empty, a foreign and a truncated one apart.
 [[nodiscard]] File open_for_reading(const std::filesystem::path& path,
                                     const std::shared_ptr<const Preload>& preload = {});
 
@@ -27,6 +27,9 @@ void set_format_bounds(hid_t file_access);
 
 /// Overrides `HDF5_VOL_CONNECTOR`: only HDF5's native connector uses the driver that is asked for.
 void use_native_connector(hid_t file_access);
+
+/// The object behind a link that exists. It is not open if a soft or external link leads nowhere.
+[[nodiscard]] Object follow_link(hid_t location, const std::string& path);
 
 /// Whether every link on `path` exists. The last one may lead nowhere.
 [[nodiscard]] bool has_link(hid_t location, const std::string& path);

@@ -67,8 +67,7 @@ std::size_t run_filter(unsigned flags, std::size_t parameter_count, const unsign
         *capacity = chunk.capacity;
         return chunk.size;
     } catch (const std::exception& error) {
-        H5Epush2(H5E_DEFAULT, __FILE__, __func__, __LINE__, H5E_ERR_CLS, H5E_PLINE, H5E_CANTFILTER,
-                 "%s", error.what());
+        push_error(error, H5E_PLINE, H5E_CANTFILTER);
         return 0;
     }
 }

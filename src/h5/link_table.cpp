@@ -1,6 +1,7 @@
 #include "h5/link_table.hpp"
 
 #include "h5/driver.hpp"
+#include "h5/file.hpp"
 #include "h5/walk.hpp"
 
 #include <map>
@@ -45,7 +46,7 @@ bool depends_on_place(hid_t file, const Link& link, bool is_in_other_file) {
     // An external link stores a byte of flags, and then the file's name.
     const bool is_relative =
         link.type == H5L_TYPE_EXTERNAL ? link.target.find('/', 1) != 1 : is_in_other_file;
-    return is_relative && Object(H5Oopen(file, link.path.c_str(), H5P_DEFAULT)).is_open();
+    return is_relative && follow_link(file, link.path).is_open();
 }
 
 }  // namespace

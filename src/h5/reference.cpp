@@ -58,7 +58,8 @@ void narrow(Region& region, hid_t selection, const std::string& path) {
         region.stride[axis] = count[axis] > 1 && block[axis] == 1 ? stride[axis] : 1;
     }
     if (!is_lattice) {
-        throw FormatError(concat(quote(path), " refers to a region that is not evenly spaced"));
+        throw UnsupportedError(
+            concat(quote(path), " refers to a region that is not evenly spaced"));
     }
 }
 
@@ -79,7 +80,7 @@ std::optional<Region> follow(const Region& region, const std::string& path) {
     Object object(check(H5Rdereference2(region.dataset, with_chunk_cache(), kind, reference.data()),
                         "follow the reference", path));
     if (H5Iget_type(object) != H5I_DATASET) {
-        throw FormatError(concat(quote(path), " does not refer to a dataset"));
+        throw UnsupportedError(concat(quote(path), " does not refer to a dataset"));
     }
     Region target = all_of(Dataset(object.release()));
     if (is_region) {
@@ -151,7 +152,7 @@ Region open_region(hid_t file, const std::string& path) {
         }
         region = std::move(*target);
     }
-    throw FormatError(
+    throw UnsupportedError(
         concat(quote(path), " leads through more than ", longest_chain, " references"));
 }
 

@@ -22,8 +22,8 @@ struct Region {
 };
 
 /// All of the dataset at `path` or, if that is a reference, what it refers to.
-/// \throws NotFoundError; FormatError for a reference that leads nowhere, in a circle, or to a
-/// region that is not a lattice.
+/// \throws NotFoundError; FormatError for a reference that leads nowhere; UnsupportedError for one
+/// that leads in a circle, or to a region that is not a lattice.
 [[nodiscard]] Region open_region(hid_t file, const std::string& path);
 
 /// New datasets without a name, which refer to the region's whole dataset, or to the region.

@@ -88,7 +88,7 @@ bool is_chunk_absent(hid_t dataset, const Shape& offset, const Cause& cause) {
     unsigned skipped = 0;
     haddr_t address = 0;
     hsize_t size = 0;
-    return !cause.is_io &&
+    return cause.code == ErrorCode::format &&
            H5Dget_chunk_info_by_coord(dataset, to_extents(offset).data(), &skipped, &address,
                                       &size) >= 0 &&
            address == HADDR_UNDEF;

@@ -20,7 +20,7 @@ AmrGrid read_grid(const Reader& reader, std::string_view name) {
     const auto ratios =
         attribute_or<std::vector<std::uint64_t>>(reader, name, "refinement_ratios", {});
     if (levels == 0 || levels > max_levels || ratios.size() != (levels - 1) * grid.axes()) {
-        throw_damaged(name, "it has ", levels, " levels, and ", ratios.size(), " ratios");
+        throw_malformed(name, "it has ", levels, " levels, and ", ratios.size(), " ratios");
     }
     for (std::size_t level = 0; level + 1 < levels; ++level) {
         grid.ratios.emplace_back(std::span(ratios).subspan(level * grid.axes(), grid.axes()));
@@ -28,7 +28,7 @@ AmrGrid read_grid(const Reader& reader, std::string_view name) {
     try {
         return normal_grid(std::move(grid));
     } catch (const UsageError& error) {
-        throw_damaged(name, error.what());
+        throw_malformed(name, error.what());
     }
 }
 
@@ -79,7 +79,7 @@ struct AmrReader::State {
         const std::string dataset = boxes_path(path, number);
         const Shape shape = reader.info(dataset).shape;
         if (shape.size() != 2 || shape[1] != width) {
-            throw_damaged(path, "the boxes of level ", number, " have the shape ", shape);
+            throw_malformed(path, "the boxes of level ", number, " have the shape ", shape);
         }
         const auto corners = reader.read<std::int32_t>(dataset);
         Level& level = *levels.emplace_back(std::make_unique<Level>(grid.axes(), patches.size()));
@@ -87,7 +87,7 @@ struct AmrReader::State {
             const auto box =
                 to_box(std::span(corners).subspan(row * width).first<width>(), grid.axes());
             if (!box) {
-                throw_damaged(path, "row ", row, " of ", quote(dataset), " is not a box");
+                throw_malformed(path, "row ", row, " of ", quote(dataset), " is not a box");
             }
             first_rows.push_back(level.cells);
             level.cells += box->shape.elements();
@@ -105,8 +105,8 @@ struct AmrReader::State {
             const std::string dataset = child(fields_path(path, level), name);
             const Shape expected = field_shape(levels[level]->cells, components);
             if (!reader.contains(dataset) || reader.info(dataset).shape != expected) {
-                throw_damaged(path, "its boxes need ", quote(dataset), " with the shape ",
-                              expected);
+                throw_malformed(path, "its boxes need ", quote(dataset), " with the shape ",
+                                expected);
             }
         }
         fields.push_back(

@@ -20,9 +20,9 @@ struct Stored {
         axes = reader.attribute<std::size_t>(path, "axes");
         if (points.size() != 2 || points[1] != 3 || types.size() != 1 || ids.size() != 1 ||
             offsets != Shape{types[0] + 1} || axes < 1 || axes > 3) {
-            throw_damaged(path, "it has ", axes, " axes, and the shapes of its points, types, ",
-                          "offsets and connectivity are ", points, ", ", types, ", ", offsets,
-                          " and ", ids);
+            throw_malformed(path, "it has ", axes, " axes, and the shapes of its points, types, ",
+                            "offsets and connectivity are ", points, ", ", types, ", ", offsets,
+                            " and ", ids);
         }
         node_count = points[0];
         cell_count = types[0];
@@ -32,7 +32,7 @@ struct Stored {
     /// The node ids from `begin` to `end` of the connectivity.
     [[nodiscard]] Box ids_between(std::int64_t begin, std::int64_t end) const {
         if (begin < 0 || end < begin || std::cmp_greater(end, id_count)) {
-            throw_damaged(path, "its offsets do not ascend within the ", id_count, " node ids");
+            throw_malformed(path, "its offsets do not ascend within the ", id_count, " node ids");
         }
         return {{begin}, {end - begin}};
     }
@@ -73,7 +73,7 @@ Submesh with_nodes(const Stored& mesh, Cells cells, Block cell_rows) {
     try {
         check_cells(cells, mesh.node_count);
     } catch (const UsageError& error) {
-        throw_damaged(mesh.path, "among the cells that were read, ", error.what());
+        throw_malformed(mesh.path, "among the cells that were read, ", error.what());
     }
     Submesh part{joined(), std::move(cell_rows), std::move(cells)};
     number_nodes(part);
@@ -105,8 +105,8 @@ UnstructuredInfo describe_unstructured(const Reader& reader, std::string_view na
         const std::uint64_t rows = is_on_points ? mesh.node_count : mesh.cell_count;
         const Shape shape = reader.info(dataset).shape;
         if (shape.empty() || shape.size() > 2 || shape[0] != rows) {
-            throw_damaged(mesh.path, "expected ", rows, " rows in its ", *centering, " field ",
-                          quote(dataset), ", found the shape ", shape);
+            throw_malformed(mesh.path, "expected ", rows, " rows in its ", *centering, " field ",
+                            quote(dataset), ", found the shape ", shape);
         }
         (is_on_points ? info.point_fields : info.cell_fields).push_back(std::move(dataset));
     }

@@ -89,8 +89,8 @@ AttributeInfo Attribute::info() const { return {shape_, h5::describe(stored_type
 void Attribute::read(const detail::Sink& sink, bool single) const {
     const std::size_t stored_bytes = H5Tget_size(stored_type_);
     if (exceeds(shape_, stored_bytes, limits::attribute_bytes)) {
-        throw FormatError(concat("expected at most ", limits::attribute_bytes, " bytes, found ",
-                                 shape_, " of ", stored_bytes, " each"));
+        throw UnsupportedError(concat("expected at most ", limits::attribute_bytes,
+                                      " bytes, found ", shape_, " of ", stored_bytes, " each"));
     }
     // Array types are taken apart on both sides, unless the array is a string's place.
     const h5::Datatype part = innermost(stored_type_);

@@ -94,8 +94,8 @@ private:
     /// Bounds the memory that a damaged file can claim.
     void check_sizes(const h5::ChunkLocation& location) const {
         if (chunk_bytes_ > limits::chunk_bytes) {
-            throw FormatError(concat("expected a filtered chunk of at most ", limits::chunk_bytes,
-                                     " bytes, found ", chunk_bytes_));
+            throw UnsupportedError(concat("expected a filtered chunk of at most ",
+                                          limits::chunk_bytes, " bytes, found ", chunk_bytes_));
         }
         if (location.size > 8 * chunk_bytes_ + 64 * KiB) {
             throw FormatError(

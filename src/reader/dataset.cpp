@@ -124,12 +124,16 @@ std::vector<std::byte> Dataset::fill_value() const {
 }
 
 void Dataset::check_extents() const {
-    if (element_bytes_ == 0 || element_bytes_ > limits::element_bytes) {
-        throw FormatError(concat("expected elements of 1 to ", limits::element_bytes,
-                                 " bytes, found ", element_bytes_));
+    if (element_bytes_ == 0) {
+        throw FormatError("the file is damaged: its elements have no size");
+    }
+    if (element_bytes_ > limits::element_bytes) {
+        throw UnsupportedError(concat("expected elements of 1 to ", limits::element_bytes,
+                                      " bytes, found ", element_bytes_));
     }
     if (exceeds(shape(), element_bytes_, limits::dataset_bytes)) {
-        throw FormatError(concat("expected at most 2^62 bytes, found ", shape(), " of ", type_));
+        throw UnsupportedError(
+            concat("expected at most 2^62 bytes, found ", shape(), " of ", type_));
     }
 }
 

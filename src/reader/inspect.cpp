@@ -5,6 +5,7 @@
 #include "core/path.hpp"
 #include "h5/driver.hpp"
 #include "h5/link_table.hpp"
+#include "h5/refusals.hpp"
 #include "h5/scales.hpp"
 #include "h5/walk.hpp"
 #include "reader/attribute.hpp"
@@ -32,7 +33,7 @@ GroupKey key_of(hid_t group) {
     return {file.device, file.inode, h5::address_of(group)};
 }
 
-/// Follows all links, level by level. Damage to one object does not hide the others.
+/// Follows all links, level by level. A fault in one object does not hide the others.
 class Walk {
 public:
     explicit Walk(OpenFile& file) : root_(file.root), reused_(file.reused) {}
@@ -44,11 +45,10 @@ public:
             std::deque<Link>& queue = hard_.empty() ? indirect_ : hard_;
             Link& link = links.emplace_back(std::move(queue.front()));
             queue.pop_front();
-            try {
-                follow(link);
-            } catch (const FormatError& error) {
-                link.target = Link::Target::damaged;
-                link.damage = error.what();
+            if (const Outcome failure = try_to_follow(link)) {
+                link.target = failure->cause == ErrorCode::format ? Link::Target::damaged
+                                                                  : Link::Target::unreadable;
+                link.fault = failure->message;
             }
         }
         std::ranges::sort(links, {}, &Link::path);
@@ -56,6 +56,15 @@ public:
     }
 
 private:
+    Outcome try_to_follow(Link& link) {
+        const h5::Refusals refusals;
+        Outcome failure;
+        attempt(failure, [&] { follow(link); });
+        Outcome refusal;
+        attempt(refusal, [&] { refusals.check(); });
+        return refusal ? refusal : failure;
+    }
+
     void follow(Link& link) {
         reused_.expect(root_, link.path);
         const H5O_type_t kind = reader::kind_of(root_, link.path);
@@ -81,14 +90,14 @@ private:
         const std::string prefix = link.path.empty() ? "" : link.path + '/';
         const bool is_too_deep =
             std::cmp_greater_equal(std::ranges::count(prefix, '/'), limits::path_depth);
-        h5::for_each_link(group, ".", h5::Order::by_name,
-                          [&](const char* name, const H5L_info_t& info) {
-                              if (is_too_deep) {
-                                  throw FormatError(concat("its members are nested more than ",
-                                                           limits::path_depth, " levels deep"));
-                              }
-                              add_member(group, name, info, {prefix + name});
-                          });
+        h5::for_each_link(
+            group, ".", h5::Order::by_name, [&](const char* name, const H5L_info_t& info) {
+                if (is_too_deep) {
+                    throw UnsupportedError(concat("its members are nested more than ",
+                                                  limits::path_depth, " levels deep"));
+                }
+                add_member(group, name, info, {prefix + name});
+            });
     }
 
     void add_member(hid_t group, const char* name, const H5L_info_t& info, Link member) {
@@ -163,10 +172,6 @@ std::vector<std::filesystem::path> subfiles_of(const std::filesystem::path& file
 }
 
 void check_subfiles_exist(const std::filesystem::path& file) { series::check_subfiles_exist(file); }
-
-bool is_unsupported(const Error& error) noexcept {
-    return dynamic_cast<const UnsupportedError*>(&error) != nullptr;
-}
 
 void remove_iterations(const std::filesystem::path& series, const std::vector<std::uint64_t>& ids) {
     series::Catalog(series).remove_all(ids);

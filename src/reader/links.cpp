@@ -78,7 +78,7 @@ std::vector<std::string> list(hid_t root, H5O_type_t kind) {
     h5::for_each_link_below(root, ".", h5::Order::any, [&](const char* path, const auto& /*link*/) {
         const std::string& noted = paths.emplace_back(path);
         if (std::cmp_greater_equal(std::ranges::count(noted, '/'), limits::path_depth)) {
-            throw FormatError(
+            throw UnsupportedError(
                 concat(quote(noted), " is nested more than ", limits::path_depth, " levels deep"));
         }
     });

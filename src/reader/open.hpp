@@ -27,8 +27,8 @@ struct Opened {
 
 /// Local. Opens iteration `id` in `file` and keeps the handle in `handles` until the last copy of
 /// the `Reader` is gone. If the manager closes it meanwhile it is reopened, and a file that has
-/// been replaced by then is an `IoError`.
-/// \throws NotFoundError, IoError, FormatError (also for a newer format)
+/// been replaced by then is a `ChangedError`.
+/// \throws NotFoundError, IoError, ChangedError, FormatError, UnsupportedError
 [[nodiscard]] Opened open_iteration(const std::filesystem::path& file, std::uint64_t id,
                                     std::shared_ptr<h5::HandleManager> handles,
                                     CommRank comm_rank = {},

@@ -8,8 +8,24 @@
 #include "reader/digest.hpp"
 #include "reader/links.hpp"
 #include "reader/source_files.hpp"
+#include "sys/directory.hpp"
 
 namespace cistern::reader {
+namespace {
+
+void check_identity(const sys::Identity& found, const sys::Identity& expected) {
+    if (found != expected) {
+        throw ChangedError(concat("the file has been ",
+                                  found.inode != expected.inode ? "replaced" : "changed",
+                                  " since this Reader opened it; open it again"));
+    }
+}
+
+}  // namespace
+
+void check_unchanged(const h5::Image& image) {
+    check_identity(image.base().identity(), image.first_identity());
+}
 
 OpenFile::Current& OpenFile::use(std::string_view name) {
     if (!current || current->name != name) {
@@ -56,8 +72,9 @@ std::shared_ptr<OpenFile> Source::open() {
         const std::shared_ptr<const h5::Image> image = h5::image_of(file);
         const sys::Identity found = image->first_identity();
         identity_ = identity_.value_or(found);
-        check_identity(found);
-        fresh = std::make_shared<OpenFile>(OpenFile{file, open_root(file), image, source_files_});
+        check_identity(found, *identity_);
+        fresh = std::make_shared<OpenFile>(
+            OpenFile{file, open_root(file, *image), image, source_files_});
         return file;
     }));
     if (fresh) {
@@ -66,11 +83,25 @@ std::shared_ptr<OpenFile> Source::open() {
         return fresh;
     }
     std::shared_ptr<OpenFile> file = open_.lock();
-    check_unchanged(*file);
+    check_unchanged(*file->image);
     return file;
 }
 
-h5::Group Source::open_root(hid_t file) const {
+h5::Group Source::open_root(hid_t file, const h5::Image& image) const {
+    const h5::Refusals refusals;
+    h5::Group root;
+    Outcome failure;
+    attempt(failure, [&] { root = find_root(file); });
+    refusals.check();
+    if (failure) {
+        Outcome change;
+        attempt(change, [&] { check_unchanged(image); });
+        (change ? change->in("open " + quote(name_.native())) : *failure).raise();
+    }
+    return root;
+}
+
+h5::Group Source::find_root(hid_t file) const {
     std::optional<std::string> root = "/";
     if (iteration_) {
         h5::check_format(file, name_);
@@ -84,27 +115,38 @@ h5::Group Source::open_root(hid_t file) const {
                                concat("open ", quote(*root), " in"), name_.native()));
 }
 
-void Source::check_unchanged(const OpenFile& file) const {
-    check_identity(file.image->base().identity());
+void Source::check_still_named() const {
+    if (sys::type_at(path_) == std::filesystem::file_type::not_found) {
+        throw ChangedError("the file has been removed since this Reader opened it");
+    }
+    check_identity(sys::identity_at(path_), *identity_);
 }
 
-void Source::check_identity(const sys::Identity& found) const {
-    if (found != *identity_) {
-        throw ChangedError(concat("the file has been ",
-                                  found.inode != identity_->inode ? "replaced" : "changed",
-                                  " since this Reader opened it; open it again"));
+Failure Source::real_cause(const h5::Refusals& refusals) const {
+    const Failure apparent = Failure::current();
+    const std::shared_ptr<OpenFile> file = open_.lock();
+    Outcome cause;
+    attempt(cause, [&] { refusals.check(); });
+    if (cause && file) {  // What was learnt meanwhile may be wrong.
+        file->current.reset();
+        file->reused = {};
     }
-}
-
-void Source::rethrow(const std::string& task) const {
-    Outcome failure;
-    // A change under the read is the real cause of whatever went wrong with it.
-    if (const std::shared_ptr<OpenFile> file = open_.lock()) {
-        attempt(failure, [&] { check_unchanged(*file); });
-    }
-    failure = failure.value_or(Failure::current());
-    failure->rank = comm_rank_.rank;
-    failure->in(concat(task, " in ", quote(name_.native()))).raise();
+    attempt(cause, [&] {
+        if (file) {
+            check_unchanged(*file->image);
+        }
+        if (apparent.cause != ErrorCode::format) {
+            return;
+        }
+        if (file && file->current) {
+            check_unchanged(file->current->dataset.image());  // It may lie in another file.
+        }
+        // An iteration that is replaced or removed takes its subfiles and its originals along.
+        check_still_named();
+    });
+    cause = cause.value_or(apparent);
+    cause->rank = comm_rank_.rank;
+    return *cause;
 }
 
 Opened open_iteration(const std::filesystem::path& file, std::uint64_t id,

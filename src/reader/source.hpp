@@ -3,6 +3,8 @@
 #pragma once
 
 #include "core/failure.hpp"
+#include "core/message.hpp"
+#include "h5/refusals.hpp"
 #include "reader/chunks.hpp"
 #include "reader/dataset.hpp"
 #include "reader/no_traps.hpp"
@@ -34,6 +36,9 @@ struct OpenFile {
     Reused reused = {};
 };
 
+/// \throws ChangedError if the file on disk is not what it was when it was opened.
+void check_unchanged(const h5::Image& image);
+
 class Source {
 public:
     /// Opens the file now. Without an `iteration`, names are relative to `/`.
@@ -48,32 +53,38 @@ public:
     [[nodiscard]] const sys::Identity& identity() const noexcept { return *identity_; }
 
     /// Returns `work(OpenFile&)`, provided that the file is all along the one that was opened
-    /// first. An error is made to name the file and `task()`, such as `read "fields/E"`.
+    /// first, and that the system refuses nothing. An error is made to name the file and `task()`,
+    /// such as `read "fields/E"`.
     template <class Task, class Work>
     auto run(const Task& task, const Work& work) {
         const h5::Quiet quiet;
         const NoTraps no_traps;
+        const h5::Refusals refusals;
         try {
             const std::shared_ptr<OpenFile> file = open();
             if constexpr (std::is_void_v<decltype(work(*file))>) {
                 work(*file);
-                check_unchanged(*file);
+                refusals.check();
+                check_unchanged(*file->image);
             } else {
                 auto result = work(*file);
-                check_unchanged(*file);
+                refusals.check();
+                check_unchanged(*file->image);
                 return result;
             }
         } catch (...) {
-            rethrow(task());
+            real_cause(refusals).in(concat(task(), " in ", quote(name_.native()))).raise();
         }
     }
 
 private:
     [[nodiscard]] std::shared_ptr<OpenFile> open();
-    [[nodiscard]] h5::Group open_root(hid_t file) const;
-    void check_unchanged(const OpenFile& file) const;
-    void check_identity(const sys::Identity& found) const;
-    [[noreturn]] void rethrow(const std::string& task) const;
+    /// As `find_root`, but a refusal or a change of the file counts before what that throws.
+    [[nodiscard]] h5::Group open_root(hid_t file, const h5::Image& image) const;
+    [[nodiscard]] h5::Group find_root(hid_t file) const;
+    void check_still_named() const;
+    /// Of the exception that is being handled.
+    [[nodiscard]] Failure real_cause(const h5::Refusals& refusals) const;
 
     std::filesystem::path name_;  ///< As the caller gave it.
     std::filesystem::path path_;  ///< Absolute, in case the program changes its directory.

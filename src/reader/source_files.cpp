@@ -12,7 +12,7 @@ public:
     Nesting() {
         constexpr int most = 16;
         if (depth_ == most) {
-            throw FormatError(concat("virtual datasets are nested more than ", most, " deep"));
+            throw UnsupportedError(concat("virtual datasets are nested more than ", most, " deep"));
         }
         ++depth_;
     }

@@ -58,7 +58,9 @@ void read_through_hdf5(const Dataset& dataset, const Target& target) {
         for_each_tile(box, dataset.storage().chunk, [&](const Box& part, const Shape& /*origin*/) {
             read_box(dataset, space, part, target);
         });
-    } catch (const FormatError&) {
+    } catch (const IoError&) {
+        throw;
+    } catch (const Error&) {
         // Only now, since chunks that skipped a missing filter are readable.
         check_filters(dataset);
         throw;

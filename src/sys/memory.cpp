@@ -17,8 +17,9 @@ void check_memory(std::uint64_t count, std::size_t element_bytes) {
     }
     const std::uint64_t memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
     if (count > memory / element_bytes) {
-        throw IoError(concat(count, " elements of ", element_bytes, " bytes exceed this machine's ",
-                             memory / MiB, " MiB of memory; read a box at a time"));
+        throw OutOfMemoryError(concat(count, " elements of ", element_bytes,
+                                      " bytes exceed this machine's ", memory / MiB,
+                                      " MiB of memory; read a box at a time"));
     }
 }
 

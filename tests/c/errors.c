@@ -42,7 +42,7 @@ static void test_opening(void) {
 static void test_own_errors(cistern_collector* out) {
     OK(cistern_together(out, CISTERN_OK));
     OK(cistern_together_on_f(MPI_Comm_c2f(MPI_COMM_WORLD), CISTERN_OK));
-    for (int code = CISTERN_ERROR_USAGE; code <= CISTERN_ERROR_OTHER; ++code) {
+    for (int code = CISTERN_ERROR_USAGE; code <= CISTERN_ERROR_CHANGED; ++code) {
         FAILS_EVERYWHERE(cistern_together(out, LAST(cistern_fail(code, "100% %s"), 0)), code,
                          ": 100% %s");
     }

@@ -100,6 +100,10 @@ static void test_restart(void) {
     }
     FAILS_EVERYWHERE(cistern_restore(out, load, &state, &id), CISTERN_ERROR_PEER, "status -3");
     FAILS_EVERYWHERE(cistern_restore(out, load_missing, &id, &id), CISTERN_ERROR_NOT_FOUND, "nil");
+    for (state.status = CISTERN_ERROR_UNSUPPORTED; state.status <= CISTERN_ERROR_CHANGED;
+         ++state.status) {
+        FAILS_EVERYWHERE(cistern_restore(out, load, &state, &id), state.status, "status");
+    }
     state.status = CISTERN_ERROR_FORMAT;
     OK(cistern_restore(out, load, &state, &id));
     CHECK(id == 40 && state.value == 40);

@@ -291,7 +291,8 @@ for name, starts in (('good', [4, 0, 2]), ('bad', [4, 0, 1]), ('bare', None)):
     BOOST_CHECK(rows_near(in, "good", {{"z", 1500, 1600}}) == (Boxes{{{2}, {2}}}));
     BOOST_CHECK(rows_near(in, "good", {{"z", 900, 1100}}) == (Boxes{{{2}, {4}}}));
     BOOST_CHECK(rows_near(in, "bare", {{"z", 0, 1}}) == (Boxes{{{0}, {6}}}));
-    test::check_throws<FormatError>([&] { (void)rows_near(in, "bad", {}); }, {"bad", "overlaps"});
+    test::check_throws<UnsupportedError>([&] { (void)rows_near(in, "bad", {}); },
+                                         {"bad", "overlaps"});
 }
 
 BOOST_AUTO_TEST_CASE(patches_that_do_not_tile_the_rows_are_refused_for_every_region) {
@@ -306,7 +307,7 @@ for name, counts, starts in (('late', (2, 4), (2, 4)), ('gap', (2, 3), (0, 3)),
     s['particlePatches/offset/x'], s['particlePatches/extent/x'] = [0., 2.], [2., 4.])");
     for (const char* species : {"late", "gap", "short", "twice", "long", "empty"}) {
         for (const double x : {0.0, 3.0, 99.0}) {
-            test::check_throws<FormatError>(
+            test::check_throws<UnsupportedError>(
                 [&] {
                     (void)rows_near(in, species, {{"x", x, x + 1}});
                 },

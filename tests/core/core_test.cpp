@@ -142,11 +142,12 @@ BOOST_AUTO_TEST_CASE(strings_and_members_are_packed) {
 
 BOOST_AUTO_TEST_CASE(a_failure_keeps_class_rank_and_text) {
     check_survive_as_values<UsageError, MismatchError, NotFoundError, IoError, FormatError,
-                            MissingFilterError, PeerError, Error>();
+                            MissingFilterError, PeerError, Error, UnsupportedError,
+                            OutOfMemoryError, ChangedError>();
     BOOST_CHECK_EQUAL(failure_of(IoError("why", 12)).message, "why");
     BOOST_CHECK_EQUAL(failure_of(IoError("rank 1: a user's text")).message,
                       "rank 1: a user's text");
-    BOOST_CHECK(failure_of(std::bad_alloc()).cause == ErrorCode::io);
+    BOOST_CHECK(failure_of(std::bad_alloc()).cause == ErrorCode::out_of_memory);
     BOOST_CHECK(failure_of(std::logic_error("mine")).cause == ErrorCode::peer);
     BOOST_CHECK(failure_of(42).cause == ErrorCode::peer);
 }

@@ -63,6 +63,8 @@ contains
     call check_common_error(cistern_error_usage, "expected an integer")
     call out%restore(load_missing, found, stat, message)
     call check_common_error(cistern_error_not_found, '"missing"')
+    call out%restore(load_unsupported, found, stat, message)
+    call check_common_error(cistern_error_unsupported, "too new")
     call out%restore(load, found)
     call check(found == 20 .and. attempts == 2 .and. all(loaded == [20, me]), "a restore")
     if (me == 0) call check(index(warning, "iteration 40 is damaged") > 0 .and. &
@@ -88,6 +90,16 @@ contains
 
     status = 0
     if (me == 1) call file%read_into("missing", loaded, stat=status)
+  end subroutine
+
+  subroutine load_unsupported(file, status)
+    type(cistern_reader), intent(in) :: file
+    integer, intent(out) :: status
+
+    status = 0
+    if (file%contains("u")) then
+      if (me == 1) status = cistern_fail(cistern_error_unsupported, "too new")
+    end if
   end subroutine
 
   subroutine note(text)

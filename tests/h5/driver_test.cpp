@@ -202,7 +202,7 @@ BOOST_AUTO_TEST_CASE(a_refused_file_is_explained) {
 }
 
 BOOST_AUTO_TEST_CASE(an_unclosed_file_names_h5clear, *test::needs_data()) {
-    check_refused<FormatError>(
+    check_refused<IoError>(
         test::data_directory() / "jhdf/test_byteshuffle_compressed_datasets_latest.hdf5",
         "h5clear");
 }

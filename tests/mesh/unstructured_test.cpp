@@ -175,13 +175,14 @@ m = f.create_group('mesh')
 m.attrs.update(mesh_type='unstructured', axes=3)
 m.update(points=np.zeros((3, 3)), types=np.array([3, 3], 'u1'), offsets=[0, 2, 4], connectivity=[0, 1, 1, 2])
 )" + change);
-        test::check_throws<FormatError>(
+        test::check_throws<UnsupportedError>(
             [&] { (void)describe_unstructured(in, "mesh"), (void)read_share(in, "mesh"); },
             {complaint});
         return in;
     };
     const Reader in = check("m['offsets'][2] = 5", "offsets");
-    test::check_throws<FormatError>([&] { (void)read_cells(in, "mesh", Ids{1}); }, {"offsets"});
+    test::check_throws<UnsupportedError>([&] { (void)read_cells(in, "mesh", Ids{1}); },
+                                         {"offsets"});
     check("m['connectivity'][3] = 3", "received 3");
     check("f['T'] = [1.0]; f['T'].attrs.update(mesh='mesh', centering='point')", "3 rows");
 }

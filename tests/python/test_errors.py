@@ -2,6 +2,7 @@
 
 import contextlib
 
+import h5py
 import numpy as np
 import pytest
 
@@ -74,7 +75,7 @@ def test_bad_arguments_of_a_writer(comm, out, name, is_last, on_all):
     for call, good, bad, text in CALLS:
         with on_all(cistern.UsageError, text), out.begin(1) as step:
             call(step, bad if is_last else good)
-    with on_all(cistern.IoError, "out of memory"), out.begin(1) as step:
+    with on_all(cistern.OutOfMemoryError, "out of memory"), out.begin(1) as step:
         step.write("a", TooLarge() if is_last else A)
     assert out.iterations() == []
     comm.Barrier()
@@ -125,6 +126,39 @@ def test_exceptions_in_callbacks(comm, out, is_last, on_all):
         with pytest.raises(SystemExit if is_last else cistern.PeerError):
             run(lambda: is_last and exit(3))
     assert out.together(lambda: comm.rank) == cistern.together(comm, comm.Get_rank) == comm.rank
+
+
+@pytest.mark.parametrize("raised, kind", [
+    (cistern.UnsupportedError, cistern.UnsupportedError), (cistern.IoError, cistern.IoError),
+    (cistern.ChangedError, cistern.ChangedError), (MemoryError, cistern.OutOfMemoryError),
+    (cistern.OutOfMemoryError, cistern.OutOfMemoryError)])
+def test_an_error_in_load_keeps_its_class_and_moves_nothing(out, is_last, on_all, raised, kind):
+    def load(file):
+        if is_last:
+            raise raised("out of memory")
+
+    for number in 1, 2:
+        with out.begin(number) as step:
+            step.write("a", A)
+    with on_all(kind, "out of memory") as caught:
+        out.restore(load)
+    assert caught.type is kind and out.iterations() == [1, 2]
+
+
+@pytest.mark.parametrize("load", [lambda file: dict(file.attrs), lambda file: file["lists"][...]])
+def test_a_type_that_cannot_be_read_is_no_damage(comm, out, name, load):
+    for number in 1, 2:
+        with out.begin(number) as step:
+            step.write("lists", A)
+    if comm.rank == 0:
+        with h5py.File(f"{name}_2.h5", "r+") as file:
+            step = file["data/2"]
+            del step["lists"]
+            step.attrs["source"] = step.create_dataset("lists", (2,), h5py.vlen_dtype("i4")).ref
+    comm.Barrier()
+    with pytest.raises(cistern.UnsupportedError):
+        out.restore(load)
+    assert out.iterations() == [1, 2]
 
 
 @pytest.mark.parametrize("engine", ["direct", "mpio"])

@@ -9,6 +9,9 @@ add_executable(test-reader-lifetime lifetime_test.cpp)
 target_link_libraries(test-reader-lifetime PRIVATE cistern-test-main)
 cistern_add_run(reader-lifetime COMMAND $<TARGET_FILE:test-reader-lifetime> RANKS 1 LABELS portable)
 
+cistern_add_test(reader-causes SOURCES causes_test.cpp LIBRARIES fault-shim cistern-test-harness
+                 RANKS 1 2)
+
 # With files that a collector writes.
 add_executable(test-reader-restart damage_test.cpp elsewhere_test.cpp restart_test.cpp)
 target_link_libraries(test-reader-restart PRIVATE cistern-test-harness cistern-test-mpi-main)

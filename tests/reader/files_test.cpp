@@ -154,7 +154,7 @@ BOOST_AUTO_TEST_CASE(everything_reads_as_in_h5py_or_is_refused, *test::needs_dat
          fs::recursive_directory_iterator(test::data_directory())) {
         const fs::path& path = entry.path();
         if (path.filename() == "test_byteshuffle_compressed_datasets_latest.hdf5") {
-            check_throws<FormatError>([&] { (void)Reader::open_file(path); }, {"h5clear"});
+            check_throws<IoError>([&] { (void)Reader::open_file(path); }, {"h5clear"});
         } else if (path.extension() == ".h5" || path.extension() == ".hdf5") {
             record_file(path, out);
             ++files;
@@ -235,7 +235,7 @@ f['lost'] = h5py.ExternalLink('missing.h5', '/far'))");
 
 BOOST_AUTO_TEST_CASE(nesting_has_a_limit) {
     const Reader file = made_by_h5py("f['top'] = [1]\nf.create_group('/'.join('g' * 3000))");
-    check_throws<FormatError>([&] { (void)file.groups(); }, {"64 levels"});
+    check_throws<UnsupportedError>([&] { (void)file.groups(); }, {"64 levels"});
     check_equal(file.read<int>("top"), {1});
 }
 
@@ -279,7 +279,7 @@ for name, content in [('half', data[:len(data) // 2]), ('empty', b''), ('text', 
     check_throws<FormatError>(open("text"), {"not an HDF5 file"});
     check_throws<NotFoundError>(open("missing"), {"missing"});
     check_throws<IoError>(open("."), {"directory"});
-    check_throws<FormatError>([&] { (void)Series::open(good).read(1); }, {"cisternFormat 99"});
+    check_throws<UnsupportedError>([&] { (void)Series::open(good).read(1); }, {"cisternFormat 99"});
     BOOST_CHECK(Reader::open_file(good).contains("data/1/a"));
 }
 
@@ -319,7 +319,7 @@ data = open(path, 'rb').read()
 for old, new in [(1234567, 2**61), (12345, 2**29)]:
     data = data.replace(struct.pack('<Q', old), struct.pack('<Q', new))
 open(path, 'wb').write(data))");
-    check_unreadable<IoError>(file, "vast", {"memory", "box"});
+    check_unreadable<OutOfMemoryError>(file, "vast", {"memory", "box"});
     check_equal(file.read<float>("vast", {{5, 4}, {1, 2}}), {0, 3});
     check_unreadable<FormatError>(file, "overflowing", {});
     check_unreadable<FormatError>(file, "longer", {});

@@ -46,7 +46,7 @@ Reader read_around_commits(const fs::path& file) {
     const Reader before = commit(1);
     check_holds(before, 1);
     Reader after = commit(2);
-    check_throws<IoError>([&] { check_holds(before, 1); }, {"all.h5", "changed"});
+    check_throws<ChangedError>([&] { check_holds(before, 1); }, {"all.h5", "changed"});
     collector.close();
     check_holds(after, 2);
     return after;
@@ -85,7 +85,7 @@ BOOST_FIXTURE_TEST_CASE(an_iteration_is_never_mixed_with_its_replacement, FourIt
     check_holds(old, 10);
     check_holds(open(1), 11);
     handles->close_all();
-    check_throws<IoError>([&] { check_holds(old, 10); }, {"sim_1.h5", "replaced"});
+    check_throws<ChangedError>([&] { check_holds(old, 10); }, {"sim_1.h5", "replaced"});
 }
 
 BOOST_FIXTURE_TEST_CASE(a_removed_iteration_stays_readable, FourIterations) {
@@ -100,8 +100,8 @@ BOOST_FIXTURE_TEST_CASE(a_change_in_place_is_an_error, FourIterations) {
     const Reader step = open(0);
     check_holds(step, 0);
     h5py_file(series.file(0), "f['data/0/x'][...] = 5", "'r+'");
-    check_throws<IoError>([&] { check_holds(step, 0); }, {"changed", "open it again"});
-    check_throws<IoError>([&] { (void)step.datasets(); }, {"changed"});
+    check_throws<ChangedError>([&] { check_holds(step, 0); }, {"changed", "open it again"});
+    check_throws<ChangedError>([&] { (void)step.datasets(); }, {"changed"});
     check_holds(open(0), 5);
 }
 

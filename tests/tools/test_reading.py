@@ -143,6 +143,35 @@ class Checking(Case):
         self.assertEqual(report["damaged"], [])
         self.assertIn("id 300", report["unreadable"][0]["message"])
 
+    def test_a_missing_filter_of_a_source_is_not_damage(self):
+        with h5py.File("private.h5", "w") as file:
+            x = file.create_dataset("x", (2,), "f4", compression=300, allow_unknown_filter=True)
+            x.id.write_direct_chunk((0,), b"????")
+            layout = h5py.VirtualLayout((2,), "f8")
+            layout[:] = h5py.VirtualSource(x)
+            file.create_virtual_dataset("wider", layout)
+        report = self.json("check", "private.h5", status=2, env={"HDF5_PLUGIN_PATH": "none"})
+        self.assertEqual([each["object"] for each in report["unreadable"]], ["/wider", "/x"])
+
+    def test_a_newer_type_is_not_damage(self):
+        with h5py.File("newer.h5", "w") as file:
+            file["x"] = np.zeros(2, "<f8")
+        # The message of that type starts with its version and class, which become 15 and 1.
+        message = bytes.fromhex("11203f0008000000")
+        Path("newer.h5").write_bytes(
+            Path("newer.h5").read_bytes().replace(message, b"\xf1" + message[1:]))
+        report = self.json("check", "newer.h5", status=2)
+        self.assertEqual([each["object"] for each in report["unreadable"]], ["/x"])
+
+    def test_a_link_that_cannot_be_followed_is_not_damage(self):
+        os.symlink("loop.h5", "loop.h5")
+        with h5py.File("links.h5", "w") as file:
+            file["far"] = h5py.ExternalLink("loop.h5", "/")
+            file["near"] = [1]
+        report = self.json("check", "links.h5", status=2)
+        self.assertEqual([each["object"] for each in report["unreadable"]], ["/far"])
+        self.assertEqual(report["datasets"], 1)
+
     def test_a_forbidden_file_is_not_damaged(self):
         Path(".").chmod(0o755)
         Path("out/sim_2.h5").chmod(0)

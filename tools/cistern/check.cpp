@@ -7,10 +7,21 @@
 
 #include <cistern/error.hpp>
 
-#include <unistd.h>
-
 namespace cistern::program {
 namespace {
+
+/// A file that lacks the iteration in its name is damaged. One that has gone meanwhile is not.
+Reader open_as_named(const Snapshot& snapshot) {
+    try {
+        return snapshot.open();
+    } catch (const NotFoundError& error) {
+        if (!snapshot.iteration ||
+            !std::ranges::binary_search(snapshot.series->iterations(), *snapshot.iteration)) {
+            throw;
+        }
+        throw FormatError(error.what());
+    }
+}
 
 class Checker {
 public:
@@ -18,9 +29,11 @@ public:
         for (const Snapshot& snapshot : snapshots) {
             snapshot_ = whole_files ? Snapshot{snapshot.file} : snapshot;
             attempt("", [&] {
-                check_objects(snapshots.size());
-                if (whole_files && snapshot.iteration) {
-                    static_cast<void>(snapshot.open());  // The file holds what its name says.
+                if (whole_files) {
+                    check_objects(snapshot_.open(), snapshots.size());
+                    static_cast<void>(open_as_named(snapshot));
+                } else {
+                    check_objects(open_as_named(snapshot), snapshots.size());
                 }
             });
             ++report_.files;
@@ -34,19 +47,13 @@ private:
     void attempt(const std::string& object, const std::function<void()>& work) {
         try {
             work();
-        } catch (const MissingFilterError& error) {
-            report_.unreadable.push_back({snapshot_.file, object, error.what()});
         } catch (const Error& error) {
-            // Being locked out, or a running job's retention, says nothing about the data.
-            const bool is_damage =
-                access(snapshot_.file.c_str(), R_OK) == 0 && !detail::is_unsupported(error);
-            (is_damage ? report_.damaged : report_.unreadable)
+            (error.code() == ErrorCode::format ? report_.damaged : report_.unreadable)
                 .push_back({snapshot_.file, object, error.what()});
         }
     }
 
-    void check_objects(std::size_t file_count) {
-        const Reader reader = snapshot_.open();
+    void check_objects(const Reader& reader, std::size_t file_count) {
         const std::vector<Link> links = Inspector(reader).links("");
         for (std::size_t i = 0; i < links.size(); ++i) {
             progress_.begin_step(report_.files * links.size() + i, file_count * links.size());
@@ -78,8 +85,9 @@ private:
     void check_link(const Reader& reader, const Link& link) {
         const std::string object = snapshot_.absolute(link.path);
         if (const std::string problem = problem_of(link); !problem.empty()) {
-            (is_loss(link) ? report_.damaged : report_.skipped)
-                .push_back({snapshot_.file, object, problem});
+            auto& losses =
+                link.target == Link::Target::unreadable ? report_.unreadable : report_.damaged;
+            (is_loss(link) ? losses : report_.skipped).push_back({snapshot_.file, object, problem});
             return;
         }
         attempt(object, [&] {

@@ -112,14 +112,15 @@ std::string problem_of(const Link& link) {
         case Link::Target::nothing:
             return "the link to " + link.destination + " leads nowhere";
         case Link::Target::damaged:
-            return link.damage;
+        case Link::Target::unreadable:
+            return link.fault;
         default:
             return {};
     }
 }
 
 bool is_loss(const Link& link) {
-    return link.target == Link::Target::damaged ||
+    return link.target == Link::Target::damaged || link.target == Link::Target::unreadable ||
            (link.target == Link::Target::nothing && link.kind != Link::Kind::soft);
 }
 

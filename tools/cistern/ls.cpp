@@ -65,8 +65,8 @@ FileListing list_contents(const Snapshot& snapshot, bool with_attributes, Remark
                 entry.attributes = read_attributes(reader, link.path);
             }
         };
-        if (link.target == Link::Target::damaged) {
-            remarks.lose(entry.link.path, link.damage);
+        if (!link.fault.empty()) {
+            remarks.lose(entry.link.path, link.fault);
         } else if (remarks.attempt(entry.link.path, describe)) {
             listing.entries.push_back(std::move(entry));
         }

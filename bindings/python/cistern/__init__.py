@@ -9,8 +9,9 @@ from ._blocks import Block, indexed, joined, placed, scalar, tiled
 from ._clock import CheckpointClock, Due
 from ._collector import Collector
 from ._dataset import Attributes, Dataset
-from ._errors import (CisternWarning, Error, FormatError, IoError, MismatchError,
-                      MissingFilterError, NotFoundError, PeerError, UsageError)
+from ._errors import (ChangedError, CisternWarning, Error, FormatError, IoError, MismatchError,
+                      MissingFilterError, NotFoundError, OutOfMemoryError, PeerError,
+                      UnsupportedError, UsageError)
 from ._ranks import together
 from ._reader import Group, Reader, Series, open_file
 from ._writer import PhaseTime, Tally, Writer, WriteStats
@@ -18,9 +19,9 @@ from ._writer import PhaseTime, Tally, Writer, WriteStats
 __version__: str = _core.version
 
 __all__ = [
-    "Attributes", "Block", "CheckpointClock", "CisternWarning", "Collector", "Dataset", "Due",
-    "Error", "FormatError", "Group", "IoError", "MismatchError", "MissingFilterError",
-    "NotFoundError", "PeerError", "PhaseTime", "Reader", "Series", "Tally", "UsageError",
-    "WriteStats", "Writer", "indexed", "joined", "mesh", "open_file", "openpmd", "placed",
-    "scalar", "tiled", "together",
+    "Attributes", "Block", "ChangedError", "CheckpointClock", "CisternWarning", "Collector",
+    "Dataset", "Due", "Error", "FormatError", "Group", "IoError", "MismatchError",
+    "MissingFilterError", "NotFoundError", "OutOfMemoryError", "PeerError", "PhaseTime", "Reader",
+    "Series", "Tally", "UnsupportedError", "UsageError", "WriteStats", "Writer", "indexed",
+    "joined", "mesh", "open_file", "openpmd", "placed", "scalar", "tiled", "together",
 ]

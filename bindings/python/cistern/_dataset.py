@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike
 from . import _core, _selection
 from ._arrays import Array, decode, from_value, to_destination, type_of
 from ._blocks import Block, Extents, block_for
-from ._errors import FormatError, MismatchError, NotFoundError, UsageError
+from ._errors import MismatchError, NotFoundError, UnsupportedError, UsageError
 from ._selection import Indices
 
 Slices = Tuple[slice, ...]
@@ -265,7 +265,8 @@ class Dataset:
 
     def _fill(self, out: Array, needed: list[Indices]) -> None:
         if has_raw_bytes(self._element):
-            raise FormatError(f"read {self.name!r}: cannot read elements of type {self._type_name}")
+            raise UnsupportedError(
+                f"read {self.name!r}: cannot read elements of type {self._type_name}")
         storage = _selection.Storage(self._stored_shape, self._element.itemsize, self.chunks,
                                      bool(self.filters))
         is_buffered = self.dtype.hasobject or (out.base is not None and _has_gaps(self.dtype))

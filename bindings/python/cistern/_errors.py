@@ -54,17 +54,38 @@ class NotFoundError(Error, FileNotFoundError, KeyError):
 
 
 class IoError(Error, OSError):
-    """The system refused: no space, no permission, no memory, a failed transfer."""
+    """The system refused: no space, no permission, a failed transfer."""
 
     __module__ = "cistern"
     code = 4
 
 
+class OutOfMemoryError(IoError, MemoryError):
+    """There was not enough memory."""
+
+    __module__ = "cistern"
+    code = 10
+
+
+class ChangedError(IoError):
+    """A file was changed or replaced while it was read. Opening it again gives its new state."""
+
+    __module__ = "cistern"
+    code = 11
+
+
 class FormatError(Error, OSError):
-    """A file is damaged, is not HDF5, or holds something that Cistern cannot represent."""
+    """A file's bytes are wrong: it is damaged, or is not HDF5. But see `UnsupportedError`."""
 
     __module__ = "cistern"
     code = 5
+
+
+class UnsupportedError(FormatError):
+    """No damage: a file holds what this release cannot read, such as an unknown type or version."""
+
+    __module__ = "cistern"
+    code = 9
 
 
 class MissingFilterError(Error, OSError):
@@ -87,7 +108,8 @@ class CisternWarning(UserWarning):
     __module__ = "cistern"
 
 
-_CLASSES = {kind.code: kind for kind in (Error, *Error.__subclasses__())}
+_CLASSES = {kind.code: kind for base in (Error, *Error.__subclasses__())
+            for kind in (base, *base.__subclasses__())}
 
 
 def explain(error: BaseException) -> str:

@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
 from . import _core
-from ._errors import Error, IoError, PeerError, UsageError, explain
+from ._errors import Error, OutOfMemoryError, PeerError, UsageError, explain
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -59,7 +59,7 @@ def run_together(collective: Callable[[_core.Callback], Result], work: Callable[
             if isinstance(error, Error):
                 return error.code, error.message
             if isinstance(error, MemoryError):
-                return IoError.code, "out of memory"
+                return OutOfMemoryError.code, "out of memory"
             code = otherwise.code if isinstance(error, Exception) else PeerError.code
             return code, explain(error)
 

@@ -14,7 +14,7 @@ from typing import Any, Callable, Iterator, Mapping, SupportsIndex, Union
 
 from . import _core
 from ._dataset import Attributes, Dataset
-from ._errors import FormatError, NotFoundError, UsageError
+from ._errors import ChangedError, FormatError, NotFoundError, UsageError
 
 Path = Union[str, "os.PathLike[str]"]
 Timeout = Union[float, datetime.timedelta, None]
@@ -46,7 +46,7 @@ def wait_for(find: Callable[[], int | None], seconds_left: Callable[[], float]) 
         try:
             found = find()
             failures = 0
-        except FormatError:  # One file for all iterations may be in the middle of a commit.
+        except (ChangedError, FormatError):  # The one file may be in the middle of a commit.
             found = None
             failures += 1
             if failures > _TRIES or not left_seconds > 0:

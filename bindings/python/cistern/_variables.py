@@ -10,7 +10,7 @@ import numpy as np
 
 from ._arrays import Array
 from ._dataset import Attributes, Dataset
-from ._errors import FormatError, NotFoundError
+from ._errors import NotFoundError, UnsupportedError
 from ._reader import Group, Reader
 
 # In the order of openPMD's unitDimension.
@@ -40,7 +40,7 @@ def readable(attrs: Attributes) -> dict[str, Any]:
     for name in attrs:
         try:
             values[name] = attrs[name]
-        except FormatError:
+        except UnsupportedError:
             continue
     if "unit" in values:
         values.setdefault("units", values["unit"])

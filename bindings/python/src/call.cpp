@@ -2,6 +2,8 @@
 
 #include "convert.hpp"
 
+#include <cistern/detail/raise.hpp>
+
 #include <pthread.h>
 #include <unistd.h>
 
@@ -121,31 +123,6 @@ void receive_warning(std::string_view text) {
     }
 }
 
-[[noreturn]] void throw_error(ErrorCode code, const std::string& text) {
-    switch (code) {
-        case ErrorCode::usage:
-            throw UsageError(text);
-        case ErrorCode::mismatch:
-            throw MismatchError(text);
-        case ErrorCode::not_found:
-            throw NotFoundError(text);
-        case ErrorCode::io:
-        case ErrorCode::out_of_memory:
-        case ErrorCode::changed:
-            throw IoError(text);
-        case ErrorCode::format:
-        case ErrorCode::unsupported:
-            throw FormatError(text);
-        case ErrorCode::missing_filter:
-            throw MissingFilterError(text);
-        case ErrorCode::peer:
-            throw PeerError(text);
-        case ErrorCode::other:
-            break;
-    }
-    throw Error(text);
-}
-
 void translate(std::exception_ptr thrown) {
     try {
         std::rethrow_exception(std::move(thrown));
@@ -181,7 +158,7 @@ void call_back(const std::function<py::object()>& call) {
         try {
             if (const py::object failure = call(); !failure.is_none()) {
                 const auto [code, text] = failure.cast<std::pair<std::uint8_t, Text>>();
-                throw_error(static_cast<ErrorCode>(code), text.bytes);
+                detail::throw_error(static_cast<ErrorCode>(code), text.bytes);
             }
         } catch (const py::error_already_set& interrupt) {
             throw PeerError(interrupt.what());  // The original needs the GIL.

@@ -16,11 +16,14 @@ enum {
     CISTERN_ERROR_USAGE = 1,           ///< A call or an argument is wrong in itself.
     CISTERN_ERROR_MISMATCH = 2,        ///< Ranks disagree, or a request with what is stored.
     CISTERN_ERROR_NOT_FOUND = 3,       ///< No such file, iteration, dataset or attribute.
-    CISTERN_ERROR_IO = 4,              ///< The system refused: space, permission, memory.
+    CISTERN_ERROR_IO = 4,              ///< The system refused: space, permission, a transfer.
     CISTERN_ERROR_FORMAT = 5,          ///< A file is damaged, or is not HDF5.
     CISTERN_ERROR_MISSING_FILTER = 6,  ///< A dataset needs an HDF5 plugin.
     CISTERN_ERROR_PEER = 7,            ///< Another rank gave up, or the program's own code failed.
-    CISTERN_ERROR_OTHER = 8
+    CISTERN_ERROR_OTHER = 8,           ///< No other code fits.
+    CISTERN_ERROR_UNSUPPORTED = 9,     ///< A sound file holds what this release cannot read.
+    CISTERN_ERROR_OUT_OF_MEMORY = 10,  ///< There was not enough memory.
+    CISTERN_ERROR_CHANGED = 11         ///< A file changed while it was read: open it again.
 };
 
 enum {

@@ -18,6 +18,7 @@ struct Link {
         known_group,  ///< A group that is listed, with its members, under the name `same_as`.
         nothing,      ///< A soft or external link whose object is missing.
         damaged,      ///< An object that does not open, or a group whose links cannot be read.
+        unreadable,   ///< The same, for any other cause than damage.
     };
 
     std::string path;
@@ -25,7 +26,7 @@ struct Link {
     Target target = Target::nothing;
     std::string destination = {};  ///< Where a soft or external link points, in words.
     std::string same_as = {};
-    std::string damage = {};
+    std::string fault = {};  ///< Why it is damaged or unreadable.
 };
 
 /// Looks at a file through a `Reader`, and throws as that does.
@@ -50,9 +51,6 @@ public:
 private:
     Reader reader_;
 };
-
-/// Whether the error is about a sound file with a format or a type that this release cannot read.
-[[nodiscard]] bool is_unsupported(const Error& error) noexcept;
 
 /// The subfiles that a file lists, whether they are there or not; none if it does not open.
 [[nodiscard]] std::vector<std::filesystem::path> subfiles_of(const std::filesystem::path& file);
