@@ -29,7 +29,7 @@ def own_region(domain: Domain) -> dict[str, tuple[float, float]]:
 
 def save(series: cistern.Collector, domain: Domain, state: State) -> None:
     """Collective. Writes the iteration `state.step`, in the background."""
-    temperature, tracers = state.temperature[INTERIOR].copy(), state.tracers.copy()
+    temperature, tracers = state.temperature[INTERIOR], state.tracers
     with series.begin(state.step) as step:
         openpmd.describe_iteration(step, time=state.step, dt=1, unit_si=STEP_SECONDS)
         species = openpmd.Species(step, "tracers", len(tracers), CELL_METRES)
@@ -40,7 +40,7 @@ def save(series: cistern.Collector, domain: Domain, state: State) -> None:
             species.put_position(name, tracers[name])
         openpmd.put_mesh(step, "temperature", temperature,
                          cistern.placed(domain.cells, domain.offset), GRID, KELVIN)
-        step.commit_async()  # These are copies, so the simulation may go on.
+        step.commit_async()  # Each put has made a copy, so the simulation may go on.
     if domain.comm.rank == 0:
         print(f"writing out/heat_{state.step}.h5", flush=True)
 

@@ -26,8 +26,8 @@ def write_fields(step: cistern.Writer) -> None:
 def write_particles(step: cistern.Writer) -> None:
     atoms = np.zeros(5 + rank, [("id", np.uint64), ("position", np.float32, 3)])
     step.put("atoms", atoms)  # One dataset of structures.
-    step.put("particles/id", atoms["id"])  # Or one member, without a copy.
-    step.put("particles/position", atoms["position"])
+    step.put("particles/id", atoms["id"])  # Or one member.
+    step.put("particles/position", atoms["position"], copy=False)  # Borrowed until the commit.
     step.put("energy", 1.5)  # A dataset without axes.
     step.set_attribute("", "time", 0.25)
 

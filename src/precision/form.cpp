@@ -68,10 +68,16 @@ Type type_of_element(const FillValue& fill) {
     return value.shape.empty() ? value.type : Type::array(value.type, value.shape);
 }
 
+/// Text is padded with zeros, so it suits any string that is at least as wide.
+bool is_text_within(const Type& type, const Type& stored) {
+    return type.kind() == Type::Kind::string && stored.kind() == Type::Kind::string &&
+           type.size() <= stored.size();
+}
+
 std::vector<std::byte> choose_fill(const Type& stored, const Choice& choice) {
     const auto suits = [&](const DatasetOptions& options) {
         const Type type = type_of_element(*options.fill);
-        return type == stored || is_convertible(type, stored);
+        return type == stored || is_text_within(type, stored) || is_convertible(type, stored);
     };
     const DatasetOptions& chosen =
         choice.first([](const auto& options) { return options.fill.has_value(); }, suits);
@@ -84,8 +90,8 @@ std::vector<std::byte> choose_fill(const Type& stored, const Choice& choice) {
         throw UsageError(concat("fill: expected an element of ", stored, ", received ", type));
     }
     std::vector<std::byte> fill = value.bytes;
-    if (type != stored) {
-        fill.resize(stored.size());
+    fill.resize(stored.size());
+    if (type != stored && !is_text_within(type, stored)) {
         try {
             make_cast(part_of(type), part_of(stored))(value.bytes.data(), fill.data(),
                                                       stored.size() / part_of(stored).size());

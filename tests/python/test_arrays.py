@@ -1,12 +1,14 @@
-"""Every array is stored as it is indexed, without a copy, or refused."""
+"""Every array is stored as it is indexed, with no needless copy, or refused."""
 
 import gc
+import tracemalloc
 import weakref
 
 import numpy as np
 import pytest
 
 import cistern
+from cistern import mesh, openpmd
 
 NESTED = np.dtype([("flag", "?"), ("inner", [("x", ">f8"), ("n", "<i2", (2, 3))], 2),
                    ("name", "S5"), ("z", ">c8")], align=True)
@@ -159,24 +161,90 @@ def memory_bytes(key):
 @pytest.mark.parametrize("dtype, view", [
     ("f8", lambda a: a[1:-1, 1:-1]), (">f8", lambda a: a.T[::-1]),
     ([("a", ">f4"), ("b", "u2"), ("c", "u2")], lambda a: a[::-1][["a", "c"]])])
-def test_large_arrays_are_not_copied(comm, out, dtype, view):
+def test_borrowed_arrays_are_not_copied(comm, out, dtype, view):
     array = view(np.ones((2000, 4000), dtype)) if comm.rank == 0 else None
     shape, dtype = comm.bcast((array.shape, array.dtype) if comm.rank == 0 else None)
     with open("/proc/self/clear_refs", "w") as peak:
         peak.write("5")
     before = memory_bytes("VmRSS")
     with out.begin(0) as step:
-        step.put("a", array if comm.rank == 0 else np.empty((0, shape[1]), dtype))
+        step.put("a", array if comm.rank == 0 else np.empty((0, shape[1]), dtype), copy=False)
     assert memory_bytes("VmHWM") - before < 32 << 20  # Half of the array.
     assert out.read(0)["a"].shape == shape
 
 
+@pytest.mark.parametrize("make", [
+    lambda: np.ones(1 << 20), lambda: np.full(1 << 23, 2, "u1").view(bool),
+    lambda: memoryview(bytearray(1 << 23)), lambda: [np.ones(1 << 19)] * 2])
+def test_put_copies_once(out, make):
+    data = make()
+    with out.begin(0) as step:
+        tracemalloc.start()
+        step.put("a", data)
+        peak_bytes = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert 1 << 23 <= peak_bytes < 3 << 22
+
+
+def put_on_mesh(method):
+    def put(step, values, **keywords):
+        nodes = cistern.indexed(2, [0, 1]).shared()
+        lines = mesh.Unstructured("m", nodes, mesh.Cells.of_type(mesh.CellType.LINE, [[0, 1]] * 2))
+        lines.write(step, [0.0, 1.0])
+        getattr(lines, method)(step, "a", values, **keywords)
+    return put
+
+
+def put_on_patch(step, values, **keywords):
+    from mpi4py import MPI
+    patch = mesh.Patch(0, (2 * MPI.COMM_WORLD.rank,), (2,))
+    mesh.AmrWriter(step, "m", mesh.AmrGrid((0,), (1,)), [patch]).put("a", [values], **keywords)
+
+
+@pytest.mark.parametrize("keywords, expected", [({}, 1), ({"copy": False}, 2)])
+@pytest.mark.parametrize("path, put", [
+    ("a", lambda step, values, **keywords: step.put("a", values, **keywords)),
+    ("a", lambda step, values, **keywords: step.put("a", memoryview(values), **keywords)),
+    ("meshes/a", lambda step, values, **keywords: openpmd.put_mesh(
+        step, "a", values, None, openpmd.Grid([openpmd.Axis("x")]), **keywords)),
+    ("particles/e/a", lambda step, values, **keywords: openpmd.Species(step, "e", 2).put(
+        "a", values, **keywords)),
+    ("particles/e/position/x", lambda step, values, **keywords: openpmd.Species(
+        step, "e", 2).put_position("x", values, **keywords)),
+    ("a", put_on_mesh("put_point_field")), ("a", put_on_mesh("put_cell_field")),
+    ("m/level_0/cell_data/a", put_on_patch)])
+def test_every_put_copies_unless_told_to_borrow(out, judge, path, put, keywords, expected):
+    values = np.ones(2)
+    with out.begin(0) as step:
+        put(step, values, **keywords)
+        values += 1
+    assert set(judge(0)[path]) == {expected}
+
+
+def test_attributes_ids_and_fill_values_are_taken_at_the_call(comm, out, judge):
+    ids, unit, fill = np.array([comm.rank]), np.array([3]), np.array(-1)
+    with out.begin(0) as step:
+        step.put("a", [7], cistern.indexed(comm.size + 1, ids), attrs={"unit": unit}, fill=fill)
+        for array in ids, unit, fill:
+            array += 1
+    assert list(judge(0)["a"]) == [7] * comm.size + [-1] and judge(0)["a"].attrs["unit"] == 3
+
+
+@pytest.mark.parametrize("dtype, fill", [("S8", "none"), ("U3", "µ"), ("S4", b"none"), ("S4", "")])
+def test_a_fill_text_may_be_shorter_than_the_elements(out, judge, dtype, fill):
+    with out.begin(0) as step:
+        step.declare("a", (2,), dtype, fill=fill)
+    assert list(judge(0)["a"]) == [fill if isinstance(fill, bytes) else fill.encode()] * 2
+    with pytest.raises(cistern.UsageError, match="fill"), out.begin(1) as step:
+        step.declare("a", (2,), dtype, fill="a text that does not fit")
+
+
 @pytest.mark.parametrize("end", ["commit", "commit_async", "abandon"])
-def test_queued_arrays_live_for_as_long_as_they_are_needed(comm, out, judge, end):
+def test_borrowed_arrays_live_for_as_long_as_they_are_needed(comm, out, judge, end):
     array = np.arange(100_000.0)
     alive = weakref.ref(array)
     step = out.begin(0)
-    step.put("a", array[::-1])
+    step.put("a", array[::-1], copy=False)
     del array
     gc.collect(0)
     assert alive() is not None

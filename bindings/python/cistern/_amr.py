@@ -56,14 +56,14 @@ class AmrWriter:
             self._core = _core.AmrWriter(core, name, grid, self._patches)
 
     def put(self, field: str, arrays: Iterable[ArrayLike], *, ghosts: Extents = 0, unit: str = "",
-            **options: Any) -> None:
+            copy: bool = True, **options: Any) -> None:
         """Local. Queues an array for each of this rank's patches, as `Writer.put` does.
 
         Each has its patch's shape plus `ghosts` cells on both sides, which are not stored, and
         may have a last axis of components. Ranks with patches give a field in the same round.
         """
         with Checked(self._step, "field", field):
-            typed = [to_data(array) for array in arrays]
+            typed = [to_data(array, copy) for array in arrays]
             if len(typed) != len(self._patches):
                 raise UsageError(f"expected {len(self._patches)} arrays, received {len(typed)}")
             components = typed[0][0].shape[len(self._patches[0].shape):][:1] if typed else ()

@@ -137,14 +137,17 @@ def _from_list(items: list[Any] | tuple[Any, ...]) -> Array:
     return array
 
 
-def to_data(data: ArrayLike) -> Data:
-    """Takes an array as it is. Only lists, Unicode text and odd booleans are copied."""
+def to_data(data: ArrayLike, copy: bool = False) -> Data:
+    """With `copy`, the result shares no memory with `data`.
+
+    Lists, Unicode text and odd booleans are converted in any case, and that is their one copy.
+    """
     if type(data) is np.ndarray:
         array = data
     elif isinstance(data, str):
-        array = np.array(data.encode())
+        array, copy = np.array(data.encode()), False
     elif isinstance(data, (list, tuple)):
-        array = _from_list(data)
+        array, copy = _from_list(data), False
     else:
         _refuse_mask(data)
         array = np.asarray(data)
@@ -155,6 +158,8 @@ def to_data(data: ArrayLike) -> Data:
     elif (dtype.names and _with_utf8(dtype) != dtype) or _has_odd_booleans(array):
         source, array = array, np.zeros(array.shape, _with_utf8(dtype))
         _copy_encoding(source, array)
+    elif copy:
+        array = array.copy(order="K")  # In the order of its memory, which is quickest.
     return array, type_of(array.dtype)
 
 

@@ -58,9 +58,9 @@ class Cells(NamedTuple):
         return cls(np.full(len(table), int(kind)), np.arange(len(table) + 1) * width, table.ravel())
 
 
-def _rows(data: ArrayLike) -> tuple[Data, int]:
+def _rows(data: ArrayLike, copy: bool) -> tuple[Data, int]:
     """The data, and the number of values in each of its rows."""
-    typed = to_data(data)
+    typed = to_data(data, copy)
     shape = typed[0].shape
     if len(shape) not in (1, 2):
         raise UsageError(f"expected a value or a row for each node or cell, received {shape}")
@@ -88,17 +88,19 @@ class Unstructured:
     def write(self, step: Writer, points: ArrayLike, **options: Any) -> None:
         """Collective. Writes the cells, and a row of 1 to 3 coordinates for each node, x first."""
         with Checked(step, "mesh", self.name, collective=True) as core:
-            self._mesh().write(core, *_rows(points), dataset_options(options))
+            self._mesh().write(core, *_rows(points, copy=False), dataset_options(options))
 
-    def put_point_field(self, step: Writer, name: str, data: ArrayLike, **options: Any) -> None:
+    def put_point_field(self, step: Writer, name: str, data: ArrayLike, *, copy: bool = True,
+                        **options: Any) -> None:
         """Local. Queues a value or a row for each of this rank's nodes, as `Writer.put` does."""
         with Checked(step, "dataset", name) as core:
-            self._mesh().put_field(core, True, name, *_rows(data), dataset_options(options))
+            self._mesh().put_field(core, True, name, *_rows(data, copy), dataset_options(options))
 
-    def put_cell_field(self, step: Writer, name: str, data: ArrayLike, **options: Any) -> None:
+    def put_cell_field(self, step: Writer, name: str, data: ArrayLike, *, copy: bool = True,
+                       **options: Any) -> None:
         """Local. The same for cells. All ranks that have cells give a field in the same round."""
         with Checked(step, "dataset", name) as core:
-            self._mesh().put_field(core, False, name, *_rows(data), dataset_options(options))
+            self._mesh().put_field(core, False, name, *_rows(data, copy), dataset_options(options))
 
     def _mesh(self) -> _core.Unstructured:
         if isinstance(self._made, Exception):

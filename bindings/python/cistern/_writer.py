@@ -124,15 +124,16 @@ class Writer:
             core.write(name, typed, block_for(block, typed[0]), dataset_options(options))
 
     def put(self, name: str, data: ArrayLike, block: Block | None = None, *,
-            attrs: Mapping[str, ArrayLike] | None = None, **options: Any) -> None:
-        """Local. Queues an array for the next round, and keeps it alive, but does not copy it.
+            attrs: Mapping[str, ArrayLike] | None = None, copy: bool = True,
+            **options: Any) -> None:
+        """Local. Queues a copy of an array for the next round.
 
-        Leave its values alone until that round returns; after `commit_async`, until the
-        collector's next call. To go on changing it, put `data.copy()`.
+        With `copy=False` it borrows the array, and keeps it alive. Then leave its values alone
+        until that round returns; after `commit_async`, until the collector's next call.
         """
         with Checked(self, "dataset", name) as core:
             self._set_attributes(name, attrs)
-            typed = to_data(data)
+            typed = to_data(data, copy)
             core.put(name, typed, block_for(block, typed[0]), dataset_options(options))
 
     def write_slice(self, name: str, data: ArrayLike, block: Block | None,

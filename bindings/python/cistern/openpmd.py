@@ -92,10 +92,10 @@ def describe_iteration(step: Writer, time: float, dt: float = 1, unit_si: float 
 
 
 def put_mesh(step: Writer, name: str, data: ArrayLike, block: Block | None, grid: Grid,
-             quantity: Quantity = Quantity(), **options: Any) -> None:
+             quantity: Quantity = Quantity(), *, copy: bool = True, **options: Any) -> None:
     """Local. Queues a block of a mesh component, as `Writer.put` does, and describes it."""
     with Checked(step, "mesh", name) as core:
-        typed = to_data(data)
+        typed = to_data(data, copy)
         _core.put_mesh(core, name, typed, block_for(block, typed[0]), grid, _geometry_of(grid),
                        quantity, dataset_options(options))
 
@@ -108,8 +108,8 @@ def put_constant_mesh(step: Writer, name: str, value: ArrayLike, shape: Extents,
                                 quantity)
 
 
-def _column(data: ArrayLike) -> Data:
-    typed = to_data(data)
+def _column(data: ArrayLike, copy: bool) -> Data:
+    typed = to_data(data, copy)
     if typed[0].ndim != 1:
         raise UsageError(f"expected one value for each particle, received {typed[0].shape}")
     return typed
@@ -124,16 +124,17 @@ class Species:
         with Checked(step, "species", name, collective=True) as core:
             self._core = _core.Species(core, name, count, float(length_unit_si))
 
-    def put(self, name: str, data: ArrayLike, quantity: Quantity = Quantity(),
-            **options: Any) -> None:
+    def put(self, name: str, data: ArrayLike, quantity: Quantity = Quantity(), *,
+            copy: bool = True, **options: Any) -> None:
         """Local. Queues a component, as `Writer.put` does, with one value for each particle."""
         with Checked(self._step, "record", name):
-            self._core.put(name, _column(data), quantity, dataset_options(options))
+            self._core.put(name, _column(data, copy), quantity, dataset_options(options))
 
-    def put_position(self, axis: str, data: ArrayLike, **options: Any) -> None:
+    def put_position(self, axis: str, data: ArrayLike, *, copy: bool = True,
+                     **options: Any) -> None:
         """Local. Queues `position/<axis>`, with a constant `positionOffset/<axis>` of 0."""
         with Checked(self._step, "position", axis):
-            self._core.put_position(axis, _column(data), dataset_options(options))
+            self._core.put_position(axis, _column(data, copy), dataset_options(options))
 
     def put_constant(self, name: str, value: ArrayLike, quantity: Quantity = Quantity()) -> None:
         """Local. A component that has the same value for all particles, and takes no space."""

@@ -119,7 +119,7 @@ class Bench:
         return self.compare(workload, methods, lambda: self.clear(4 * cells.nbytes), check)
 
     def small(self) -> list[Row]:
-        """h5py writes on one rank, and is given all ranks' values for free."""
+        """h5py writes on one rank, and is given all ranks' values for free. `put` borrows."""
         names = [f"small/{index}" for index in range(max(1, round(1000 * self.scale)))]
         attributes = {f"attribute{index}": 1.5 for index in range(4)}
         values = np.random.default_rng(0).random((len(names), COMM.size, 200), np.float32)
@@ -134,7 +134,7 @@ class Bench:
         def with_cistern() -> None:
             with cistern.Collector(COMM, self.series, "create") as out, out.begin(0) as step:
                 for name, parts in zip(names, values):
-                    step.put(name, parts[COMM.rank], attrs=attributes)
+                    step.put(name, parts[COMM.rank], attrs=attributes, copy=False)
 
         def check() -> bool:
             with h5py.File(self.file, locking=False) as file:
