@@ -4,17 +4,22 @@
 
 #include <cistern/cistern.hpp>
 
+#include <algorithm>
 #include <iostream>
 
 namespace {
 
 using namespace std::chrono_literals;
 
-/// Takes five steps from the latest checkpoint, and returns the last one's number.
+/// Takes five steps from the newest sound checkpoint, and returns the last one's number.
 std::uint64_t simulate(int rank) {
     cistern::ParallelDataCollector checkpoints(MPI_COMM_WORLD, "out/checkpoint",
                                                cistern::Access::create, {.keep_last = 2});
-    const std::uint64_t start = checkpoints.latest().value_or(0);
+    std::vector<double> state(100);
+    const auto load = [&](const cistern::Reader& in) {
+        state = in.read<double>("state", in.share("state"));
+    };
+    const std::uint64_t start = checkpoints.restore(load).value_or(0);
 
     // A name that ends in .h5 is one file, and read_write keeps what its iterations hold.
     cistern::ParallelDataCollector history(MPI_COMM_WORLD, "out/history.h5",
@@ -29,8 +34,9 @@ std::uint64_t simulate(int rank) {
         log.write("energy", row, cistern::joined({row.size() / 2, 2}), {.resizable = true});
         log.commit();
 
+        std::ranges::fill(state, time);
         auto checkpoint = checkpoints.begin(step);
-        checkpoint.write("state", std::vector(100, time));
+        checkpoint.write("state", state);
         checkpoint.commit();
     }
     return start + 5;

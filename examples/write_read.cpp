@@ -17,8 +17,10 @@ int main(int argc, char** argv) {
     step.set_attribute("fields/E", "unitSI", 1.0);
     step.commit();  // out/sim_100.h5 appears, whole.
 
-    auto last = series.read(series.latest().value());  // On any number of ranks.
-    auto mine = last.read<float>("particles/x", last.share("particles/x"));
+    std::vector<float> mine;
+    series.restore([&](const cistern::Reader& last) {  // The newest sound one, on any ranks.
+        mine = last.read<float>("particles/x", last.share("particles/x"));
+    });
     series.close();
 
     MPI_Finalize();
