@@ -205,3 +205,17 @@ def test_opening_ten_thousand_iterations_reads_only_a_few(out, name):
     assert np.array_equal(found["T"][-1], T + 9999)
     with pytest.raises(cistern.FormatError):
         found["T"][1].load()
+
+
+@pytest.mark.parametrize("has_namesake", [False, True])
+def test_tasks_of_a_series_that_was_written_again_have_other_names(out, name, has_namesake):
+    if has_namesake:
+        name.mkdir()
+    lazy = []
+    for value in 1, 2:
+        with out.begin(0) as step:
+            step.write("x", [value])
+        for path in name.parent, *name.parent.iterdir():
+            os.utime(path, (1e9, 1e9))  # As within one second on Lustre.
+        lazy.append(open_series(name, chunks={})["x"].data)
+    assert lazy[0].name != lazy[1].name and lazy[1].compute().tolist() == [[2]]

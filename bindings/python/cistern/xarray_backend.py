@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import contextlib
 import functools
+import hashlib
 import itertools
 import os
 import posixpath
@@ -17,7 +18,7 @@ from xarray.core.indexing import LazilyIndexedArray
 
 from ._arrays import Array
 from ._dataset import has_raw_bytes
-from ._errors import MismatchError, NotFoundError, UsageError
+from ._errors import Error, MismatchError, NotFoundError, UsageError
 from ._reader import Path, Series, to_iteration
 from ._stacks import AttributeStack, CoordinateStack, Stack, VariableStack, have_same_values
 from ._variables import Axis, Iteration, Variable, readable
@@ -210,8 +211,21 @@ class _Builder:
         return self._dimensions[key], first.values if is_fixed else None
 
 
+def _state_of(series: Series) -> str:
+    """A text that changes whenever a file of the series comes, goes, or is written again.
+
+    The time of their directory would not do: on Lustre it has whole seconds.
+    """
+    digest = hashlib.sha256()
+    for path in dict.fromkeys(map(series.file, series)):
+        with contextlib.suppress(FileNotFoundError):  # A job may just have removed it.
+            file = path.stat()
+            digest.update(repr((path, file.st_ino, file.st_size, file.st_mtime_ns)).encode())
+    return digest.hexdigest()
+
+
 @functools.lru_cache(maxsize=None)
-def _date_series_by_their_directory() -> None:
+def _name_tasks_after_the_files() -> None:
     """With `chunks`, xarray names dask's tasks after the time at which the file was modified.
 
     A name such as `out/sim` is no file. Older releases then fail, and newer ones take a series
@@ -221,15 +235,17 @@ def _date_series_by_their_directory() -> None:
     if time_of_file is None:
         return
 
-    def time_of(source: Any) -> Any:
-        name = source.name if isinstance(source, Series) else source
-        if not isinstance(name, (str, os.PathLike)) or os.path.exists(os.path.expanduser(name)):
-            return time_of_file(name)
-        with contextlib.suppress(OSError):
-            return os.stat(os.path.dirname(os.path.expanduser(name)) or ".").st_mtime_ns
-        return None
+    def state_of(source: Any) -> Any:
+        if isinstance(source, Series):
+            return _state_of(source)
+        name = os.path.expanduser(source) if isinstance(source, (str, os.PathLike)) else None
+        if name and not os.path.isfile(name):
+            # A URL or a directory may belong to another engine, which must not get these errors.
+            with contextlib.suppress(Error if os.path.isdir(name) else NotFoundError, UsageError):
+                return _state_of(Series(name))
+        return time_of_file(source)
 
-    setattr(api, "_get_mtime", time_of)
+    setattr(api, "_get_mtime", state_of)
 
 
 class CisternBackend(BackendEntrypoint):
@@ -253,7 +269,7 @@ class CisternBackend(BackendEntrypoint):
         series = filename_or_obj
         if not isinstance(series, Series):
             series = Series(os.path.expanduser(series))
-        _date_series_by_their_directory()
+        _name_tasks_after_the_files()
         present = series.iterations()
         numbers = present if iterations is None else list(map(to_iteration, iterations))
         if absent := set(numbers).difference(present):
