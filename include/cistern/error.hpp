@@ -88,7 +88,7 @@ public:
     using Error::Error;
 };
 
-/// A file is sound, but has a type or a version that this release does not know.
+/// No damage: a file holds what this release cannot read, such as an unknown type or version.
 class UnsupportedError : public FormatError {
 public:
     using FormatError::FormatError;

@@ -18,9 +18,9 @@ public:
     /// not exist yet. \throws UsageError for a malformed pattern.
     [[nodiscard]] static Series open(const std::filesystem::path& name);
 
-    /// The committed iterations, ascending.
+    /// The committed iterations, ascending. \throws NotFoundError if the series has no file.
     [[nodiscard]] std::vector<std::uint64_t> iterations() const;
-    [[nodiscard]] std::optional<std::uint64_t> latest() const;
+    [[nodiscard]] std::optional<std::uint64_t> latest() const;  ///< Nothing in that case too.
 
     /// Follows a running job: the first iteration above `after` (without it, the first of all),
     /// or nothing if none is committed within `timeout`.

@@ -1,7 +1,9 @@
 #include <cistern/series.hpp>
 
+#include "core/message.hpp"
 #include "reader/open.hpp"
 #include "series/catalog.hpp"
+#include "sys/directory.hpp"
 
 namespace cistern {
 
@@ -17,10 +19,19 @@ Series Series::open(const std::filesystem::path& name) {
         series::Catalog(name), std::make_shared<h5::HandleManager>(reader::default_open_files)}));
 }
 
-std::vector<std::uint64_t> Series::iterations() const { return state_->catalog.iterations(); }
+std::vector<std::uint64_t> Series::iterations() const {
+    std::vector<std::uint64_t> ids = state_->catalog.iterations();
+    // Only the one file can be there without an iteration.
+    if (ids.empty() && sys::type_at(file(0)) == std::filesystem::file_type::not_found) {
+        const series::Pattern& pattern = state_->catalog.pattern();
+        throw NotFoundError(concat("there is no iteration to list: no file is named ",
+                                   quote((pattern.directory() / pattern.text()).native())));
+    }
+    return ids;
+}
 
 std::optional<std::uint64_t> Series::latest() const {
-    const std::vector<std::uint64_t> ids = iterations();
+    const std::vector<std::uint64_t> ids = state_->catalog.iterations();
     return ids.empty() ? std::nullopt : std::optional(ids.back());
 }
 

@@ -26,7 +26,10 @@ struct Background : Run {
         step.commit_async();
     }
 
-    [[nodiscard]] Ids listed() const { return Series::open(series).iterations(); }
+    [[nodiscard]] Ids listed() const {
+        const Series files = Series::open(series);
+        return files.latest() ? files.iterations() : Ids();
+    }
 
     Options options{.compression = Compression::gzip(), .chunks = Chunks{100, 601}};
     Shape whole{500, 601};

@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(an_iteration_appears_only_at_its_commit) {
     BOOST_CHECK(!out.latest());
     Writer step = out.begin(5);
     step.write("x", Ints{1});
-    BOOST_CHECK(Series::open(series).iterations().empty());
+    BOOST_CHECK(!Series::open(series).latest());
     BOOST_CHECK(Series::open(series).leftovers().empty());
     for (const auto& entry : std::filesystem::directory_iterator(series.parent_path())) {
         BOOST_CHECK_NE(entry.path().extension(), ".h5");

@@ -166,7 +166,8 @@ BOOST_AUTO_TEST_CASE(a_background_commit_is_published_by_the_next_collective_cal
     const Ints borrowed = numbers(50000, 50000 * rank);
     for (const std::uint64_t id : {0, 1, 2, 3}) {
         Writer step = out.begin(id);
-        BOOST_CHECK_EQUAL(Series::open(series).iterations().size(), id);
+        BOOST_CHECK(Series::open(series).latest() ==
+                    (id > 0 ? std::optional(id - 1) : std::nullopt));
         step.put("borrowed", borrow(borrowed));
         step.put("moved", Ints(borrowed), joined(),
                  {.compression = id % 2 == 0 ? gzip_or_none() : Compression::none()});

@@ -289,7 +289,7 @@ BOOST_AUTO_TEST_CASE(subfiles_stay_while_a_copied_renamed_or_unreadable_file_may
         BOOST_CHECK(Series::open(series).leftovers().empty());
         fs::remove(directory / "kept");
         BOOST_CHECK_EQUAL(Series::open(series).leftovers().size(), rank_count);
-        BOOST_CHECK(Series::open(series).iterations().empty());
+        BOOST_CHECK(!Series::open(series).latest());
         std::ofstream(directory / "sim_1.h5") << "damaged";
         BOOST_CHECK(Series::open(series).leftovers().empty());
     });

@@ -171,7 +171,7 @@ def test_an_exception_inside_with_abandons(comm, name, is_last, kind, engine):
                 raise kind
             step.write("b", A)
     comm.Barrier()
-    assert list(cistern.Series(name)) == []
+    assert cistern.Series(name).latest() is None
 
 
 def test_a_dropped_writer_warns(comm, out, recwarn):

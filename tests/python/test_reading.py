@@ -58,6 +58,15 @@ def test_a_series_maps_iterations_to_groups(series):
     assert not series.file(2).exists() and list(series) == [10]
 
 
+@pytest.mark.parametrize("typo", ["smi", "smi.h5", "nowhere/sim"])
+def test_a_misspelt_series_is_not_an_empty_one(series, tmp_path, typo):
+    absent = cistern.Series(tmp_path / typo)
+    for listing in list, len, dict:
+        with pytest.raises(cistern.NotFoundError, match=typo):
+            listing(absent)
+    assert absent.latest() is None and absent.wait_for_next(timeout=0) is None and 0 not in absent
+
+
 def test_mpi_is_neither_imported_nor_started(series):
     assert np.array_equal(series[2]["fields/T"], FIELD + 2)
     assert "mpi4py.MPI" not in sys.modules and not _core.describe_mpi()[2]

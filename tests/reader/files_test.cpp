@@ -204,7 +204,11 @@ for name, group in [('run_00042.h5', '00042'), ('run_00100.h5', '100')]:
     const Series groups = Series::open(directory / "groups.h5");
     groups.remove(7);
     check_equal(groups.iterations(), {0, 1000});
-    BOOST_CHECK(!Series::open(directory / "nothing/yet").latest());
+    for (const char* name : {"nothing/yet", "typo", "typo.h5"}) {
+        const Series absent = Series::open(directory / name);
+        check_throws<NotFoundError>([&] { (void)absent.iterations(); }, {name});
+        BOOST_CHECK(!absent.latest() && !absent.wait_for_next({}, {}));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(links_of_every_kind) {

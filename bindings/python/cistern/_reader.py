@@ -178,7 +178,7 @@ class Series(Mapping[int, Reader]):
         return Reader(self._core.read(number))
 
     def __contains__(self, iteration: object) -> bool:
-        return iteration in self.iterations()
+        return iteration in self._so_far()
 
     def __iter__(self) -> Iterator[int]:
         return iter(self.iterations())
@@ -190,17 +190,18 @@ class Series(Mapping[int, Reader]):
         return f"cistern.Series({self.name!r})"
 
     def iterations(self) -> list[int]:
-        """The committed iterations, ascending."""
+        """The committed iterations, ascending. A series that has no file is a `NotFoundError`."""
         return self._core.iterations()
 
     def latest(self) -> int | None:
-        return max(self.iterations(), default=None)
+        """None if there is no iteration, or no such series yet."""
+        return max(self._so_far(), default=None)
 
     def wait_for_next(self, after: int | None = None, timeout: Timeout = None) -> int | None:
         """The first iteration above `after`, or None if none comes within `timeout` seconds."""
         last, deadline = to_limits(after, timeout)
         return wait_for(
-            lambda: next((number for number in self if last is None or number > last), None),
+            lambda: next((found for found in self._so_far() if last is None or found > last), None),
             lambda: deadline - time.monotonic())
 
     def file(self, iteration: int) -> pathlib.Path:
@@ -217,3 +218,9 @@ class Series(Mapping[int, Reader]):
         Returns whether that was needed. Cistern itself needs no such call.
         """
         return self._core.recover()
+
+    def _so_far(self) -> list[int]:
+        try:
+            return self.iterations()
+        except NotFoundError:
+            return []

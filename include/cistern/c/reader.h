@@ -93,7 +93,8 @@ typedef struct cistern_series cistern_series;
 int cistern_series_open(const char* name, cistern_series** series);
 int cistern_series_free(cistern_series* series);
 
-/// As the collector's calls of these names.
+/// As the collector's calls of these names, but to list a series that has no file is
+/// `CISTERN_ERROR_NOT_FOUND`.
 int cistern_series_iterations(const cistern_series* series, int64_t** iterations, size_t* count);
 int cistern_series_latest(const cistern_series* series, int64_t* iteration);
 int cistern_series_wait_for_next(const cistern_series* series, int64_t after,
