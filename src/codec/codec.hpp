@@ -16,7 +16,7 @@ public:
     Codec& operator=(const Codec&) = delete;
     virtual ~Codec() = default;
 
-    /// The room that `compress` needs for any input of this size.
+    /// The room that `compress` and `store` need for any input of this size.
     [[nodiscard]] virtual std::size_t bound(std::size_t size) const = 0;
 
     /// Returns the stored size. `parameters` are the filter's; `planes` is the number of equal
@@ -24,6 +24,10 @@ public:
     [[nodiscard]] virtual std::size_t compress(Input in, Output out,
                                                std::span<const unsigned> parameters,
                                                std::size_t planes) = 0;
+
+    /// Wraps `in` in a stream that does not compress it, and returns that stream's size, which
+    /// follows from the size of `in` alone.
+    [[nodiscard]] virtual std::size_t store(Input in, Output out) const = 0;
 
     /// Returns the original size, or nothing if `out` is too small for it.
     /// \throws FormatError for a damaged stream.

@@ -128,6 +128,12 @@ public:
         return size > 0 ? size : compress_planes(in, out, planes);
     }
 
+    [[nodiscard]] std::size_t store(Input in, Output out) const override {
+        ZlibStream stream(out);
+        stream.store(in);
+        return stream.finish(in);
+    }
+
     std::optional<std::size_t> decompress(Input in, Output out) override {
         std::size_t size = 0;
         const libdeflate_result result =

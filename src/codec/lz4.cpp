@@ -27,15 +27,31 @@ Input take(Input& in, std::uint64_t count) {
     return first;
 }
 
+std::size_t store_block(Input block, Output out) {
+    std::ranges::copy(block, out.begin());
+    return block.size();
+}
+
 std::size_t compress_block(Input block, Output out) {
     const auto size = static_cast<int>(block.size());
     const int stored = LZ4_compress_default(reinterpret_cast<const char*>(block.data()),
                                             reinterpret_cast<char*>(out.data()), size, size - 1);
-    if (stored > 0) {
-        return static_cast<std::size_t>(stored);
+    return stored > 0 ? static_cast<std::size_t>(stored) : store_block(block, out);
+}
+
+/// `put_block` writes one block, and returns its stored size.
+std::size_t put_stream(Input in, Output out, std::size_t (*put_block)(Input, Output)) {
+    put_big_endian(in.size(), out.first(total_field_bytes));
+    put_big_endian(std::min(in.size(), max_block_bytes),
+                   out.subspan(total_field_bytes, size_field_bytes));
+    std::size_t size = header_bytes;
+    while (!in.empty()) {
+        const Input block = take(in, std::min(in.size(), max_block_bytes));
+        const std::size_t stored = put_block(block, out.subspan(size + size_field_bytes));
+        put_big_endian(stored, out.subspan(size, size_field_bytes));
+        size += size_field_bytes + stored;
     }
-    std::ranges::copy(block, out.begin());
-    return block.size();
+    return size;
 }
 
 void decompress_block(Input stored, Output block) {
@@ -61,17 +77,11 @@ public:
     /// Readers take the block size from the stream, so the filter's parameter binds nobody.
     std::size_t compress(Input in, Output out, std::span<const unsigned> /*parameters*/,
                          std::size_t /*planes*/) override {
-        put_big_endian(in.size(), out.first(total_field_bytes));
-        put_big_endian(std::min(in.size(), max_block_bytes),
-                       out.subspan(total_field_bytes, size_field_bytes));
-        std::size_t size = header_bytes;
-        while (!in.empty()) {
-            const Input block = take(in, std::min(in.size(), max_block_bytes));
-            const std::size_t stored = compress_block(block, out.subspan(size + size_field_bytes));
-            put_big_endian(stored, out.subspan(size, size_field_bytes));
-            size += size_field_bytes + stored;
-        }
-        return size;
+        return put_stream(in, out, compress_block);
+    }
+
+    [[nodiscard]] std::size_t store(Input in, Output out) const override {
+        return put_stream(in, out, store_block);
     }
 
     std::optional<std::size_t> decompress(Input in, Output out) override {

@@ -31,6 +31,18 @@ public:
         return lzf_compress(in.data(), length(in.size()), out.data(), length(out.size()));
     }
 
+    /// Runs of literal bytes, each behind its length less one.
+    [[nodiscard]] std::size_t store(Input in, Output out) const override {
+        constexpr std::size_t longest_run = 32;
+        auto end = out.begin();
+        for (std::size_t done = 0; done < in.size(); done += longest_run) {
+            const Input run = in.subspan(done, std::min(in.size() - done, longest_run));
+            *end = static_cast<std::byte>(run.size() - 1);
+            end = std::ranges::copy(run, end + 1).out;
+        }
+        return static_cast<std::size_t>(end - out.begin());
+    }
+
     std::optional<std::size_t> decompress(Input in, Output out) override {
         if (in.empty()) {
             return 0;

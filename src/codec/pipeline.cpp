@@ -61,14 +61,12 @@ std::size_t size_before(const Pipeline& pipeline, std::uint32_t skipped, std::si
 }
 
 /// Takes the checksum off a chunk that is all zeros with it.
-Encoded mark_zeros(const Pipeline& pipeline, const Encoded& chunk) {
+Encoded mark_zeros(const Pipeline& pipeline, Input chunk) {
     if (pipeline.empty() || pipeline.back().id != id::fletcher32 ||
-        is_skipped(chunk.skipped, pipeline.size() - 1) ||
-        !are_zeros(chunk.bytes.last(checksum_bytes))) {
-        return chunk;
+        !are_zeros(chunk.last(checksum_bytes))) {
+        return {chunk};
     }
-    return {chunk.bytes.first(chunk.bytes.size() - checksum_bytes),
-            chunk.skipped | 1U << (pipeline.size() - 1)};
+    return {chunk.first(chunk.size() - checksum_bytes), 1U << (pipeline.size() - 1)};
 }
 
 void expect_size(std::optional<std::size_t> found, std::size_t expected) {
@@ -81,16 +79,11 @@ void expect_size(std::optional<std::size_t> found, std::size_t expected) {
 }  // namespace
 
 struct Encoder::State : Workspace {
-    /// Runs the filters that are not `skipped`; nothing if an optional codec gains nothing.
-    std::optional<Input> run(const Pipeline& pipeline, std::uint32_t skipped, Input bytes) {
+    Encoded run(const Pipeline& pipeline, Input bytes, bool may_shrink) {
         start(pipeline);
         Output buffer;  // Where `bytes` lie, once they are ours; it has room for a checksum.
         std::size_t planes = 1;
-        for (std::size_t k = 0; k < pipeline.size(); ++k) {
-            const Filter& filter = pipeline[k];
-            if (is_skipped(skipped, k)) {
-                continue;
-            }
+        for (const Filter& filter : pipeline) {
             std::size_t size = bytes.size();
             if (filter.id == id::shuffle) {
                 planes = filter.parameters[0];
@@ -106,14 +99,12 @@ struct Encoder::State : Workspace {
             } else {
                 Codec& compressor = codec(filter.id);
                 buffer = next_buffer(compressor.bound(size) + checksum_bytes);
-                size = compressor.compress(bytes, buffer, filter.parameters, planes);
-                if (size >= bytes.size() && filter.optional) {
-                    return std::nullopt;
-                }
+                size = may_shrink ? compressor.compress(bytes, buffer, filter.parameters, planes)
+                                  : compressor.store(bytes, buffer);
             }
             bytes = buffer.first(size);
         }
-        return bytes;
+        return mark_zeros(pipeline, bytes);
     }
 };
 
@@ -121,16 +112,11 @@ Encoder::Encoder() : state_(std::make_unique<State>()) {}
 Encoder::~Encoder() = default;
 
 Encoded Encoder::encode(const Pipeline& pipeline, std::span<const std::byte> chunk) {
-    const std::optional<Input> bytes = state_->run(pipeline, 0, chunk);
-    return bytes ? mark_zeros(pipeline, {*bytes, 0}) : store(pipeline, chunk);
+    return state_->run(pipeline, chunk, true);
 }
 
 Encoded Encoder::store(const Pipeline& pipeline, std::span<const std::byte> chunk) {
-    std::uint32_t skipped = 0;
-    for (std::size_t k = 0; k < std::min(pipeline.size(), max_filters); ++k) {
-        skipped |= pipeline[k].optional ? 1U << k : 0U;
-    }
-    return mark_zeros(pipeline, {state_->run(pipeline, skipped, chunk).value(), skipped});
+    return state_->run(pipeline, chunk, false);
 }
 
 struct Decoder::State : Workspace {};

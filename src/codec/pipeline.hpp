@@ -46,6 +46,9 @@ struct Encoded {
 
 /// Keeps its buffers and codec states from one chunk to the next.
 ///
+/// A chunk passes the shuffle and the codec even if it does not shrink, since some readers, such as
+/// jHDF, ignore the filter mask.
+///
 /// The Fletcher-32 of zeros is 0, so it would pass a chunk that damage has zeroed. To tell them
 /// apart, a chunk whose stored bytes really are zeros skips its checksum.
 class Encoder {
@@ -55,10 +58,9 @@ public:
     Encoder& operator=(const Encoder&) = delete;
     ~Encoder();
 
-    /// A chunk that does not shrink skips every optional filter.
     [[nodiscard]] Encoded encode(const Pipeline& pipeline, std::span<const std::byte> chunk);
 
-    /// Skips every optional filter, so that all chunks but those of zeros have one size.
+    /// The codec only wraps the bytes, so that its streams all have one size.
     [[nodiscard]] Encoded store(const Pipeline& pipeline, std::span<const std::byte> chunk);
 
 private:

@@ -170,7 +170,7 @@ private:
         }
         links_.write_dense_storage(out_);
 
-        ObjectHeader header(out_, attributes_.compact_count());
+        ObjectHeader header(out_);
         // Its version and flags: all is as by default. Without it libhdf5 cannot add a link.
         header.add(Message::group_info, [](Bytes& out) { out.zeros(2); });
         links_.add_to(header);
@@ -183,7 +183,7 @@ private:
         const bool is_indexed =
             next_index_ < indices_.size() && survey_.indexed[next_index_] == &object;
         const LayoutIndex index = is_indexed ? std::move(indices_[next_index_++]) : LayoutIndex();
-        ObjectHeader header(out_, attributes_.compact_count());
+        ObjectHeader header(out_);
         add_dataset_messages(header, dataset, index);
         attributes_.add_to(header);
         const std::uint64_t address = header.finish();

@@ -14,8 +14,10 @@ namespace {
 
 /// libhdf5's default, which an empty Group Info message stands for.
 constexpr std::size_t most_compact_links = 8;
-/// More than libhdf5's default, since dense storage costs a KiB and three reads at the least.
-constexpr std::size_t most_compact_attributes = 32;
+/// Far more than libhdf5's default of 8, since dense storage costs a KiB and three reads at the
+/// least, and jsfive finds no attributes there. The header does not state this number: pyfive and
+/// jsfive refuse one that does, and libhdf5 reads and extends it all the same.
+constexpr std::size_t most_compact_attributes = 256;
 
 constexpr std::size_t link_id_bytes = 7;
 constexpr std::size_t attribute_id_bytes = 8;
@@ -170,7 +172,10 @@ void NamedMessages::add_to(ObjectHeader& header) const {
                    out.u64(heap_);
                    out.u64(name_index_);
                });
-    for (const Entry& entry : std::span(entries_).first(compact_count())) {
+    if (heap_ != no_address) {
+        return;
+    }
+    for (const Entry& entry : entries_) {
         header.add(kind_, [&](Bytes& out) {
             out.append(bytes_at(entry).head);
             out.append(entry.tail);

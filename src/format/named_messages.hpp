@@ -29,11 +29,6 @@ public:
     /// Writes the dense storage, if the messages need it. This comes before the object's header.
     void write_dense_storage(Output& out);
 
-    /// How many of them `add_to` puts into the header.
-    [[nodiscard]] std::size_t compact_count() const noexcept {
-        return heap_ == no_address ? entries_.size() : 0;
-    }
-
     /// Adds the Link Info or Attribute Info message, and the messages that are compact.
     void add_to(ObjectHeader& header) const;
 

@@ -8,32 +8,26 @@ namespace cistern::format {
 namespace {
 
 constexpr std::uint64_t length_has_4_bytes = 0x02;
-constexpr std::uint64_t states_attribute_limits = 0x10;
 constexpr std::uint64_t is_constant = 0x01;
 constexpr std::size_t message_prefix_bytes = 4;
 /// The body of a Continuation message, by which libhdf5 extends a header.
 constexpr std::size_t continuation_bytes = 16;
 
 /// Appends all that comes before the messages, and returns where they start.
-std::size_t put_prefix(Bytes& out, std::size_t attributes) {
-    const bool has_many = attributes > default_compact_attributes;
+std::size_t put_prefix(Bytes& out) {
     out.u8(2);  // The version.
-    out.u8(length_has_4_bytes | (has_many ? states_attribute_limits : 0));
-    if (has_many) {
-        out.u16(attributes);  // With more than these, libhdf5 moves them to dense storage,
-        out.u16(default_compact_attributes);  // and with fewer than these, back.
-    }
+    out.u8(length_has_4_bytes);
     out.u32(0);  // The messages' length.
     return out.size();
 }
 
 }  // namespace
 
-ObjectHeader::ObjectHeader(Output& out, std::size_t attributes)
+ObjectHeader::ObjectHeader(Output& out)
     : out_(out),
       address_(out.address()),
       start_(out.begin("OHDR")),
-      first_message_(put_prefix(out, attributes)) {}
+      first_message_(put_prefix(out)) {}
 
 std::size_t ObjectHeader::begin(Message message) {
     const bool never_changes = message == Message::datatype || message == Message::fill_value ||

@@ -9,9 +9,6 @@ namespace cistern::format {
 /// Of a message's body.
 inline constexpr std::size_t max_message_bytes = 0xffff;
 
-/// How many attributes libhdf5 keeps in a header, unless the header states another number.
-inline constexpr std::size_t default_compact_attributes = 8;
-
 enum class Message : std::uint8_t {
     nil = 0x00,
     dataspace = 0x01,
@@ -31,8 +28,7 @@ enum class Message : std::uint8_t {
 /// Writes one header. Nothing else may be written to the output until it is finished.
 class ObjectHeader {
 public:
-    /// `attributes` is the number of Attribute messages that will be added.
-    explicit ObjectHeader(Output& out, std::size_t attributes = 0);
+    explicit ObjectHeader(Output& out);
 
     /// Adds a message, whose body `put` appends to the `Bytes` that it is given.
     template <class Put>

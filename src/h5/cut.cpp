@@ -46,12 +46,8 @@ void apply_all_filters(hid_t dataset, const Storage& storage, const Shape& offse
     std::vector<std::byte> chunk(storage.chunk.elements() * H5Tget_size(stored_type(dataset)));
     codec::Decoder().decode(storage.pipeline, {stored, skipped}, chunk);
 
-    Pipeline mandatory = storage.pipeline;
-    for (Filter& filter : mandatory) {
-        filter.optional = false;
-    }
     codec::Encoder encoder;
-    const codec::Encoded encoded = encoder.encode(mandatory, chunk);
+    const codec::Encoded encoded = encoder.encode(storage.pipeline, chunk);
     const auto write = [&](std::span<const std::byte> bytes) {
         check(H5Dwrite_chunk(dataset, H5P_DEFAULT, encoded.skipped, to_extents(offset).data(),
                              bytes.size(), bytes.data()),

@@ -28,9 +28,8 @@ void describe_grid(Writer& writer, std::string_view name, const AmrGrid& grid) {
     writer.set_attribute(name, "origin", grid.origin);
     writer.set_attribute(name, "spacing", grid.spacing);
     if (!ratios.empty()) {
-        Value table = to_value(ratios);
-        table.shape = {grid.ratios.size(), grid.axes()};
-        writer.set_attribute(name, "refinement_ratios", table);
+        // Flat, since netCDF refuses a file in which an attribute has several axes.
+        writer.set_attribute(name, "refinement_ratios", ratios);
     }
     if (!grid.unit.empty()) {
         writer.set_attribute(name, "unit", grid.unit);

@@ -88,7 +88,7 @@ def check_meshes(step, ranks):
 
     amr = step["amr"]
     base = 100 * np.arange(ranks)[:, None]
-    same(amr.attrs["refinement_ratios"], [[2, 4]])
+    same(amr.attrs["refinement_ratios"], [2, 4])
     same(amr.attrs["origin"], [-1, 5])
     same(amr["level_1/boxes"][()], [[1, 3, 4 * rank, 4 * rank, 0, 0] for rank in range(ranks)])
     same(amr["level_0/cell_data/rho"][()], (base + [6, 7, 8, 11, 12, 13]).ravel())

@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(one_encoder_and_decoder_serve_all_chunks) {
                     const bool checksum = element == 4;
                     const Pipeline pipeline = make_pipeline(compression, checksum, element);
                     const Encoded stored = encoder.encode(pipeline, chunk);
-                    BOOST_CHECK_LE(stored.bytes.size(), size + (checksum ? 4 : 0));
+                    BOOST_CHECK_LE(stored.bytes.size(), size + size / 200 + 32);
                     Bytes back(size, std::byte{7});
                     decoder.decode(pipeline, stored, back);
                     BOOST_CHECK(back == chunk);
@@ -95,40 +95,49 @@ BOOST_AUTO_TEST_CASE(one_encoder_and_decoder_serve_all_chunks) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_chunk_that_does_not_shrink_is_stored_raw) {
-    const Bytes chunk = test::noise(50000);
+BOOST_AUTO_TEST_CASE(a_chunk_that_does_not_shrink_passes_every_filter_and_hardly_grows) {
     Encoder encoder;
     for (const Compression compression : test::compressions) {
-        const Encoded raw = encoder.encode(make_pipeline(compression, false, 4), chunk);
-        BOOST_CHECK_EQUAL(raw.skipped, 0b11U);
-        BOOST_CHECK(raw.bytes.data() == chunk.data() && raw.bytes.size() == chunk.size());
-
-        const Encoded sealed = encoder.encode(make_pipeline(compression, true, 4), chunk);
-        BOOST_CHECK_EQUAL(sealed.skipped, 0b011U);
-        BOOST_CHECK(std::ranges::equal(verify(sealed.bytes), chunk));
-    }
-}
-
-BOOST_AUTO_TEST_CASE(store_gives_one_size_to_all_but_zeros_which_skip_their_checksum) {
-    const Pipeline pipeline = make_pipeline(Compression::zstd(), true, 8);
-    Encoder encoder;
-    for (const Bytes& chunk : test::samples(800)) {
-        const Encoded stored = encoder.store(pipeline, chunk);
-        const bool is_zeros = chunk == Bytes(800);
-        BOOST_CHECK_EQUAL(stored.bytes.size(), is_zeros ? 800U : 804U);
-        BOOST_CHECK_EQUAL(stored.skipped, is_zeros ? 0b111U : 0b011U);
-        BOOST_CHECK(decoded(pipeline, stored, 800) == chunk);
-    }
-}
-
-BOOST_AUTO_TEST_CASE(a_mandatory_codec_runs_even_if_it_gains_nothing) {
-    for (const Compression compression : test::compressions) {
-        Pipeline pipeline = make_pipeline(compression, false, 16);
-        pipeline[1].optional = false;
         for (const std::size_t size : {1U, 16U * 2048U, 300000U}) {
+            const Pipeline pipeline = make_pipeline(compression, size > 1, 16);
             const Bytes chunk = test::noise(size);
-            BOOST_CHECK(decoded(pipeline, {encoded(pipeline, chunk)}, size) == chunk);
+            const Encoded stored = encoder.encode(pipeline, chunk);
+            BOOST_CHECK_EQUAL(stored.skipped, 0U);
+            BOOST_CHECK_LE(stored.bytes.size(), size + size / 200 + 32);
+            BOOST_CHECK(decoded(pipeline, stored, size) == chunk);
         }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(store_gives_streams_of_one_size) {
+    Encoder encoder;
+    for (const int codec : {id::gzip, id::zstd, id::lz4, id::lzf}) {
+        const Pipeline pipeline{
+            {id::shuffle, true, {8}}, {codec, true, {1}}, {id::fletcher32, false, {}}};
+        for (const std::size_t size : {8U, 800U, 1U << 17U, 300000U}) {
+            const std::size_t expected = encoder.store(pipeline, Bytes(size)).bytes.size();
+            for (const Bytes& chunk : test::samples(size)) {
+                const Encoded stored = encoder.store(pipeline, chunk);
+                BOOST_CHECK_EQUAL(stored.bytes.size(), expected);
+                BOOST_CHECK_EQUAL(stored.skipped, 0U);
+                BOOST_CHECK(decoded(pipeline, stored, size) == chunk);
+            }
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(zeros_skip_their_checksum) {
+    const Bytes zeros(800);
+    Encoder encoder;
+    const Encoded stored = encoder.encode(make_pipeline(Compression(), true, 8), zeros);
+    BOOST_CHECK_EQUAL(stored.skipped, 0b1U);
+    BOOST_CHECK(std::ranges::equal(stored.bytes, zeros));
+}
+
+BOOST_AUTO_TEST_CASE(a_chunk_that_has_skipped_its_filters_is_read_as_it_is) {
+    const Bytes chunk = test::noise(800);
+    for (const Compression compression : test::compressions) {
+        BOOST_CHECK(decoded(make_pipeline(compression, false, 8), {chunk, 0b11U}, 800) == chunk);
     }
 }
 

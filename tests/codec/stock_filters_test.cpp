@@ -144,8 +144,7 @@ size = f['gzip'].chunks[0]
 for k, plain in enumerate(f['plain'][:].reshape(-1, size)):
     skipped, stored = f['gzip'].id.read_direct_chunk((k * size,))
     planes = plain.view('u1').reshape(-1, 4).T.tobytes()
-    assert skipped == (3 if k == 2 else 0)
-    assert stored == plain.tobytes() if skipped else zlib.decompress(stored) == planes
+    assert skipped == 0 and zlib.decompress(stored) == planes
     assert len(stored) <= 1.05 * len(zlib.compress(planes, 1)), k
 )",
                test::python());

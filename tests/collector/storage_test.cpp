@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(every_codec_works_for_every_layout_or_is_refused_by_name, *
     }
 }
 
-BOOST_AUTO_TEST_CASE(noise_takes_no_more_space_when_compressed, *with_filters() * needs_filters()) {
+BOOST_AUTO_TEST_CASE(noise_hardly_grows_when_compressed, *with_filters() * needs_filters()) {
     std::mt19937 random(1);
     Ints noise(5000UL * ranks);
     std::ranges::generate(noise, random);
@@ -101,7 +101,7 @@ BOOST_AUTO_TEST_CASE(noise_takes_no_more_space_when_compressed, *with_filters() 
                    {Chunks({5000}), Compression::gzip()});
     });
     stored.has("x", noise);
-    const int framing = engine_under_test() == Engine::mpio ? 32 : 0;  // HDF5 deflates regardless.
+    const int framing = 32;  // The headers of a zlib stream and its blocks.
     BOOST_CHECK_LE(stored->info("x").stored_bytes, (20000 + framing) * ranks);
 }
 

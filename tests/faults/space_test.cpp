@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(replacing_an_iteration_does_not_grow_the_file) {
 
 BOOST_AUTO_TEST_CASE(retention_bounds_the_file) {
     options.keep_last = 2;
-    options.compression = Compression::lz4();
+    options.compression = Compression::gzip();
     for (std::uint64_t id = 0; id < 40; ++id) {
         write_megabyte(id, id);
     }

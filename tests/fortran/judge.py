@@ -148,7 +148,7 @@ class Files(unittest.TestCase):
         amr = self.open("meshes", 3)["amr"]
         assert_array_equal(amr.attrs["origin"], [3, 2, 1])
         assert_array_equal(amr.attrs["spacing"], [6, 5, 4])
-        assert_array_equal(amr.attrs["refinement_ratios"], [[1, 4, 2]])
+        assert_array_equal(amr.attrs["refinement_ratios"], [1, 4, 2])
         self.assert_holds(amr["level_1/boxes"],
                           [[8 * rank + 2, 8 * rank + 3, 4, 6, 1, 1] for rank in range(3)])
         fine = np.concatenate([field(2, 3, 1, (8 * rank + 3, 5, 2)).ravel() for rank in range(3)])

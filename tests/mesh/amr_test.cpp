@@ -131,7 +131,7 @@ BOOST_AUTO_TEST_CASE(the_file_has_the_arrays_of_vtkhdf) {
 a = g['amr']
 assert a.attrs['mesh_type'] == b'amr' and a.attrs['levels'] == 3
 assert a.attrs['origin'].tolist() == [1, 2] and a.attrs['spacing'].tolist() == [0.5, 0.25]
-assert a.attrs['refinement_ratios'].tolist() == [[2, 4], [2, 2]]
+assert a.attrs['refinement_ratios'].tolist() == [2, 4, 2, 2]
 assert a['level_1/boxes'].dtype == np.int32
 assert a['level_1/boxes'][:].tolist() == [[4, 6, 2, 3, 0, 0], [1, 1, 0, 0, 0, 0]]
 cells = [(x, y) for y in (2, 3) for x in (4, 5, 6)] + [(1, 0)]
