@@ -21,6 +21,7 @@ moosefs_packages=(iproute2 moosefs-master moosefs-chunkserver moosefs-client)
 without_bindings=(-DCISTERN_BUILD_{C,FORTRAN,PYTHON}"=OFF")
 
 parallel_jobs=${CISTERN_JOBS:-2}
+environments=${CISTERN_ENVIRONMENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/cistern}
 
 # Lets ccache work with precompiled headers, and share results between build directories.
 export CCACHE_BASEDIR=$PWD
@@ -96,7 +97,7 @@ run_tests() {
 
 # conda_environment NAME PACKAGE...: makes a conda-forge environment once, and prints its prefix.
 conda_environment() {
-    local prefix=${CISTERN_ENVIRONMENTS:-${XDG_CACHE_HOME:-$HOME/.cache}/cistern}/$1
+    local prefix=$environments/$1
     if [[ ! -e $prefix/complete ]]; then
         if ! command -v micromamba >/dev/null; then
             echo "This needs micromamba, to install from conda-forge: ${*:2}" >&2
@@ -107,6 +108,17 @@ conda_environment() {
         touch "$prefix/complete"
     fi
     echo "$prefix"
+}
+
+# node_modules NAME PACKAGE...: installs packages from npm once, and prints their directory.
+node_modules() {
+    local prefix=$environments/$1
+    command -v npm >/dev/null || install_packages nodejs npm >&2 || return
+    if [[ ! -e $prefix/complete ]]; then
+        npm install --silent --ignore-scripts --no-audit --prefix "$prefix" "${@:2}" >&2 || return
+        touch "$prefix/complete"
+    fi
+    echo "$prefix/node_modules"
 }
 
 # configure_on PREFIX DIRECTORY [CMAKE_ARGUMENT...]: with a conda environment's MPI and HDF5, and

@@ -4,5 +4,6 @@ foreach(module support core layout codec format config h5 series reader collecto
 endforeach()
 if(CISTERN_BUILD_TOOLS)
   add_subdirectory(bench)
+  add_subdirectory(readback)
   add_subdirectory(tools)
 endif()

@@ -3,6 +3,7 @@
 #include "core/limits.hpp"
 #include "core/message.hpp"
 #include "core/path.hpp"
+#include "core/reserved.hpp"
 #include "h5/native.hpp"
 #include "h5/space.hpp"
 
@@ -126,6 +127,7 @@ void write_attribute(CollectorState& state, const AttributeName& name, const Att
     Sendable sendable = state.begin(
         {Need::write, "write " + show_attribute(name) + " as " + show_attribute(data)}, [&] {
             path = holder_path(name);
+            refuse_reserved_attribute(name.text);
             const Shape shape = checked_shape(data);
             space = h5::make_space(shape);
             return Sendable(data, shape.elements());

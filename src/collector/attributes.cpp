@@ -5,6 +5,8 @@
 #include "core/limits.hpp"
 #include "core/message.hpp"
 #include "core/path.hpp"
+#include "core/reserved.hpp"
+#include "format/datatype.hpp"
 
 namespace cistern::collector {
 namespace {
@@ -34,6 +36,7 @@ void check_and_clean(Value& value) {
     if (!is_native(value.type)) {
         value = {native_of(value.type), value.shape, to_native(value.type, value.bytes)};
     }
+    format::check(value.type);
     clear_padding(padding_of(value.type), value.type.size(), value.bytes.data(), count);
 }
 
@@ -112,6 +115,7 @@ void PendingAttributes::set(std::optional<std::string_view> path, std::string_vi
         if (value) {
             check_and_clean(*value);
         }
+        refuse_reserved_attribute(name, value ? &*value : nullptr);
     } catch (const Error&) {
         Failure::current().in(plan::describe({std::optional<std::string>(path), key.name})).raise();
     }

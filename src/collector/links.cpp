@@ -4,6 +4,7 @@
 #include "core/failure.hpp"
 #include "core/message.hpp"
 #include "core/nearby.hpp"
+#include "h5/file.hpp"
 #include "plan/axes.hpp"
 #include "sys/directory.hpp"
 
@@ -40,13 +41,18 @@ std::optional<h5::ReuseRecord> present_record(const Settings& settings, std::uin
         return exists ? std::optional(h5::ReuseRecord()) : std::nullopt;
     }
     std::optional<h5::ReuseRecord> record;
-    Outcome outcome;
-    attempt(outcome, [&] { record = series::reuse_record_of(catalog, id); });
-    // What is wrong with the file itself is said when it is opened for the change.
-    if (outcome && outcome->cause == ErrorCode::io) {
-        outcome->raise();
+    Outcome unread;
+    attempt(unread, [&] { record = series::reuse_record_of(catalog, id); });
+    if (!unread) {
+        return record;
     }
-    return record;
+    // What is wrong with the file itself is said when it is opened for the change.
+    Outcome unopened;
+    attempt(unopened, [&] { static_cast<void>(h5::open_for_reading(catalog.file(id))); });
+    if (unread->cause == ErrorCode::io || (!unopened && settings.access() != Access::create)) {
+        unread->raise();
+    }
+    return unopened ? std::nullopt : std::optional(h5::ReuseRecord());  // It is to be replaced.
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "h5/dataset.hpp"
 #include "h5/file.hpp"
 #include "h5/header.hpp"
+#include "h5/named_file.hpp"
 #include "h5/scales.hpp"
 #include "reader/attribute.hpp"
 #include "reader/digest.hpp"
@@ -60,10 +61,10 @@ Original inspect(OpenFile& file, std::uint64_t id, const std::string& path) {
     } else if (kind == H5O_TYPE_GROUP) {
         found.kind = Kind::group;
         for (const std::string& name : h5::link_names(file.root, path)) {
-            // The limit on a path's depth ends a cycle of links.
-            const std::string member = normal_path(concat(path, '/', name));
+            const std::string member = concat(path, '/', name);
             if (!h5::is_placeholder(file.root, member)) {
-                found.members.push_back(inspect(file, found.origin.iteration, member));
+                // The limit on a path's depth ends a cycle of links.
+                found.members.push_back(inspect(file, found.origin.iteration, normal_path(member)));
             }
         }
     }
@@ -120,7 +121,25 @@ private:
         });
     }
 
-    plan::Link link_to(const Original& found) {
+    /// If the file of `user` is a symbolic link, it may take its originals from another run, while
+    /// a new link could name only a file of this series.
+    void check_same_original(std::uint64_t user, const Original& found) {
+        const std::uint64_t id = found.origin.iteration;
+        if (id == user || catalog_.pattern().is_one_file() || !checked_.emplace(user, id).second) {
+            return;
+        }
+        const std::filesystem::path own = catalog_.file(id);
+        const auto used = h5::find_named_file(own.filename(), catalog_.file(user));
+        if (std::error_code ignored; used && !equivalent(*used, own, ignored)) {
+            throw UsageError(concat("reuse ", quote(found.path), " of iteration ", user,
+                                    ": its original lies in another directory, in ",
+                                    quote(used->native()), "; link that file here too"));
+        }
+    }
+
+    /// `user` is the iteration in which it was looked up.
+    plan::Link link_to(std::uint64_t user, const Original& found) {
+        check_same_original(user, found);
         const std::uint64_t id = found.origin.iteration;
         const std::string group = within(id, found.path, [&](OpenFile& file) {
             return h5::find_iteration(file.file, id).value_or("");
@@ -153,7 +172,7 @@ private:
         plan::Node& node = inventory_.add(found.path);
         if (found.is_plain()) {
             node.kind = found.kind == Kind::other ? Kind::other : Kind::link;
-            links_.links.push_back(link_to(found));
+            links_.links.push_back(link_to(id, found));
             note(found);
             return;
         }
@@ -169,7 +188,7 @@ private:
         node.kind = Kind::link;
         node.storage.shape = found.storage.shape;
         node.dimensions = found.dimensions;
-        plan::Link& link = links_.links.emplace_back(link_to(found));
+        plan::Link& link = links_.links.emplace_back(link_to(id, found));
         link.type = found.type;
         link.storage = found.storage;
         note(found);
@@ -179,6 +198,7 @@ private:
     plan::Inventory& inventory_;
     plan::Links& links_;
     h5::ReuseRecord record_;
+    std::set<std::pair<std::uint64_t, std::uint64_t>> checked_;
     std::shared_ptr<h5::HandleManager> handles_ = std::make_shared<h5::HandleManager>(4);
     std::map<std::uint64_t, reader::Source> sources_;
 };

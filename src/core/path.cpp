@@ -10,9 +10,13 @@
 namespace cistern {
 namespace {
 
-void validate_bytes(const char* what, std::string_view name) {
-    if (name.size() > limits::name_bytes) {
-        throw UsageError(concat(what, ' ', quote(name), ": expected at most ", limits::name_bytes,
+/// What a path from a file's root may have beyond the limits.
+constexpr std::size_t added_levels = 3;
+constexpr std::size_t added_bytes = 64;
+
+void validate_bytes(const char* what, std::string_view name, std::size_t most) {
+    if (name.size() > most) {
+        throw UsageError(concat(what, ' ', quote(name), ": expected at most ", most,
                                 " bytes, received ", name.size()));
     }
     if (name.find('\0') != std::string_view::npos) {
@@ -22,8 +26,13 @@ void validate_bytes(const char* what, std::string_view name) {
 
 }  // namespace
 
-std::string normal_path(std::string_view path) {
-    validate_bytes("the path", path);
+std::size_t most_levels(PathStart start) noexcept {
+    return limits::path_depth + (start == PathStart::file ? added_levels : 0);
+}
+
+std::string normal_path(std::string_view path, PathStart from) {
+    validate_bytes("the path", path,
+                   limits::name_bytes + (from == PathStart::file ? added_bytes : 0));
     std::string normal;
     normal.reserve(path.size());
     std::size_t depth = 0;
@@ -39,8 +48,8 @@ std::string normal_path(std::string_view path) {
             normal += part;
         }
     }
-    if (depth > limits::path_depth) {
-        throw UsageError(concat("the path ", quote(path), ": expected at most ", limits::path_depth,
+    if (depth > most_levels(from)) {
+        throw UsageError(concat("the path ", quote(path), ": expected at most ", most_levels(from),
                                 " levels, received ", depth));
     }
     return normal;
@@ -50,7 +59,7 @@ void validate_attribute_name(std::string_view name) {
     if (name.empty()) {
         throw UsageError("an attribute's name is empty");
     }
-    validate_bytes("the attribute name", name);
+    validate_bytes("the attribute name", name, limits::name_bytes);
 }
 
 bool is_within(std::string_view path, std::string_view ancestor) {

@@ -106,7 +106,6 @@ void add_links(format::Model& model, const std::string& group, const Links& link
     }
     for (const auto& [key, change] : links.attributes) {
         if (change.value) {
-            format::check(change.value->type);
             model.find(in_file(key.path.value_or("")))->attributes.set({key.name, *change.value});
         }
     }

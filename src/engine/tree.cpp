@@ -7,6 +7,7 @@
 #include "h5/file.hpp"
 #include "h5/filters.hpp"
 #include "h5/header.hpp"
+#include "h5/linking.hpp"
 #include "h5/links.hpp"
 #include "h5/properties.hpp"
 #include "h5/space.hpp"
@@ -68,6 +69,12 @@ Tree::Tree(h5::File file, const Setup& setup, h5::Fill zeroing, const comm::Comm
     }
 }
 
+void Tree::note_lists(hid_t location, const std::string& path) {
+    if (sharers_ == nullptr) {  // Parallel HDF5 writes no lists.
+        stale_lists_.add_below(location, path);
+    }
+}
+
 void Tree::remove(const std::string& path) {
     if (!h5::has_link(group(), path)) {
         return;  // What is reused, and the groups above it, come only with the commit.
@@ -75,6 +82,7 @@ void Tree::remove(const std::string& path) {
     if (!datasets_.empty()) {
         datasets_ = {};
     }
+    note_lists(group(), path);
     if (is_in_place_) {
         if (!removed_.is_open()) {
             removed_ = h5::keep_unnamed(
@@ -97,6 +105,7 @@ h5::Dataset Tree::create(const Step& step) {
     }
     h5::set_fill(last_recipe_->creation, types_[step.type], step.storage.fill);
     is_compressed_ = is_compressed_ || codec::compresses(step.storage.pipeline);
+    h5::add_utf8_parents(group(), step.name, link_creation_);
     return h5::Dataset(check(H5Dcreate2(group(), step.name.c_str(), types_[step.type],
                                         last_recipe_->space, link_creation_, last_recipe_->creation,
                                         step.is_chunked() ? hid_t{dataset_access_} : H5P_DEFAULT),
@@ -176,6 +185,7 @@ void Tree::set_attributes(const Attributes& attributes) {
         const std::string& path = *key.path;
         if (path != std::exchange(known, path) && !datasets_.contains(path) &&
             !h5::has_link(group(), path)) {
+            h5::add_utf8_parents(group(), path, link_creation_);
             h5::Group(check(H5Gcreate2(group(), path.c_str(), link_creation_, group_creation_,
                                        H5P_DEFAULT),
                             "create the group", path))
@@ -188,6 +198,7 @@ void Tree::set_attributes(const Attributes& attributes) {
 void Tree::link() {
     const std::string path = old_path_.value_or(h5::iteration_path(id_));
     if (old_path_) {
+        note_lists(file_, path);
         check(H5Ldelete(file_, path.c_str(), H5P_DEFAULT), "replace", path);
     }
     check(H5Olink(group(), file_, path.c_str(), H5P_DEFAULT, H5P_DEFAULT), "create", path);
@@ -200,6 +211,7 @@ void Tree::close(const Attributes& attributes) {
         link();
     }
     removed_.close();
+    stale_lists_.free(file_);
     new_group_.close();
     old_group_.close();
     file_.close();

@@ -5,6 +5,7 @@
 
 #include "engine/backend.hpp"
 #include "h5/attribute.hpp"
+#include "h5/stale_lists.hpp"
 #include "h5/storage.hpp"
 #include "h5/unnamed.hpp"
 
@@ -43,6 +44,7 @@ private:
     void set_attribute(hid_t location, const std::string& path, const AttributeKey& key,
                        const AttributeChange& change, bool may_exist);
     void set_attributes(const Attributes& attributes);
+    void note_lists(hid_t location, const std::string& path);
     void link();
 
     h5::File file_;
@@ -67,6 +69,7 @@ private:
     /// open would do that too, but HDF5 looks at every open object whenever it removes a link.
     h5::Unnamed removed_;
     std::size_t removals_ = 0;
+    h5::StaleLists stale_lists_;
 
     /// Datasets tend to come in rows of like ones.
     struct Recipe {

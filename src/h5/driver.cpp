@@ -1,6 +1,8 @@
 #include "h5/driver.hpp"
 
+#include "core/message.hpp"
 #include "h5/file.hpp"
+#include "h5/named_file.hpp"
 #include "h5/properties.hpp"
 #include "h5/refusals.hpp"
 #include "h5/space.hpp"
@@ -13,11 +15,41 @@
 namespace cistern::h5 {
 namespace {
 
+/// HDF5 follows a link or a mapping with the access list of the file that has it. This is the
+/// driver's part of that list. In a list of Cistern's own it is empty.
+struct Referrer {
+    std::filesystem::path file;
+    std::filesystem::path directory;  ///< Where HDF5 takes that file to lie.
+
+    /// HDF5 tries a stored name in several places: as it is, and within `directory`. Each try
+    /// leads to the one file that `find_named_file` gives for the name.
+    [[nodiscard]] std::filesystem::path resolve(const std::filesystem::path& tried) const {
+        if (file.empty()) {
+            return tried;
+        }
+        const bool is_within = std::ranges::mismatch(directory, tried).in1 == directory.end();
+        const std::filesystem::path name = is_within ? tried.lexically_relative(directory) : tried;
+        if (std::optional<std::filesystem::path> found = find_named_file(name, file)) {
+            return std::move(*found);
+        }
+        throw NotFoundError(concat("there is no file ", quote(name.native())));
+    }
+};
+
+void* copy_referrer(const void* referrer) noexcept {
+    try {
+        return new Referrer(*static_cast<const Referrer*>(referrer));
+    } catch (const std::bad_alloc&) {
+        return nullptr;
+    }
+}
+
 struct OpenFile : H5FD_t {
     OpenFile(sys::File base, std::shared_ptr<const Preload> preload)
         : H5FD_t{}, image(std::make_shared<Image>(std::move(base), std::move(preload))) {}
 
     std::shared_ptr<Image> image;
+    Referrer as_referrer;
     AddressSpace space;
     /// For the chunk that an open dataset has touched last, HDF5 reports the filter mask from
     /// before `H5Dwrite_chunk`. So these are the true masks of reserved chunks, by address. Each
@@ -73,10 +105,16 @@ std::shared_ptr<const Preload> preload_in(hid_t access) {
 
 H5FD_t* open_file(const char* name, unsigned flags, hid_t access, haddr_t /*limit*/) {
     const bool is_new = (flags & (H5F_ACC_TRUNC | H5F_ACC_EXCL)) != 0;
+    const auto* const referrer = static_cast<const Referrer*>(H5Pget_driver_info(access));
     OpenFile* file = nullptr;
     guarded([&] {
-        file = new OpenFile(is_new ? sys::File() : sys::File(name, sys::File::Mode::read),
-                            preload_in(access));
+        const std::filesystem::path path = referrer != nullptr ? referrer->resolve(name) : name;
+        auto opened = std::make_unique<OpenFile>(
+            is_new ? sys::File() : sys::File(path, sys::File::Mode::read), preload_in(access));
+        std::error_code ignored;
+        opened->as_referrer = {opened->image->absolute_path(),
+                               std::filesystem::absolute(name, ignored).parent_path()};
+        file = opened.release();
     });
     return file;
 }
@@ -138,6 +176,13 @@ H5FD_class_t driver_class() {
         ++shutdowns;
         return 0;
     };
+    driver.fapl_size = sizeof(Referrer);
+    driver.fapl_get = [](H5FD_t* file) { return copy_referrer(&self(file).as_referrer); };
+    driver.fapl_copy = copy_referrer;
+    driver.fapl_free = [](void* referrer) {
+        delete static_cast<Referrer*>(referrer);
+        return 0;
+    };
     driver.open = open_file;
     driver.close = [](H5FD_t* file) {
         delete &self(file);
@@ -187,7 +232,8 @@ Properties driver_access() {
         const H5FD_class_t driver = driver_class();
         registered_driver = check(H5FDregister(&driver), action);
     }
-    check(H5Pset_driver(access, registered_driver, nullptr), action);
+    const Referrer none;
+    check(H5Pset_driver(access, registered_driver, &none), action);
     use_native_connector(access);
     return access;
 }

@@ -3,10 +3,6 @@
 #include "core/limits.hpp"
 #include "h5/link_table.hpp"
 #include "h5/space.hpp"
-#include "sys/directory.hpp"
-
-#include <cstdlib>
-#include <sstream>
 
 namespace cistern::h5 {
 namespace {
@@ -96,19 +92,6 @@ void add_unlimited(const std::string& file, const std::string& dataset, const Un
     }
 }
 
-/// The directories of `HDF5_VDS_PREFIX`, where `${ORIGIN}` stands for that of the virtual dataset.
-std::vector<fs::path> prefixes(const fs::path& origin) {
-    constexpr std::string_view mark = "${ORIGIN}";
-    const char* const setting = std::getenv("HDF5_VDS_PREFIX");
-    std::istringstream list(setting != nullptr ? setting : "");
-    std::vector<fs::path> directories;
-    for (std::string entry; std::getline(list, entry, ':');) {
-        directories.emplace_back(
-            entry.starts_with(mark) ? origin.native() + '/' + entry.substr(mark.size()) : entry);
-    }
-    return directories;
-}
-
 }  // namespace
 
 std::vector<Mapping> mappings_of(hid_t creation, const Shape& shape) {
@@ -143,26 +126,6 @@ std::vector<Mapping> mappings_of(hid_t creation, const Shape& shape) {
         mappings.push_back(std::move(mapping));
     }
     return mappings;
-}
-
-std::optional<fs::path> find_source_file(const fs::path& name, const fs::path& parent) {
-    const auto is_there = [](const fs::path& path) {
-        return sys::type_at(path) != fs::file_type::not_found;
-    };
-    if (name.is_absolute() && is_there(name)) {
-        return name;
-    }
-    const fs::path relative = name.is_absolute() ? name.filename() : name;
-    std::vector<fs::path> directories = prefixes(parent.parent_path());
-    directories.push_back(parent.parent_path());
-    directories.emplace_back(".");
-    for (const fs::path& directory : directories) {
-        if (is_there(directory / relative)) {
-            return directory / relative;
-        }
-    }
-    const fs::path beside_target = fs::weakly_canonical(parent).parent_path() / relative;
-    return is_there(beside_target) ? std::optional(beside_target) : std::nullopt;
 }
 
 std::vector<RawFile> raw_files_of(hid_t dataset, std::uint64_t bytes) {

@@ -27,10 +27,6 @@ struct Mapping {
 /// whose names are a pattern gives one for each of its blocks.
 [[nodiscard]] std::vector<Mapping> mappings_of(hid_t creation, const Shape& shape);
 
-/// Looks for the file of a mapping where HDF5 does. `parent` is the virtual dataset's own file.
-[[nodiscard]] std::optional<std::filesystem::path> find_source_file(
-    const std::filesystem::path& name, const std::filesystem::path& parent);
-
 struct RawFile {
     std::filesystem::path name;  ///< As stored.
     std::filesystem::path path;  ///< As HDF5 opens it.

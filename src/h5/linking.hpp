@@ -9,6 +9,11 @@
 
 namespace cistern::h5 {
 
+/// Creates the missing groups above `path` if their names are not all ASCII. HDF5 would do that on
+/// the way, but marks such names as ASCII, and some readers then garble them.
+/// `naming` are link properties that state UTF-8.
+void add_utf8_parents(hid_t location, const std::string& path, hid_t naming);
+
 /// Paths lie below one group. Missing groups on them are created.
 class Linker {
 public:
@@ -30,6 +35,9 @@ public:
                                     const Shape& shape) const;
 
 private:
+    /// The link properties for a new object at `path`.
+    [[nodiscard]] hid_t naming_for(const std::string& path) const;
+
     hid_t group_;
     Properties naming_;
 };

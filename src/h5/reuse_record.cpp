@@ -1,12 +1,15 @@
 #include "h5/reuse_record.hpp"
 
 #include "core/decimal.hpp"
+#include "core/limits.hpp"
 #include "core/message.hpp"
 #include "h5/file.hpp"
 #include "h5/link_table.hpp"
 #include "h5/text_attribute.hpp"
 
 #include <cistern/error.hpp>
+
+#include <algorithm>
 
 namespace cistern::h5 {
 namespace {
@@ -51,9 +54,18 @@ std::pair<std::string, Origin> parse_entry(std::string_view entry) {
 
 Value to_attribute(const ReuseRecord& record) {
     std::vector<std::string> entries;
+    std::size_t longest = 1;
     for (const auto& [path, origin] : record) {
         entries.push_back(origin.digest ? concat(origin.iteration, ' ', *origin.digest, ' ', path)
                                         : concat(origin.iteration, ' ', group_mark, ' ', path));
+        longest = std::max(longest, entries.back().size());
+    }
+    if (entries.size() > limits::attribute_bytes / longest) {
+        throw UsageError(concat("reuse: expected a list of at most ", limits::attribute_bytes / MiB,
+                                " MiB, received ", entries.size(),
+                                " objects, each of which takes "
+                                "the ",
+                                longest, " bytes of the longest entry"));
     }
     return to_value(entries);
 }

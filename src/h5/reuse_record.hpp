@@ -23,6 +23,7 @@ struct Origin {
 using ReuseRecord = std::map<std::string, Origin, std::less<>>;
 
 /// A string for each entry: the iteration, the digest or `group`, and the path.
+/// \throws UsageError if that exceeds the limit for an attribute.
 [[nodiscard]] Value to_attribute(const ReuseRecord& record);
 
 /// Leaves out what has since been removed, or replaced by a copy, as `repack` does.

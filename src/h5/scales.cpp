@@ -1,18 +1,21 @@
 #include "h5/scales.hpp"
 
+#include "core/message.hpp"
 #include "core/nearby.hpp"
 #include "h5/attribute.hpp"
 #include "h5/dataset.hpp"
 #include "h5/file.hpp"
 #include "h5/space.hpp"
+#include "h5/stale_lists.hpp"
 #include "h5/text_attribute.hpp"
+
+#include <cistern/error.hpp>
 
 #include <algorithm>
 
 namespace cistern::h5 {
 namespace {
 
-constexpr const char* scale_list = "DIMENSION_LIST";
 constexpr const char* user_list = "REFERENCE_LIST";
 constexpr const char* scale_class = "DIMENSION_SCALE";
 constexpr std::string_view read_scales = "read the dimension scales";
@@ -20,26 +23,24 @@ constexpr std::string_view write_scales = "write the dimension scales";
 
 bool is_scale(hid_t object) { return read_single_text(object, "CLASS") == scale_class; }
 
-Datatype scale_list_type() { return Datatype(check(H5Tvlen_create(H5T_STD_REF_OBJ), read_scales)); }
-
 /// None unless each axis has exactly one.
 std::vector<Address> scales_of(hid_t dataset) {
-    if (!has_attribute(dataset, scale_list)) {
+    if (!has_attribute(dataset, scale_list_attribute)) {
         return {};
     }
-    const Attribute attribute = open_attribute(dataset, scale_list);
+    const Attribute attribute = open_attribute(dataset, scale_list_attribute);
     const Datatype type = scale_list_type();
     const std::size_t axes = shape_of(stored_space(dataset)).size();
     if (shape_of(Space(check(H5Aget_space(attribute), read_scales))) != Shape{axes} ||
-        H5Tget_class(Datatype(check(H5Aget_type(attribute), read_scales))) != H5T_VLEN) {
+        H5Tequal(Datatype(check(H5Aget_type(attribute), read_scales)), type) <= 0) {
         return {};
     }
     std::vector<hvl_t> lists(axes);
     std::vector<Address> scales;
     scales.reserve(axes);
-    const herr_t status = H5Aread(attribute, type, lists.data());
+    check(H5Aread(attribute, type, lists.data()), read_scales);
     for (const hvl_t& list : lists) {
-        if (status >= 0 && list.len == 1) {
+        if (list.len == 1) {
             scales.push_back(*static_cast<const Address*>(list.p));
         }
         H5free_memory(list.p);
@@ -70,6 +71,8 @@ void add_list(hid_t object, const char* name, hid_t type, std::size_t count, con
 }
 
 }  // namespace
+
+Datatype scale_list_type() { return Datatype(check(H5Tvlen_create(H5T_STD_REF_OBJ), read_scales)); }
 
 bool is_placeholder(hid_t location, const std::string& path) {
     return H5Aexists_by_name(location, path.c_str(), placeholder_attribute, H5P_DEFAULT) > 0;
@@ -113,13 +116,18 @@ void drop_scale_attributes(std::vector<std::string>& names, hid_t location,
     const bool has_class =
         std::ranges::count(names, "CLASS") > 0 && is_scale(open_object(location, path));
     std::erase_if(names, [&](const std::string& name) {
-        return name == scale_list || name == user_list ||
+        return name == scale_list_attribute || name == user_list ||
                (has_class && (name == "CLASS" || name == "NAME"));
     });
 }
 
 void set_scale_users(hid_t scale, const std::string& name, const std::vector<ScaleUser>& users) {
     if (!is_scale(scale)) {
+        if (has_attribute(scale, "CLASS") || has_attribute(scale, "NAME")) {
+            throw UsageError(concat("the coordinates ", quote(name),
+                                    " have an attribute \"CLASS\" "
+                                    "or \"NAME\", which dimension scales need"));
+        }
         add_c_string(scale, "CLASS", scale_class);
         add_c_string(scale, "NAME", name);
     }
@@ -136,15 +144,18 @@ void set_scale_users(hid_t scale, const std::string& name, const std::vector<Sca
 
 void set_scales(hid_t dataset, std::vector<Address> scales) {
     if (scales_of(dataset) == scales) {
-        return;  // HDF5 would not use the old list's space again.
+        return;
     }
     std::vector<hvl_t> lists;
     lists.reserve(scales.size());
     for (Address& scale : scales) {
         lists.push_back({1, &scale});
     }
-    remove_attribute(dataset, {}, scale_list);
-    add_list(dataset, scale_list, scale_list_type(), lists.size(), lists.data());
+    StaleLists old;
+    old.add(dataset);
+    remove_attribute(dataset, {}, scale_list_attribute);
+    old.free(dataset);
+    add_list(dataset, scale_list_attribute, scale_list_type(), lists.size(), lists.data());
 }
 
 }  // namespace cistern::h5

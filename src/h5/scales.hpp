@@ -13,6 +13,11 @@ namespace cistern::h5 {
 /// an object that a reference leads to would mean searching the file.
 inline constexpr const char* placeholder_attribute = "cisternAxis";
 
+/// The attribute that holds, for each axis of a dataset, a list of its scales, and such a list's
+/// type.
+inline constexpr const char* scale_list_attribute = "DIMENSION_LIST";
+[[nodiscard]] Datatype scale_list_type();
+
 [[nodiscard]] bool is_placeholder(hid_t location, const std::string& path = ".");
 
 /// The names of a dataset's axes; none unless it has one for each. A scale's is its own.

@@ -1,6 +1,7 @@
 #include "plan/axes.hpp"
 
 #include "config/dimensions.hpp"
+#include "core/failure.hpp"
 #include "core/message.hpp"
 #include "core/nearby.hpp"
 #include "core/path.hpp"
@@ -43,6 +44,25 @@ private:
         return fits && !is_openpmd_record(path, attributes_) ? node : nullptr;
     }
 
+    /// Coordinates are marked by attributes of their own, and so are changed by their first use.
+    void check_new_role(const std::string& path, const Node& node, const std::string& user) const {
+        try {
+            if (node.dimensions.empty()) {
+                inventory_.refuse_original(path);
+            }
+            for (const char* const name : {"CLASS", "NAME"}) {
+                const auto change = attributes_.find({path, name});
+                // One that is in the way may be removed.
+                if (change != attributes_.end() &&
+                    (change->second.value || !node.dimensions.empty())) {
+                    throw UsageError(concat("dimension scales need the attribute ", quote(name)));
+                }
+            }
+        } catch (const UsageError&) {
+            Failure::current().in(concat(quote(path), " as coordinates of ", quote(user))).raise();
+        }
+    }
+
     /// An attribute's path that names nothing becomes a group.
     bool is_taken(const std::string& path) {
         const auto has_attributes_within = [&](const std::string& start) {
@@ -61,6 +81,7 @@ private:
             const bool is_own_group = &place == &places.front();
             if (const Node* const found = coordinates_at(place)) {
                 if (is_own_group || found->storage.shape[0] == length) {
+                    check_new_role(place, *found, user);
                     links_.scales.try_emplace(place, Scale{found->storage.shape[0], false, place});
                     return place;
                 }

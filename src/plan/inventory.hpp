@@ -69,9 +69,10 @@ public:
     void protect(Originals originals) { originals_ = std::move(originals); }
     /// \throws UsageError if the round changes or removes something that is protected.
     void check_originals(const Round& round) const;
+    /// \throws UsageError if `path` is, or lies within, something that is protected.
+    void refuse_original(std::string_view path) const;
 
 private:
-    void refuse_original(std::string_view path) const;
     void check_ancestors(const std::string& path) const;
 
     std::map<std::string, Node, std::less<>> nodes_;

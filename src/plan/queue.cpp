@@ -4,6 +4,8 @@
 #include "core/byte_order.hpp"
 #include "core/message.hpp"
 #include "core/path.hpp"
+#include "core/type_node.hpp"
+#include "format/datatype.hpp"
 #include "plan/merge.hpp"
 #include "plan/source.hpp"
 
@@ -26,13 +28,20 @@ DatasetSpec typed_spec(const Type& given, const DatasetOptions& options) {
     if (!is_writable(type)) {
         throw UsageError(concat("expected a type that can be written, received ", type));
     }
+    format::check(type);
     if (options.chunks) {
         options.chunks->shape.validate("the chunk shape");
     }
     if (options.store_as || options.tolerance || options.significant_bits || options.fill) {
         config::validate(options);  // Only valid ones can be sent to other ranks, and compared.
     }
-    return {type, options};
+    DatasetSpec spec{type, options};
+    if (spec.options.fill) {  // Options are compared as bytes.
+        Value& fill = spec.options.fill->value;
+        clear_padding(padding_of(fill.type), fill.type.size(), fill.bytes.data(),
+                      fill.shape.elements());
+    }
+    return spec;
 }
 
 void add_block(std::optional<layout::Contribution>& contribution, const layout::LocalBlock& block) {

@@ -25,6 +25,14 @@ void check_size(const Shape& shape, const Type& type) {
     }
 }
 
+/// It lies in the dataset's header, as compact data does.
+void check_fill(std::span<const std::byte> fill) {
+    if (fill.size() > format::Compact::max_bytes) {
+        throw UsageError(concat("fill: expected at most ", format::Compact::max_bytes,
+                                " bytes, received ", fill.size()));
+    }
+}
+
 /// The user's chunk shape, within a dataset that cannot grow into it.
 Shape fitted_chunk(Shape chunk, const Storage& storage, const Type& type) {
     for (std::size_t axis = 0; axis < chunk.size() && !storage.resizable; ++axis) {
@@ -212,6 +220,7 @@ private:
         }
         Node& node = inventory_.add(name);
         set_form(node, name, spec, policy_.options);
+        check_fill(node.storage.fill);
         node.is_declared = spec.declared.has_value();
         node.storage.shape = spec.declared ? *spec.declared : blocks->get()->shape;
 

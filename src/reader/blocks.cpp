@@ -1,10 +1,16 @@
 #include "reader/blocks.hpp"
 
+#include "h5/dataset.hpp"
 #include "h5/driver.hpp"
 #include "h5/space.hpp"
+#include "h5/stored_elements.hpp"
 #include "layout/chunk_grid.hpp"
+#include "reader/source_files.hpp"
+#include "series/subfiles.hpp"
 
 #include <cistern/error.hpp>
+
+#include <algorithm>
 
 namespace cistern::reader {
 namespace {
@@ -83,12 +89,64 @@ std::vector<Box> listed_chunks(const Dataset& dataset) {
     return found;
 }
 
+/// Whether the gaps of `source` read as those of `dataset`, whose elements it holds one for one.
+bool has_same_gaps(const Dataset& dataset, const Dataset& source) {
+    return !h5::points_elsewhere(dataset.stored_type()) &&
+           h5::are_equal_types(dataset.stored_type(), source.stored_type()) &&
+           dataset.fill_value() == source.fill_value();
+}
+
+void add_mapped(const Dataset& dataset, const h5::Mapping& mapping, const Dataset& source,
+                SourceFiles& files, std::vector<Box>& found) {
+    const Shape& shape = source.shape();
+    const Box from = mapping.source.value_or(Box{Shape::filled(shape.size(), 0), shape});
+    if (from.shape != mapping.target.shape || !layout::fits(from, shape) ||
+        !has_same_gaps(dataset, source)) {
+        found.push_back(mapping.target);
+        return;
+    }
+    for (const Box& region : stored_regions(source, files)) {
+        if (std::optional<Box> part = layout::intersect(region, from)) {
+            for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+                part->offset[axis] += mapping.target.offset[axis] - from.offset[axis];
+            }
+            found.push_back(std::move(*part));
+        }
+    }
+}
+
+/// \pre The mappings are disjoint.
+std::vector<Box> mapped_regions(const Dataset& dataset, SourceFiles& files) {
+    std::vector<Box> found;
+    for (const h5::Mapping& mapping : dataset.mappings().all()) {
+        // A subfile's parts have no gaps, and there may be thousands to open.
+        if (!mapping.is_plain || series::is_subfile_name(mapping.file)) {
+            found.push_back(mapping.target);
+        } else {
+            files.use(dataset, mapping, [&](const OpenFile::Current& source) {
+                add_mapped(dataset, mapping, source.dataset, files, found);
+            });
+        }
+    }
+    std::ranges::sort(found, std::ranges::lexicographical_compare, &Box::offset);
+    return found;
+}
+
 }  // namespace
 
-std::vector<Box> stored_regions(const Dataset& dataset) {
+std::vector<Box> stored_regions(const Dataset& dataset, SourceFiles& files) {
     const Shape& shape = dataset.shape();
     if (shape.elements() == 0) {
         return {};
+    }
+    const Box whole{Shape::filled(shape.size(), 0), shape};
+    if (dataset.route() == Dataset::Route::mappings) {
+        const auto is_within = [&](const h5::Mapping& each) {
+            return layout::fits(each.target, shape);
+        };
+        const bool is_patchwork = !shape.empty() && dataset.mappings().are_disjoint() &&
+                                  std::ranges::all_of(dataset.mappings().all(), is_within);
+        return is_patchwork ? mapped_regions(dataset, files) : std::vector{whole};
     }
     if (!dataset.storage().chunk.empty()) {
         return dataset.chunk_index().can_list() ? listed_chunks(dataset)
@@ -99,7 +157,7 @@ std::vector<Box> stored_regions(const Dataset& dataset) {
     if (status == H5D_SPACE_STATUS_NOT_ALLOCATED) {
         return {};
     }
-    return {Box{Shape::filled(shape.size(), 0), shape}};
+    return {whole};
 }
 
 }  // namespace cistern::reader

@@ -6,8 +6,10 @@
 
 namespace cistern::reader {
 
-/// The stored chunks in C order, cut at the dataset's edge. Any other dataset is one region or
-/// none.
-[[nodiscard]] std::vector<Box> stored_regions(const Dataset& dataset);
+class SourceFiles;
+
+/// The stored chunks in C order, cut at the dataset's edge. Those of a virtual dataset are what its
+/// sources store, where they appear in it. Any other dataset is one region or none.
+[[nodiscard]] std::vector<Box> stored_regions(const Dataset& dataset, SourceFiles& files);
 
 }  // namespace cistern::reader

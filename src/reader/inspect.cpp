@@ -1,6 +1,5 @@
 #include <cistern/detail/inspect.hpp>
 
-#include "core/limits.hpp"
 #include "core/message.hpp"
 #include "core/path.hpp"
 #include "h5/driver.hpp"
@@ -88,13 +87,13 @@ private:
         }
         link.target = Link::Target::group;
         const std::string prefix = link.path.empty() ? "" : link.path + '/';
-        const bool is_too_deep =
-            std::cmp_greater_equal(std::ranges::count(prefix, '/'), limits::path_depth);
+        const std::size_t most = most_levels(reader::path_start(root_));
+        const bool is_too_deep = std::cmp_greater_equal(std::ranges::count(prefix, '/'), most);
         h5::for_each_link(
             group, ".", h5::Order::by_name, [&](const char* name, const H5L_info_t& info) {
                 if (is_too_deep) {
-                    throw UnsupportedError(concat("its members are nested more than ",
-                                                  limits::path_depth, " levels deep"));
+                    throw UnsupportedError(
+                        concat("its members are nested more than ", most, " levels deep"));
                 }
                 add_member(group, name, info, {prefix + name});
             });
@@ -123,7 +122,9 @@ private:
 std::vector<Link> Inspector::links(std::string_view start) const {
     return reader_.source_->run(
         [] { return "list the objects"; },
-        [&](OpenFile& file) { return Walk(file).from(normal_path(start)); });
+        [&](OpenFile& file) {
+            return Walk(file).from(normal_path(start, reader::path_start(file.root)));
+        });
 }
 
 void Inspector::read_stored(std::string_view name, const Box& box) const {
@@ -143,7 +144,8 @@ void Inspector::read_attributes(std::string_view path) const {
         reader_.source_->run(
             [&] { return concat("read the attribute ", quote(name), " of ", quote(path)); },
             [&](OpenFile& file) {
-                reader::Attribute(file.root, normal_path(path), name).read_stored();
+                const std::string normal = normal_path(path, reader::path_start(file.root));
+                reader::Attribute(file.root, normal, name).read_stored();
             });
     }
 }

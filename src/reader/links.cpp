@@ -1,7 +1,6 @@
 #include "reader/links.hpp"
 
 #include "core/failure.hpp"
-#include "core/limits.hpp"
 #include "core/message.hpp"
 #include "h5/scales.hpp"
 #include "h5/walk.hpp"
@@ -74,12 +73,13 @@ H5O_type_t kind_of(hid_t root, const std::string& path) {
 }
 
 std::vector<std::string> list(hid_t root, H5O_type_t kind) {
+    const std::size_t most = most_levels(path_start(root));
     std::vector<std::string> paths;
     h5::for_each_link_below(root, ".", h5::Order::any, [&](const char* path, const auto& /*link*/) {
         const std::string& noted = paths.emplace_back(path);
-        if (std::cmp_greater_equal(std::ranges::count(noted, '/'), limits::path_depth)) {
+        if (std::cmp_greater_equal(std::ranges::count(noted, '/'), most)) {
             throw UnsupportedError(
-                concat(quote(noted), " is nested more than ", limits::path_depth, " levels deep"));
+                concat(quote(noted), " is nested more than ", most, " levels deep"));
         }
     });
     std::erase_if(paths, [&](const std::string& path) {

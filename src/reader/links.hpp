@@ -2,6 +2,7 @@
 /// Finding the objects of a file, whatever links lead to them.
 #pragma once
 
+#include "core/path.hpp"
 #include "h5/handle.hpp"
 
 #include <vector>
@@ -10,6 +11,11 @@ namespace cistern::reader {
 
 /// What `path` leads to; `H5O_TYPE_UNKNOWN` if it is missing or a link on it leads nowhere.
 [[nodiscard]] H5O_type_t kind_of(hid_t root, const std::string& path);
+
+/// Whether `root` is that of a file, or an iteration.
+[[nodiscard]] inline PathStart path_start(hid_t root) noexcept {
+    return H5Iget_name(root, nullptr, 0) == 1 ? PathStart::file : PathStart::iteration;
+}
 
 /// Where a soft or an external link points, in words.
 [[nodiscard]] std::string destination(hid_t root, const std::string& path, const H5L_info_t& link);

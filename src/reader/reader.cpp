@@ -40,7 +40,8 @@ auto with_object(Source& source, std::optional<std::string_view> path, const Tas
                           if (!path) {
                               return work(file.file, "");
                           }
-                          const std::string normal = normal_path(*path);
+                          const std::string normal =
+                              normal_path(*path, reader::path_start(file.root));
                           file.reused.expect(file.root, normal);
                           return work(file.root, normal);
                       });
@@ -119,8 +120,9 @@ Box Reader::share(std::string_view name, const Shape& grid) const {
 }
 
 std::vector<Box> Reader::blocks(std::string_view name) const {
-    return with_dataset(checked(source_), "inspect", name,
-                        [](const auto& open) { return reader::stored_regions(open.dataset); });
+    return with_dataset(checked(source_), "inspect", name, [](const auto& open) {
+        return reader::stored_regions(open.dataset, *open.source_files);
+    });
 }
 
 void Reader::read_bytes(std::string_view name, const MutableBuffer& buffer,

@@ -5,8 +5,8 @@
 #include "h5/driver.hpp"
 #include "h5/file.hpp"
 #include "h5/link_table.hpp"
+#include "h5/named_file.hpp"
 #include "reader/links.hpp"
-#include "sys/directory.hpp"
 
 #include <cistern/error.hpp>
 
@@ -15,7 +15,7 @@
 namespace cistern::reader {
 namespace {
 
-bool is_file_root(hid_t root) { return H5Iget_name(root, nullptr, 0) == 1; }
+bool is_file_root(hid_t root) { return path_start(root) == PathStart::file; }
 
 std::string describe(const h5::ReuseRecord::value_type& entry) {
     return concat(quote(entry.first), " is reused from iteration ", entry.second.iteration);
@@ -27,11 +27,11 @@ std::string explain_absence(hid_t root, const std::string& path) {
     const std::string link = h5::first_link_on(root, path);
     const std::string name = link.empty() ? link : h5::linked_file(root, link);
     if (!name.empty()) {
-        const std::filesystem::path file = sys::parent_of(h5::image_of(root)->base().path()) / name;
-        if (sys::type_at(file) == std::filesystem::file_type::not_found) {
+        const auto file = h5::find_named_file(name, h5::image_of(root)->absolute_path());
+        if (!file) {
             return concat("whose file ", quote(name), " is missing");
         }
-        static_cast<void>(h5::open_for_reading(file));
+        static_cast<void>(h5::open_for_reading(*file));
     }
     return "where it is missing";
 }

@@ -30,7 +30,7 @@ void check_unchanged(const h5::Image& image) {
 OpenFile::Current& OpenFile::use(std::string_view name) {
     if (!current || current->name != name) {
         current.reset();
-        const std::string path = normal_path(name);
+        const std::string path = normal_path(name, path_start(root));
         reused.expect(root, path);
         Current open{std::string(name), Dataset(open_dataset(root, path)), {}, source_files};
         const Dataset& dataset = open.dataset;

@@ -1,6 +1,7 @@
 #include "reader/source_files.hpp"
 
 #include "core/message.hpp"
+#include "h5/named_file.hpp"
 #include "reader/links.hpp"
 
 namespace cistern::reader {
@@ -40,7 +41,7 @@ Source& SourceFiles::file_of(const Dataset& dataset, const std::string& name) {
     const std::filesystem::path& parent = dataset.image().absolute_path();
     std::unique_ptr<Source>& file = files_[{parent, name}];
     if (!file) {
-        const std::optional<std::filesystem::path> path = h5::find_source_file(name, parent);
+        const std::optional<std::filesystem::path> path = h5::find_named_file(name, parent);
         if (!path) {
             throw NotFoundError("there is no such file");
         }

@@ -104,7 +104,7 @@ Workload Workload::of(hid_t original, const std::vector<std::string>& paths,
             const Storage storage = treatment_of(dataset, options).storage;
             const layout::ChunkGrid grid(storage.shape, storage.chunk);
             Job job{path, storage.chunk.elements() * dataset.element_bytes(), {}};
-            for (const Box& region : reader::stored_regions(dataset)) {
+            for (const Box& region : reader::stored_regions(dataset, *options.source_files)) {
                 std::ranges::copy(grid.touching(region), std::back_inserter(job.chunks));
             }
             std::ranges::sort(job.chunks);

@@ -203,7 +203,7 @@ private:
             return;
         }
         const h5::Space space(h5::check(H5Dget_space(dataset), action));
-        for (const Box& box : reader::stored_regions(old)) {
+        for (const Box& box : reader::stored_regions(old, *options_.source_files)) {
             h5::Elements elements(old.id(), box);
             elements.redirect(original_, copy_);
             h5::select(space, box);

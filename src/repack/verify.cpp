@@ -41,7 +41,7 @@ struct Comparison {
             expect((reduction ? reduction->fill() : old.fill_value()) == dataset.fill_value(),
                    "its fill value");
         } else if (values == Treatment::Values::by_hdf5) {
-            for (const Box& box : reader::stored_regions(old)) {
+            for (const Box& box : reader::stored_regions(old, *options.source_files)) {
                 expect(same({old.id(), box}, {dataset.id(), box}), "its values");
             }
         }

@@ -10,8 +10,9 @@ namespace {
 /// A rank reads rows for the others, so all must want the same thing.
 std::string describe_request(std::string_view name, const Type& type,
                              const reader::IndexedReading& reading) {
-    return concat(quote(normal_path(name)), " as ", type, " of ", type.size(), " bytes in ",
-                  reading.block().global, ", read ", reading.granule(), " rows at a time");
+    return concat(quote(normal_path(name, PathStart::file)), " as ", type, " of ", type.size(),
+                  " bytes in ", reading.block().global, ", read ", reading.granule(),
+                  " rows at a time");
 }
 
 }  // namespace

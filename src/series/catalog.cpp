@@ -6,6 +6,7 @@
 #include "h5/free_list.hpp"
 #include "h5/header.hpp"
 #include "h5/links.hpp"
+#include "h5/stale_lists.hpp"
 #include "series/draft.hpp"
 #include "series/subfiles.hpp"
 #include "series/temporary.hpp"
@@ -79,7 +80,7 @@ bool remove_within(const fs::path& path, Ids ids) {
     edit_in_place(path, [&](hid_t file) {
         for (const std::uint64_t id : ids) {
             if (const auto group = h5::find_iteration(file, id)) {  // Another job may be quicker.
-                h5::check(H5Ldelete(file, group->c_str(), H5P_DEFAULT), "remove", *group);
+                h5::remove_with_lists(file, *group);
             }
         }
     });

@@ -126,4 +126,66 @@ assert list(f['data/0/meshes']) == ['T'] and not f['data/0/meshes/T'].attrs
 assert 'DIMENSION_LIST' in f['data/0/T'].attrs)");
 }
 
+BOOST_AUTO_TEST_CASE(one_file_does_not_grow_as_datasets_with_named_axes_come_and_go) {
+    series = directory / "all.h5";
+    const DatasetOptions named{.dimensions = {"y", "x"}};
+    const auto check_flat = [&](Access access, Options options, const auto& commit) {
+        options.engine = Engine::direct;
+        auto out = open(access, options);
+        std::uintmax_t early = 0;
+        for (std::uint64_t turn = 1; turn <= 40; ++turn) {
+            commit(out, turn);
+            early = turn == 10 ? file_size(series) : early;
+        }
+        on_first_rank([&] { BOOST_CHECK_LE(file_size(series), early + early / 2); });
+    };
+    commit_with(0, [&](Writer& step) { put_rows(step, "fixed", 3, named); });
+    check_flat(Access::append, {.keep_last = 2}, [&](auto& out, std::uint64_t turn) {
+        Writer step = out.begin(turn);
+        put_rows(step, "g/u", 3, named);
+        step.reuse("fixed", turn - 1);
+        step.commit();
+    });
+    for (const Access access : {Access::create, Access::append}) {
+        check_flat(access, {}, [&](auto& out, std::uint64_t /*turn*/) {
+            Writer step = out.begin(41);
+            put_rows(step, "u", 3, named);
+            step.commit();
+        });
+    }
+    check_flat(Access::append, {}, [&](auto& out, std::uint64_t /*turn*/) {
+        Writer step = out.begin(41);
+        put_line(step, "x", 3);  // New coordinates, so that `u` gets a new list.
+        step.commit();
+    });
+    judge(series, 40, "assert axes('g/u') == axes('fixed') == ('y', 'x')");
+    judge(series, 41,
+          "assert axes('u') == ('y', 'x') and load()['x'].values.tolist() == [10, 11, 12]");
+}
+
+BOOST_AUTO_TEST_CASE(a_dataset_with_a_second_name_keeps_its_axes_when_the_first_goes) {
+    series = directory / "all.h5";
+    for (const std::uint64_t id : {0U, 1U}) {
+        commit_with(id, [&](Writer& step) {
+            put_rows(step, "g/u", 3, {.dimensions = {"y", "x"}});
+        });
+    }
+    change(1, "f['data/1/kept'] = f['data/0/g']");
+    open().remove(0);
+    BOOST_CHECK(read(1).info("kept/u").dimensions == (Names{"y", "x"}));
+}
+
+BOOST_AUTO_TEST_CASE(an_iteration_whose_lists_of_scales_are_damaged_can_be_removed) {
+    series = directory / "all.h5";
+    commit_with(0, [&](Writer& step) { put_rows(step, "u", 3, {.dimensions = {"y", "x"}}); });
+    commit({1});
+    on_first_rank([&] {
+        std::fstream bytes(series, std::ios::in | std::ios::out | std::ios::binary);
+        const std::string all(std::istreambuf_iterator<char>(bytes), {});
+        bytes.seekp(static_cast<std::streamoff>(all.find("GCOL") + 16)) << std::string(64, '\0');
+    });
+    open().remove(0);
+    BOOST_CHECK(ids() == Ids{1});
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -239,7 +239,7 @@ f['lost'] = h5py.ExternalLink('missing.h5', '/far'))");
 
 BOOST_AUTO_TEST_CASE(nesting_has_a_limit) {
     const Reader file = made_by_h5py("f['top'] = [1]\nf.create_group('/'.join('g' * 3000))");
-    check_throws<UnsupportedError>([&] { (void)file.groups(); }, {"64 levels"});
+    check_throws<UnsupportedError>([&] { (void)file.groups(); }, {"67 levels"});
     check_equal(file.read<int>("top"), {1});
 }
 

@@ -219,7 +219,6 @@ void FormatBuilder::seal(Attributes attributes) {
             owner = owner != nullptr ? owner : &model_.require_group(in_file);
         }
         if (change.value) {
-            format::check(change.value->type);
             owner->attributes.set({key.name, std::move(*change.value)});
         } else if (change.must_exist) {
             plan::throw_missing(key);

@@ -1,6 +1,7 @@
 /// \file
 /// `cistern import`.
 #include "commands.hpp"
+#include "core/reserved.hpp"
 #include "mpi_session.hpp"
 #include "names.hpp"
 #include "parquet/arrow_process.hpp"
@@ -90,7 +91,10 @@ void set_attributes(Writer& writer, const std::string& group, const TableHeader&
     require_all_limbs(metadata, names);
     const auto set = [&](const std::string& path, const std::vector<Attribute>& attributes) {
         for (const Attribute& attribute : attributes) {
-            writer.set_attribute(join(group, path), attribute.name, *attribute.value);
+            // Those of a netCDF file's dimensions refer to that file.
+            if (!is_reserved_attribute(attribute.name, &*attribute.value)) {
+                writer.set_attribute(join(group, path), attribute.name, *attribute.value);
+            }
         }
     };
     for (const auto& [path, attributes] : metadata.groups) {
