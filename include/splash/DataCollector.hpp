@@ -12,7 +12,7 @@
 
 namespace splash {
 
-/// Writes and reads datasets and attributes, in place, by iteration (`id`) and name.
+/// Writes and reads datasets and attributes, by iteration (`id`) and name.
 ///
 /// A call throws `DCException` for a bad argument, a missing object, or a mode that does not permit
 /// it. The collector then stays open and usable. `ndims` is 1 to 3.
@@ -47,7 +47,7 @@ public:
     /// `filename` is a base, or a full name that ends in `.h5`. After a failure it stays closed.
     virtual void open(const char* filename, FileCreationAttr& attr) = 0;
 
-    /// Releases the files, so that others see complete data. Does nothing if it is closed.
+    /// Commits the files: only now do others see the changes. Does nothing if it is closed.
     virtual void close() = 0;
 
     virtual int32_t getMaxID() = 0;

@@ -18,8 +18,9 @@ namespace splash {
 /// opened by the first call that needs it.
 class ParallelDataCollector : public IParallelDataCollector {
 public:
-    /// Collective. Duplicates `comm`, and hands `info` to MPI-IO. The ranks fill `topology` with x
-    /// fastest. Keeps at most `maxFileHandles` files open at once; 0 sets no bound.
+    /// Collective. Duplicates `comm`, and takes `striping_factor` and `striping_unit` from `info`.
+    /// The ranks fill `topology` with x fastest. Keeps at most `maxFileHandles` files open at once;
+    /// 0 sets no bound.
     ParallelDataCollector(MPI_Comm comm, MPI_Info info, Dimensions topology,
                           uint32_t maxFileHandles);
     ParallelDataCollector(const ParallelDataCollector&) = delete;

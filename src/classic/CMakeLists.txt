@@ -2,9 +2,9 @@
 add_library(splash
   appending.cpp arguments.cpp attribute_copy.cpp attribute_info.cpp attributes.cpp
   collector_state.cpp coltypes.cpp domain_attributes.cpp domain_collectors.cpp domain_reading.cpp
-  domain_values.cpp drafts.cpp entries.cpp header.cpp parallel_collector.cpp parallel_state.cpp
-  placement.cpp reading.cpp serial_collector.cpp serial_state.cpp shared_type.cpp space_check.cpp
-  stored_dataset.cpp storing.cpp writing.cpp)
+  domain_values.cpp draft_writer.cpp edit.cpp entries.cpp exit_hook.cpp header.cpp
+  parallel_collector.cpp parallel_state.cpp placement.cpp reading.cpp reuse_check.cpp
+  serial_collector.cpp serial_state.cpp shared_type.cpp stored_dataset.cpp storing.cpp writing.cpp)
 add_library(Splash::Splash ALIAS splash)
 add_library(Splash ALIAS splash)
 set_target_properties(splash PROPERTIES

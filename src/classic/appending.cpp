@@ -69,9 +69,14 @@ void grow(hid_t dataset, Storage storage, const AppendedRows& rows) {
     }
 }
 
-/// Allocating a chunk is collective, so one rank may only write where all of them exist.
+/// Only all ranks together change metadata. So one may write only where the space exists, outside
+/// the dataset's header, and stays where it is.
 void expect_allocated(hid_t dataset, const Storage& storage) {
-    if (!storage.chunk.empty() && !h5::allocation_of(dataset).is_early) {
+    const bool is_allocated =
+        storage.chunk.empty()
+            ? storage.shape.elements() == 0 || H5Dget_offset(dataset) != HADDR_UNDEF
+            : h5::allocation_of(dataset).is_early && storage.pipeline.empty();
+    if (!is_allocated || h5::has_pointers(h5::stored_type(dataset))) {
         throw MismatchError("expected a dataset that a parallel collector has reserved or written");
     }
 }
@@ -84,8 +89,8 @@ void append_rows(CollectorState& state, const Name& name, const AppendedRows& ro
             static_cast<void>(memory_of(rows));
             return object_path(name);
         });
-    const hid_t file = state.file(name.id, Missing::create);
-    state.reserve_space(file, state.compresses() ? 0 : rows.count * element_bytes(rows.type));
+    const hid_t file = state.file_to_change(name.id, Missing::create, path, Change::grow);
+    state.reserve_space(state.compresses() ? 0 : rows.count * element_bytes(rows.type));
     state.together([&] {
         if (!h5::has_link(file, path)) {
             link_dataset(state, file, create_with_rows(state, file, rows.type.getDataType(), rows),
@@ -116,7 +121,7 @@ void append_block(ParallelState& state, const Name& name, const Dimensions& size
         // Only the first `ndims` numbers count, whatever the dataset's own number of dimensions.
         const Dimensions start = to_dimensions(to_shape(offset, ndims), 0);
         const Dimensions extents = to_dimensions(to_shape(size, ndims));
-        const h5::Dataset dataset = open_dataset(state.open_file(name.id), path);
+        const h5::Dataset dataset = open_dataset(state.open_file(name.id, path), path);
         const Storage storage = h5::storage_of(dataset);
         const Dimensions whole = to_dimensions(storage.shape);
         const Shape block = to_shape(is_empty(size) ? origin : extents);

@@ -111,11 +111,12 @@ std::shared_ptr<const AttributeCopy> copy_of(CollectorState& state, const Attrib
         });
     const hid_t file = state.file(name.holder.id, Missing::fail, piece);
     return state.together([&] {
-        const h5::Attribute stored = open_attribute(file, path, name.text);
+        // All ranks read it, since that bears on where HDF5 puts later strings.
+        const auto stored =
+            std::make_shared<const AttributeCopy>(open_attribute(file, path, name.text));
         const auto own =
             state.own_attributes().find({state.file_key(name.holder.id), path, name.text});
-        return own != state.own_attributes().end() ? own->second
-                                                   : std::make_shared<const AttributeCopy>(stored);
+        return own != state.own_attributes().end() ? own->second : stored;
     });
 }
 
@@ -135,8 +136,8 @@ void write_attribute(CollectorState& state, const AttributeName& name, const Att
     const std::string own = sendable.bytes;
     state.comm().broadcast(sendable.bytes);
 
-    const hid_t file = state.file(name.holder.id, Missing::create);
-    state.reserve_space(file, sendable.bytes.size());
+    const hid_t file = state.file_to_change(name.holder.id, Missing::create, path, Change::amend);
+    state.reserve_space(sendable.bytes.size());
     state.together([&] {
         const auto [location, from_there] = state.locate(file, path);
         store_attribute(location, from_there, name.text, sendable.value(space));

@@ -5,10 +5,13 @@
 #include "h5/file.hpp"
 #include "h5/filters.hpp"
 #include "h5/header.hpp"
+#include "h5/links.hpp"
+#include "h5/reuse_record.hpp"
 
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <ranges>
 
 namespace cistern::classic {
 namespace {
@@ -31,8 +34,105 @@ CollectorState::CollectorState(std::uint32_t max_files, MPI_Comm parent)
       is_parallel_(true),
       verbosity_(verbosity_from_environment()) {}
 
-void CollectorState::reserve_space(hid_t file, std::uint64_t bytes) {
-    collectively([&] { space_.reserve(comm_, file, bytes); });
+hid_t CollectorState::file_to_change(std::int32_t id, Missing missing, const std::string& path,
+                                     Change change) {
+    const hid_t opened = file(id, missing);
+    if (!current_->is_new()) {
+        together([&] { expect_changeable(id, path, change, comm_.is_root()); });
+    }
+    return opened;
+}
+
+void CollectorState::expect_changeable(std::int32_t id, const std::string& path, Change change,
+                                       bool with_reuse) {
+    if (path == SDC_GROUP_CUSTOM) {
+        return;
+    }
+    const hid_t file = files_.peek(file_key(id));
+    const std::string link =
+        h5::first_link_on(file, change == Change::unlink ? path.substr(0, path.rfind('/')) : path);
+    if (!link.empty()) {
+        h5::refuse_link(file, link);
+    }
+    if (with_reuse) {
+        edits_.at(file_key(id))
+            .reuse.expect_unused(file, static_cast<std::uint64_t>(id), path,
+                                 change != Change::amend && h5::has_link(file, path));
+    }
+}
+
+void CollectorState::reserve_space(std::uint64_t bytes) {
+    collectively([&] { current_->reserve(bytes); });
+}
+
+void CollectorState::create_together(const Step& create) {
+    collectively([&] { current_->create_dataset(create); });
+}
+
+hid_t CollectorState::start_edit(Key key, const Edit::Request& request, bool may_have_siblings) {
+    std::optional<ReuseCheck> reuse;
+    comm_.together([&] {
+        reuse.emplace(request.name, may_have_siblings ? &series_ : nullptr);
+        if (request.start == Edit::Start::replace && comm_.is_root()) {
+            reuse->expect_unused();
+        }
+    });
+    auto edit = std::make_unique<Edit>(comm_, request);
+    const hid_t file = files_.get(key, [&] { return edit->take_file(); });
+    edits_.emplace(key, EditedFile{std::move(*reuse), std::move(edit)});
+    return file;
+}
+
+hid_t CollectorState::use_edit(Key key) {
+    Edit& edit = *edits_.at(key).edit;
+    const hid_t file =
+        files_.get(key, []() -> h5::File { throw UsageError("HDF5 has shut down"); });
+    edit.start_call(is_changing());
+    current_ = &edit;
+    return file;
+}
+
+hid_t CollectorState::use_alone(std::int32_t id, const std::string& path) {
+    current_ = edits_.at(file_key(id)).edit.get();
+    if (!current_->is_new()) {
+        expect_changeable(id, path, Change::amend, true);
+    }
+    return files_.peek(file_key(id));
+}
+
+void CollectorState::commit(Key key) {
+    current_ = nullptr;
+    const auto node = edits_.extract(key);
+    node.mapped().edit->commit([&] {
+        files_.close(key);
+        if (comm_.is_root()) {
+            node.mapped().reuse.repeat();
+        }
+    });
+}
+
+void CollectorState::discard(Key key) noexcept {
+    current_ = nullptr;
+    edits_.erase(key);
+    Outcome ignored;
+    attempt(ignored, [&] { files_.close(key); });
+}
+
+std::vector<CollectorState::Key> CollectorState::edited_keys() const {
+    const auto keys = std::views::keys(edits_);
+    return {keys.begin(), keys.end()};
+}
+
+hid_t CollectorState::file_to_read(Key key, const std::function<std::string()>& name) {
+    return together([&] {
+        if (files_.is_open(key)) {
+            const auto image = h5::image_of(files_.peek(key));
+            if (image->base().identity() != image->first_identity()) {
+                files_.close(key);
+            }
+        }
+        return files_.get(key, [&] { return open_to_read(name()); });
+    });
 }
 
 void CollectorState::collectively(const Step& work) const {
@@ -54,7 +154,15 @@ void CollectorState::close() {
 }
 
 void CollectorState::close_files() {
+    Outcome first;
+    for (const Key key : edited_keys()) {
+        const Outcome outcome = outcome_of([&] { commit(key); });
+        first = first ? first : outcome;
+    }
     together([&] { files_.close_all(); });
+    if (first) {
+        guarded([&] { first->raise(); });
+    }
 }
 
 void CollectorState::close_and_report() noexcept {
@@ -114,7 +222,7 @@ hid_t CollectorState::creation_properties(Storage storage, h5::Fill fill) {
     storage.shape = {};  // It has no effect on the list.
     if (!creation_.properties.is_open() || storage != creation_.storage || fill != creation_.fill) {
         creation_ = {storage, fill, h5::creation_properties(storage, fill)};
-        if (is_parallel_) {  // HDF5 does so anyway, but a dataset that is kept open would deny it.
+        if (is_parallel_) {  // So that each rank finds the chunks that it writes.
             h5::check(H5Pset_alloc_time(creation_.properties, H5D_ALLOC_TIME_EARLY),
                       "make a property list");
         }
@@ -141,6 +249,7 @@ bool CollectorState::is_reading() const noexcept {
 }
 
 void CollectorState::run_first(const Step& check) {
+    current_ = nullptr;
     log(call_.verbosity, call_.text);
     if (!is_connected()) {
         throw splash::DCException(call_.text + ": the collector, or MPI, has been finalized");
@@ -168,18 +277,29 @@ void CollectorState::run_first(const Step& check) {
 }
 
 void CollectorState::run_together(const Step& work) {
-    const Outcome outcome = outcome_of(work);
+    const Outcome outcome = outcome_of([&] {
+        work();
+        check_writes();
+    });
     guarded([&] { comm_.agree(outcome); });
 }
 
 void CollectorState::run_alone(const Step& work) {
+    current_ = nullptr;
     log(call_.verbosity, call_.text);
     const Outcome outcome = outcome_of([&] {
         check_mode();
         work();
+        check_writes();
     });
     if (outcome) {
         throw splash::DCException(outcome->message);
+    }
+}
+
+void CollectorState::check_writes() {
+    if (current_ != nullptr) {
+        current_->check();
     }
 }
 

@@ -8,8 +8,9 @@
 
 #include "classic/arguments.hpp"
 #include "classic/attribute_copy.hpp"
+#include "classic/edit.hpp"
 #include "classic/guard.hpp"
-#include "classic/space_check.hpp"
+#include "classic/reuse_check.hpp"
 #include "comm/communicator.hpp"
 #include "h5/handle_manager.hpp"
 #include "h5/storage.hpp"
@@ -28,6 +29,13 @@ enum class Need : std::uint8_t { closed, open, write, read, attribute, domain_bo
 
 /// Whether a call may bring its iteration's file into being.
 enum class Missing : std::uint8_t { fail, create };
+
+/// What a call does to the object at a path.
+enum class Change : std::uint8_t {
+    unlink,  ///< It replaces or removes what has that name, if anything has.
+    grow,    ///< It appends rows.
+    amend,   ///< It sets an attribute, or fills in what was reserved.
+};
 
 /// The levels of `SPLASH_VERBOSE`.
 enum class Verbosity : std::uint8_t { failures, files, datasets, sizes, domains };
@@ -74,8 +82,18 @@ public:
     /// next call of this.
     [[nodiscard]] virtual hid_t file(std::int32_t id, Missing missing, std::uint64_t piece = 0) = 0;
 
-    /// Collective. Makes sure that a file can grow by `bytes` and some metadata.
-    void reserve_space(hid_t file, std::uint64_t bytes = 0);
+    /// \name For the file that the call under way changes
+    /// \{
+    /// Collective. As `file`. \throws DCException also as `expect_changeable` does.
+    [[nodiscard]] hid_t file_to_change(std::int32_t id, Missing missing, const std::string& path,
+                                       Change change);
+
+    /// Collective. Makes sure that it can grow by `bytes` and some metadata.
+    void reserve_space(std::uint64_t bytes = 0);
+
+    /// Collective. Runs `create`, which makes a dataset, and agrees on the outcome.
+    void create_together(const std::function<void()>& create);
+    /// \}
 
     /// Collective. Does nothing if the collector is closed.
     void close();
@@ -88,9 +106,6 @@ public:
 
     /// The same for two iterations if one file holds both.
     [[nodiscard]] virtual h5::HandleManager::Key file_key(std::int32_t /*id*/) const { return 0; }
-
-    /// Says that single ranks may `append` to a dataset of this iteration.
-    virtual void expect_appends(std::int32_t /*id*/) {}
 
     /// Keep the header's `max_id` true, in a file that holds several iterations.
     void note_iteration(hid_t file, std::int32_t id);
@@ -119,14 +134,32 @@ public:
     [[nodiscard]] OwnAttributes& own_attributes() noexcept { return own_attributes_; }
 
 protected:
+    using Key = h5::HandleManager::Key;
+
     explicit CollectorState(std::uint32_t max_files);
     CollectorState(std::uint32_t max_files, MPI_Comm parent);
 
     /// For destructors: closes once the other ranks do, and only reports a failure.
     void close_and_report() noexcept;
 
-    /// Collective. Closes every file, then throws the first failure.
-    virtual void close_files();
+    /// \name Files that are open for writing
+    /// All but `is_editing` and `use_alone` are collective, and throw the core's errors.
+    /// \{
+    /// `may_have_siblings`: the name may be that of one iteration's file in a series.
+    hid_t start_edit(Key key, const Edit::Request& request, bool may_have_siblings);
+    /// For the call under way.
+    [[nodiscard]] hid_t use_edit(Key key);
+    /// The same for a call of one rank that changes `path`, and not the order of closing.
+    [[nodiscard]] hid_t use_alone(std::int32_t id, const std::string& path);
+    /// Closes the file. After a failure it is as it was before `start_edit`.
+    void commit(Key key);
+    void discard(Key key) noexcept;
+    [[nodiscard]] bool is_editing(Key key) const { return edits_.contains(key); }
+    [[nodiscard]] std::vector<Key> edited_keys() const;
+    /// \}
+
+    /// Collective. A file to read, which is opened anew if a commit has changed it in place.
+    [[nodiscard]] hid_t file_to_read(Key key, const std::function<std::string()>& name);
 
     /// Whether the call under way changes a file.
     [[nodiscard]] bool is_changing() const noexcept { return call_.need == Need::write; }
@@ -153,6 +186,10 @@ private:
         std::string path;
         h5::Dataset dataset;
     };
+    struct EditedFile {
+        ReuseCheck reuse;
+        std::unique_ptr<Edit> edit;
+    };
     struct Creation {
         Storage storage;
         h5::Fill fill = h5::Fill::never;
@@ -170,17 +207,27 @@ private:
         }
     }
 
+    /// Local. Refuses a change that would follow a link, or harm a later iteration. The latter
+    /// takes reading other files, and is looked for only `with_reuse`.
+    void expect_changeable(std::int32_t id, const std::string& path, Change change,
+                           bool with_reuse);
+    /// Collective. Closes every file, then throws the first failure.
+    void close_files();
+
     void run_first(const Step& check);
     void run_together(const Step& work);
     void run_alone(const Step& work);
     [[nodiscard]] Outcome outcome_of(const Step& work) const;
+    void check_writes();
     void check_mode() const;
 
     bool is_parallel_;
     long verbosity_;
     Call call_{Need::closed, {}};
     OwnAttributes own_attributes_;
-    SpaceCheck space_;
+    KnownSeries series_;
+    std::map<Key, EditedFile> edits_;
+    Edit* current_ = nullptr;          ///< The one that the call under way uses.
     std::weak_ptr<OpenDataset> kept_;  ///< The handle manager owns it.
     Creation creation_;
 };

@@ -79,7 +79,7 @@ void remove_iteration(CollectorState& state, std::int32_t id) {
     const std::string path =
         state.begin({Need::write, "remove iteration " + std::to_string(id), Verbosity::files},
                     [&] { return iteration_path(id); });
-    const hid_t file = state.file(id, Missing::fail);
+    const hid_t file = state.file_to_change(id, Missing::fail, path, Change::unlink);
     state.together([&] {
         state.close_kept_dataset();
         h5::unlink_object(file, path);
@@ -90,7 +90,7 @@ void remove_iteration(CollectorState& state, std::int32_t id) {
 void remove_object(CollectorState& state, const Name& name) {
     const std::string path = state.begin({Need::write, "remove " + show(name), Verbosity::files},
                                          [&] { return object_path(name); });
-    const hid_t file = state.file(name.id, Missing::fail);
+    const hid_t file = state.file_to_change(name.id, Missing::fail, path, Change::unlink);
     state.together([&] {
         state.close_kept_dataset();
         h5::unlink_object(file, path);
@@ -108,8 +108,8 @@ void create_reference(CollectorState& state, const Name& source, const Name& des
         from = object_path(source);
         to = object_path(destination);
     });
-    const hid_t file = state.file(source.id, Missing::fail);
-    state.reserve_space(file);
+    const hid_t file = state.file_to_change(destination.id, Missing::fail, to, Change::amend);
+    state.reserve_space();
     h5::Region region = state.together([&] {
         if (h5::has_link(file, to)) {
             throw UsageError(quote(to) + " exists already");

@@ -3,27 +3,15 @@
 #include "classic/header.hpp"
 #include "core/message.hpp"
 #include "engine/mpio/access.hpp"
-#include "h5/properties.hpp"
 #include "series/pattern.hpp"
 #include "sys/directory.hpp"
-#include "sys/file.hpp"
-
-#include <unistd.h>
 
 #include <algorithm>
-#include <ranges>
 
 namespace cistern::classic {
 namespace {
 
 namespace fs = std::filesystem;
-
-using Start = series::Draft::Start;
-using Stage = Drafts::Stage;
-
-/// How many drafts may wait for `close`, each with a descriptor on rank 0, while their files are
-/// not open.
-constexpr std::size_t most_waiting_drafts = 32;
 
 /// The iterations that have a file `<base>_<id>.h5`, with the number as `to_string` spells it.
 std::set<std::uint64_t> scan(const std::string& base) {
@@ -38,31 +26,11 @@ std::set<std::uint64_t> scan(const std::string& base) {
     return ids;
 }
 
-/// HDF5 can hang if only some ranks fail to open a file, so the usual causes are ruled out first.
-void expect_writable(const fs::path& file) {
-    engine::mpio::check_path(file);
-    if (fs::is_directory(file)) {
-        throw IoError(concat(quote(file.native()), " is a directory"));
-    }
-    const bool exists = fs::exists(file);
-    if (access(exists ? file.c_str() : sys::parent_of(file).c_str(),
-               exists ? R_OK | W_OK : W_OK | X_OK) != 0) {
-        sys::throw_errno("write", file);
-    }
-}
-
-/// Every dataset is chunked, and by default even the smallest gets an index node of 2 KiB.
-h5::Properties with_small_chunk_index() {
-    h5::Properties creation = h5::make_properties(H5P_FILE_CREATE);
-    h5::check(H5Pset_istore_k(creation, 4), "make a property list");
-    return creation;
-}
-
 }  // namespace
 
 ParallelState::ParallelState(MPI_Comm parent, MPI_Info info, const Dimensions& topology,
                              std::uint32_t max_files)
-    : CollectorState(max_files, parent), access_(engine::mpio::make_access(comm_.handle(), info)) {
+    : CollectorState(max_files, parent), striping_(engine::mpio::striping_in(info)) {
     mpi_size_ = topology;
     at_mpi_finalize_.set([this] { shut_down(); });
 }
@@ -81,6 +49,7 @@ void ParallelState::open(const char* filename, Mode mode) {
     });
     name_ = filename;
     mode_ = mode;
+    closed_.clear();
 }
 
 void ParallelState::finalize() {
@@ -90,76 +59,29 @@ void ParallelState::finalize() {
 
 void ParallelState::shut_down() noexcept {
     close_and_report();
-    access_ = {};
     comm_.release();
 }
 
 hid_t ParallelState::file(std::int32_t id, Missing missing, std::uint64_t /*piece*/) {
-    const Drafts::Key key = file_key(id);
-    // A query must not cost a copy of the file.
-    const bool only_reads = is_reading() || (drafts_.stage(key) == Stage::published &&
-                                             !is_changing() && !appendable_.contains(key));
-    if (!only_reads && read_only_.erase(key) > 0) {
-        together([&] { files_.close(key); });
+    const Key key = file_key(id);
+    if (is_reading()) {
+        return file_to_read(key, [&] { return file_name(id); });
     }
-    h5::File opened;
-    if (!files_.is_open(key)) {
-        make_room();
-        opened = only_reads ? together([&] { return open_to_read(file_name(id)); })
-                            : open_to_write(id, missing);
-        if (only_reads && !is_reading()) {
-            read_only_.insert(key);
+    hid_t file = H5I_INVALID_HID;
+    collectively([&] {
+        if (!is_editing(key)) {
+            open_to_write(id, missing);
         }
-    }
-    return files_.get(key, [&] { return std::move(opened); });
+        file = use_edit(key);
+    });
+    return file;
 }
 
-/// Closes the least recently used file if no more may be open, and publishes it if it is new. The
-/// draft of a revised file waits, or a program that goes back and forth would copy it each time.
 void ParallelState::make_room() {
-    const std::vector<Drafts::Key> keys = drafts_.unpublished();
-    std::vector<Drafts::Key> were_open = keys;
-    std::erase_if(were_open, [&](Drafts::Key key) { return !files_.is_open(key); });
-    try {
-        together([&] { files_.make_room(); });
-    } catch (const splash::DCException&) {
-        for (const Drafts::Key key : were_open) {
-            if (!files_.is_open(key)) {
-                drafts_.fail(key);
-            }
-        }
-        throw;
-    }
-    std::size_t waiting = 0;
-    for (const Drafts::Key key : std::views::reverse(keys)) {
-        if (!files_.is_open(key) &&
-            (drafts_.stage(key) == Stage::first || ++waiting > most_waiting_drafts)) {
-            collectively([&] { drafts_.publish(key); });
-        }
-    }
-}
-
-void ParallelState::close_files() {
-    std::exception_ptr first_failure;
-    const auto go_on_after = [&](const auto& step) {
-        try {
-            step();
-        } catch (const splash::DCException&) {
-            first_failure = first_failure ? first_failure : std::current_exception();
-        }
-    };
-    for (const Drafts::Key key : drafts_.unpublished()) {
-        go_on_after([&] {
-            together([&] { files_.close(key); });
-            collectively([&] { drafts_.publish(key); });
-        });
-    }
-    go_on_after([&] { CollectorState::close_files(); });
-    drafts_.clear();
-    read_only_.clear();
-    appendable_.clear();
-    if (first_failure) {
-        std::rethrow_exception(first_failure);
+    while (const std::optional<Key> key = files_.next_to_close()) {
+        closed_[*key] = false;
+        commit(*key);
+        closed_[*key] = true;
     }
 }
 
@@ -167,11 +89,11 @@ h5::HandleManager::Key ParallelState::file_key(std::int32_t id) const {
     return is_full_name(*name_) ? 0 : static_cast<h5::HandleManager::Key>(id);
 }
 
-hid_t ParallelState::open_file(std::int32_t id) const {
-    if (!files_.is_open(file_key(id)) || read_only_.contains(file_key(id))) {
+hid_t ParallelState::open_file(std::int32_t id, const std::string& path) {
+    if (!files_.is_open(file_key(id))) {
         throw UsageError(concat(quote(file_name(id)), " is not open: reserve the dataset first"));
     }
-    return files_.peek(file_key(id));
+    return use_alone(id, path);
 }
 
 std::vector<std::int32_t> ParallelState::iterations() const {
@@ -179,12 +101,12 @@ std::vector<std::int32_t> ParallelState::iterations() const {
         return {};
     }
     if (!is_full_name(*name_)) {
-        // The drafts come from memory, so that another job's are not listed.
+        // New files come from memory, so that another job's drafts are not listed.
         std::set<std::uint64_t> ids = scan(*name_);
-        std::ranges::copy(drafts_.unpublished(), std::inserter(ids, ids.end()));
+        std::ranges::copy(edited_keys(), std::inserter(ids, ids.end()));
         return {ids.begin(), ids.end()};
     }
-    if (files_.is_open(0)) {
+    if (is_editing(0)) {
         return iterations_in(files_.peek(0));
     }
     return fs::exists(*name_) ? classic::iterations_in(open_to_read(*name_))
@@ -195,68 +117,45 @@ std::string ParallelState::file_name(std::int32_t id) const {
     return is_full_name(*name_) ? *name_ : *name_ + '_' + std::to_string(id) + ".h5";
 }
 
-/// Rank 0 decides, and checks the file that it decides on.
-bool ParallelState::must_create(std::int32_t id, Missing missing) const {
+Edit::Start ParallelState::choose_start(std::int32_t id, Missing missing) const {
     const std::string path = file_name(id);
-    const Stage stage = drafts_.stage(file_key(id));
-    if (stage == Stage::failed) {
+    const auto closed = closed_.find(file_key(id));
+    if (closed != closed_.end() && !closed->second) {
         throw IoError(concat("an earlier call has failed to finish ", quote(path)));
     }
-    if (stage == Stage::first || stage == Stage::revised) {
-        return false;
+    if (mode_ == Mode::FAT_CREATE ? closed != closed_.end() : fs::exists(path)) {
+        return Edit::Start::change;
     }
-    const bool is_new = mode_ == Mode::FAT_CREATE ? stage == Stage::none : !fs::exists(path);
-    if (is_new && missing == Missing::fail) {
+    if (missing == Missing::fail) {
         throw NotFoundError(concat("nothing has been written to ", quote(path)));
     }
-    expect_writable(path);
-    if (!is_new) {
-        open_to_read(path).close();
-        series::recover(path);
-    }
-    return is_new;
+    return mode_ == Mode::FAT_CREATE ? Edit::Start::replace : Edit::Start::first;
 }
 
-h5::File ParallelState::open_to_write(std::int32_t id, Missing missing) {
-    const Drafts::Key key = file_key(id);
-    std::uint64_t is_new =
-        together([&] { return comm_.is_root() && must_create(id, missing); }) ? 1 : 0;
-    comm_.maximise({&is_new, 1});
-    if (is_new == 0 && drafts_.stage(key) != Stage::published) {
-        return open_with_mpi(id, false);
+void ParallelState::open_to_write(std::int32_t id, Missing missing) {
+    make_room();
+    const std::string chosen =
+        comm_.from_root([&] { return Packer().choice(choose_start(id, missing)).take(); });
+    Edit::Request request{file_name(id), Unpacker(chosen).choice<Edit::Start>(), true};
+    if (striping_ != sys::Striping()) {
+        request.create = [&](const fs::path& path) {
+            return engine::mpio::create_striped(path, striping_, 1);
+        };
     }
-
-    const Start anew = mode_ == Mode::FAT_CREATE ? Start::empty : Start::first;
-    collectively([&] { drafts_.start(key, file_name(id), is_new != 0 ? anew : Start::copy); });
+    const hid_t file = start_edit(file_key(id), request, true);
     try {
-        return open_with_mpi(id, is_new != 0);
-    } catch (const splash::DCException&) {
-        drafts_.cancel(key);
+        comm_.together([&] {
+            if (request.start != Edit::Start::change) {
+                write_header(file, {id, mpi_size_, std::nullopt, false});
+            }
+            if (is_full_name(*name_)) {
+                max_id_ = read_max_id(file);
+            }
+        });
+    } catch (const Error&) {
+        discard(file_key(id));
         throw;
     }
-}
-
-/// Opens the draft if there is one, and else the file itself.
-h5::File ParallelState::open_with_mpi(std::int32_t id, bool is_new) {
-    const std::string name = file_name(id);
-    const std::string draft = drafts_.path(file_key(id));
-    h5::File file = together([&] {
-        const std::string mpi_name = engine::mpio::name_for_mpi_io(draft.empty() ? name : draft);
-        const char* const path = mpi_name.c_str();
-        return h5::File(
-            is_new ? h5::check(H5Fcreate(path, H5F_ACC_TRUNC, with_small_chunk_index(), access_),
-                               "create", name)
-                   : h5::check(H5Fopen(path, H5F_ACC_RDWR, access_), "open", name));
-    });
-    together([&] {
-        if (is_new) {
-            write_header(file, {id, mpi_size_, std::nullopt, false});
-        }
-        if (is_full_name(*name_)) {
-            max_id_ = read_max_id(file);
-        }
-    });
-    return file;
 }
 
 }  // namespace cistern::classic

@@ -1,16 +1,11 @@
 /// \file
-/// The files of a parallel collector. They are written through MPI-IO; a file that is only read,
-/// each rank opens by itself.
-///
-/// A new file is a draft until it closes, be it by `close` or to keep within the bound on open
-/// files. If the program then changes it again, a copy is changed, and replaces it later. A file
-/// that was there before `open` is changed in place, as a copy for each `open` would make the time
-/// of a long run grow with its square.
+/// The files of a parallel collector. Each is opened by the first call that names its iteration,
+/// and is committed as it closes, be it by `close` or to keep within the bound on open files.
 #pragma once
 
 #include "classic/collector_state.hpp"
-#include "classic/drafts.hpp"
 #include "comm/finalize_hook.hpp"
+#include "sys/striping.hpp"
 
 #include <set>
 
@@ -29,29 +24,26 @@ public:
 
     [[nodiscard]] hid_t file(std::int32_t id, Missing missing, std::uint64_t piece = 0) override;
     [[nodiscard]] h5::HandleManager::Key file_key(std::int32_t id) const override;
-    void expect_appends(std::int32_t id) override { appendable_.insert(file_key(id)); }
 
-    /// Local. The file of an iteration, without changing which one is closed next.
+    /// Local. The file of an iteration, in which this rank is going to fill in `path`.
     /// \throws UsageError unless it is open.
-    [[nodiscard]] hid_t open_file(std::int32_t id) const;
+    [[nodiscard]] hid_t open_file(std::int32_t id, const std::string& path);
 
-    /// Local. Those under the name that was last opened, with the drafts, ascending.
+    /// Local. Those under the name that was last opened, with those that have no name yet,
+    /// ascending.
     [[nodiscard]] std::vector<std::int32_t> iterations() const;
 
 private:
     [[nodiscard]] std::string file_name(std::int32_t id) const;
-    [[nodiscard]] bool must_create(std::int32_t id, Missing missing) const;
-    [[nodiscard]] h5::File open_to_write(std::int32_t id, Missing missing);
-    [[nodiscard]] h5::File open_with_mpi(std::int32_t id, bool is_new);
+    [[nodiscard]] Edit::Start choose_start(std::int32_t id, Missing missing) const;
+    void open_to_write(std::int32_t id, Missing missing);
     void make_room();
-    void close_files() override;
     void shut_down() noexcept;
 
-    h5::Properties access_;
+    sys::Striping striping_;
     std::optional<std::string> name_;
-    Drafts drafts_{comm_};
-    std::set<Drafts::Key> read_only_;     ///< Published files that a query has opened again.
-    std::set<Drafts::Key> appendable_;    ///< Files that `append` needs to find open for writing.
+    /// The files that have been closed to make room since `open`, and whether that succeeded.
+    std::map<Key, bool> closed_;
     comm::FinalizeHook at_mpi_finalize_;  ///< For programs that keep a collector for too long.
 };
 

@@ -2,36 +2,12 @@
 
 #include "classic/header.hpp"
 #include "core/message.hpp"
-#include "h5/file.hpp"
-#include "h5/properties.hpp"
 #include "layout/view.hpp"
-#include "series/draft.hpp"
 
 #include <algorithm>
 
 namespace cistern::classic {
 namespace {
-
-h5::Properties writing_access() {
-    h5::Properties access = h5::make_properties(H5P_FILE_ACCESS);
-    h5::set_format_bounds(access);
-    return access;
-}
-
-h5::File create(const std::string& path, const Header& header) {
-    h5::File file(h5::check(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, writing_access()),
-                            "create", path));
-    write_header(file, header);
-    // So that the file of a run that crashes can still be opened.
-    h5::check(H5Fflush(file, H5F_SCOPE_LOCAL), "write", path);
-    return file;
-}
-
-h5::File open_to_write(const std::string& path) {
-    open_to_read(path).close();  // It tells better what is wrong with a file.
-    series::recover(path);
-    return h5::File(h5::check(H5Fopen(path.c_str(), H5F_ACC_RDWR, writing_access()), "open", path));
-}
 
 void expect_one_file(const std::string& name, const Dimensions& mpi_size) {
     if (is_full_name(name) && mpi_size != Dimensions()) {
@@ -49,48 +25,75 @@ void SerialState::open(const char* filename, const splash::DataCollector::FileCr
               check_open_arguments(filename, mode);
               name_ = filename;
               position_ = mode == Mode::FAT_READ_MERGED ? origin : attr.mpiPosition;
-              h5::File first = open_first(attr, mode);
-
-              mpi_size_ = read_dimensions(first, SDC_GROUP_HEADER, SDC_ATTR_MPI_SIZE);
-              if (mode == Mode::FAT_READ_MERGED) {
-                  expect_one_file(name_, mpi_size_);
-                  if (to_shape(mpi_size_).elements() == 0) {
-                      throw FormatError("the header's MPI size is " + mpi_size_.toString());
+              try {
+                  if (mode == Mode::FAT_CREATE || mode == Mode::FAT_WRITE) {
+                      open_to_write(attr, mode);
                   }
+                  read_header(files_.get(0, [&] { return open_to_read(file_name(position_)); }),
+                              mode);
+              } catch (...) {
+                  discard(0);
+                  throw;
               }
-              max_id_ = read_max_id(first);
-              static_cast<void>(files_.get(0, [&] { return std::move(first); }));
               compresses_ = attr.enableCompression;
               mode_ = mode;
           });
 }
 
-/// A file that is missing turns `FAT_WRITE` into `FAT_CREATE`.
-h5::File SerialState::open_first(const splash::DataCollector::FileCreationAttr& attr,
-                                 Mode& mode) const {
-    const std::string path = file_name(position_);
-    if (mode == Mode::FAT_READ || mode == Mode::FAT_READ_MERGED) {
-        return open_to_read(path);
-    }
+/// A file that is missing turns `FAT_WRITE` into `FAT_CREATE`, and is there at once, as in
+/// libSplash. One that exists stays until its replacement is whole.
+void SerialState::open_to_write(const splash::DataCollector::FileCreationAttr& attr, Mode& mode) {
     expect_one_file(name_, attr.mpiSize);
-    if (mode == Mode::FAT_WRITE && std::filesystem::exists(path)) {
-        return open_to_write(path);
+    edited_ = std::filesystem::absolute(file_name(position_));
+    const Header header{0, attr.mpiSize, attr.mpiPosition, attr.enableCompression};
+    if (!std::filesystem::exists(edited_)) {
+        mode = Mode::FAT_CREATE;
+        write_header(start(Edit::Start::first), header);
+        commit(0);
+        start(Edit::Start::fill);
+    } else if (mode == Mode::FAT_CREATE) {
+        write_header(start(Edit::Start::replace), header);
+    } else {
+        start(Edit::Start::change);
     }
-    mode = Mode::FAT_CREATE;
-    return create(path, {0, attr.mpiSize, attr.mpiPosition, attr.enableCompression});
+    at_exit_.emplace([this] { close_and_report(); });
+}
+
+hid_t SerialState::start(Edit::Start start) {
+    return start_edit(0, {edited_, start, false}, is_full_name(name_));
+}
+
+void SerialState::read_header(hid_t file, Mode mode) {
+    mpi_size_ = read_dimensions(file, SDC_GROUP_HEADER, SDC_ATTR_MPI_SIZE);
+    if (mode == Mode::FAT_READ_MERGED) {
+        expect_one_file(name_, mpi_size_);
+        if (to_shape(mpi_size_).elements() == 0) {
+            throw FormatError("the header's MPI size is " + mpi_size_.toString());
+        }
+    }
+    max_id_ = read_max_id(file);
 }
 
 hid_t SerialState::file(std::int32_t /*id*/, Missing /*missing*/, std::uint64_t piece) {
-    // Only the files of a merged set are ever closed to make room.
-    return together([&] {
-        return files_.get(piece, [&] {
-            const Dimensions size = pieces();
-            if (piece / size[0] / size[1] >= size[2]) {
-                throw UsageError("the data belongs to another set of files");
+    if (!is_reading()) {
+        return together([&] {
+            if (is_editing(0) && !files_.is_open(0)) {  // `MPI_Finalize` has shut HDF5 down.
+                commit(0);
             }
-            return open_to_read(
-                file_name({piece % size[0], piece / size[0] % size[1], piece / size[0] / size[1]}));
+            if (!is_editing(0)) {
+                start(Edit::Start::change);
+            }
+            return use_edit(0);
         });
+    }
+    // Only the files of a merged set are ever closed to make room.
+    return file_to_read(piece, [&] {
+        const Dimensions size = pieces();
+        if (piece / size[0] / size[1] >= size[2]) {
+            throw UsageError("the data belongs to another set of files");
+        }
+        return file_name(position_ + Dimensions(piece % size[0], piece / size[0] % size[1],
+                                                piece / size[0] / size[1]));
     });
 }
 

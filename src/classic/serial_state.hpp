@@ -3,6 +3,7 @@
 #pragma once
 
 #include "classic/collector_state.hpp"
+#include "classic/exit_hook.hpp"
 
 namespace cistern::classic {
 
@@ -25,11 +26,15 @@ public:
 
 private:
     [[nodiscard]] std::string file_name(const Dimensions& position) const;
-    [[nodiscard]] h5::File open_first(const splash::DataCollector::FileCreationAttr& attr,
-                                      Mode& mode) const;
+    void open_to_write(const splash::DataCollector::FileCreationAttr& attr, Mode& mode);
+    hid_t start(Edit::Start start);
+    void read_header(hid_t file, Mode mode);
 
     std::string name_;
     Dimensions position_;  ///< Of piece 0.
+    std::filesystem::path edited_;
+    /// For programs that leave closing to HDF5's own exit handler.
+    std::optional<ExitHook> at_exit_;
 };
 
 }  // namespace cistern::classic

@@ -125,11 +125,13 @@ std::string describe(Purpose purpose, const Name& name, const SelectedElements& 
 Position make_dataset(CollectorState& state, Purpose purpose, const Name& name,
                       const SelectedElements& elements, const std::optional<Position>& position) {
     const hid_t type = elements.type.getDataType();
+    std::string path;
     const auto block = state.begin({Need::write, describe(purpose, name, elements, position)}, [&] {
-        static_cast<void>(object_path(name));
+        path = object_path(name);
         layout::LocalBlock checked = check_block(state, elements, position);
         if (state.is_parallel() && h5::has_pointers(type)) {
-            throw UsageError("parallel HDF5 stores no elements of variable length in a dataset");
+            throw UsageError(
+                "a parallel collector stores no elements of variable length in a dataset");
         }
         return checked;
     });
@@ -139,10 +141,7 @@ Position make_dataset(CollectorState& state, Purpose purpose, const Name& name,
         state.log(Verbosity::sizes, concat("block ", arranged.mine.box, " of ", shape));
     }
 
-    const hid_t file = state.file(name.id, Missing::create);
-    if (!arranged.is_covered) {
-        state.expect_appends(name.id);
-    }
+    const hid_t file = state.file_to_change(name.id, Missing::create, path, Change::unlink);
     const std::size_t bytes = block.memory.element_bytes;
     const Storage storage{shape,
                           choose_chunk(arranged.decomposition, bytes, state.is_parallel()),
@@ -150,10 +149,11 @@ Position make_dataset(CollectorState& state, Purpose purpose, const Name& name,
                           purpose == Purpose::reserve};
     // What a serial collector compresses, or leaves out, takes no space that is known beforehand.
     const bool is_sized = state.is_parallel() || (arranged.is_covered && !state.compresses());
-    state.reserve_space(file, is_sized ? stored_bytes(shape, storage.chunk, bytes) : 0);
-    h5::Unnamed dataset = state.together([&] {
-        return create_dataset(state, file, type, storage,
-                              arranged.is_covered ? h5::Fill::never : h5::Fill::by_hdf5);
+    state.reserve_space(is_sized ? stored_bytes(shape, storage.chunk, bytes) : 0);
+    h5::Unnamed dataset;
+    state.create_together([&] {
+        dataset = create_dataset(state, file, type, storage,
+                                 arranged.is_covered ? h5::Fill::never : h5::Fill::by_hdf5);
     });
     state.together([&] {
         if (arranged.mine.has_values) {

@@ -51,6 +51,7 @@ struct OpenFile : H5FD_t {
     std::shared_ptr<Image> image;
     Referrer as_referrer;
     AddressSpace space;
+    std::weak_ptr<Diversion> diversion;
     /// For the chunk that an open dataset has touched last, HDF5 reports the filter mask from
     /// before `H5Dwrite_chunk`. So these are the true masks of reserved chunks, by address. Each
     /// counts only for the identifier that reserved it, since the space may go to another dataset.
@@ -130,7 +131,7 @@ herr_t read_bytes(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t
     });
 }
 
-herr_t write_bytes(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address,
+herr_t write_bytes(H5FD_t* file, H5FD_mem_t kind, hid_t /*transfer*/, haddr_t address,
                    std::size_t size, const void* bytes) {
     return guarded([&] {
         Image& image = *self(file).image;
@@ -140,7 +141,11 @@ herr_t write_bytes(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_
             image.resize(std::max<std::uint64_t>(image.size(), address + size));
         } else {
             self(file).masks.erase(address);
-            image.write(address, {static_cast<const std::byte*>(bytes), size});
+            const std::span data(static_cast<const std::byte*>(bytes), size);
+            const std::shared_ptr<Diversion> diversion = self(file).diversion.lock();
+            if (!diversion || !(*diversion)(kind, address, data)) {
+                image.write(address, data);
+            }
         }
     });
 }
@@ -248,6 +253,10 @@ void set_preload(hid_t access, const std::shared_ptr<const Preload>& preload) {
 std::shared_ptr<Image> image_of(hid_t object) { return open_file_of(object).image; }
 
 AddressSpace& address_space_of(hid_t object) { return open_file_of(object).space; }
+
+void divert_writes(hid_t file, std::weak_ptr<Diversion> diversion) {
+    open_file_of(file).diversion = std::move(diversion);
+}
 
 std::optional<ChunkLocation> locate_chunk(hid_t dataset, const Shape& offset) {
     std::uint32_t skipped = 0;

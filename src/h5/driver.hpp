@@ -11,6 +11,7 @@
 
 #include <cistern/shape.hpp>
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -27,6 +28,13 @@ void set_preload(hid_t access, const std::shared_ptr<const Preload>& preload);
 
 /// The same for its space. It is valid until the file is closed.
 [[nodiscard]] AddressSpace& address_space_of(hid_t object);
+
+/// Is offered what HDF5 writes, and returns whether it has taken it. The rest goes to the image.
+using Diversion =
+    std::function<bool(H5FD_mem_t kind, std::uint64_t address, std::span<const std::byte> bytes)>;
+
+/// Lasts for as long as `diversion` does.
+void divert_writes(hid_t file, std::weak_ptr<Diversion> diversion);
 
 using codec::ChunkLocation;
 

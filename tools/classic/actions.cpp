@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <iostream>
@@ -18,18 +19,24 @@ namespace {
 using splash::DataCollector;
 using splash::Dimensions;
 
-std::unique_ptr<DataCollector> open(const std::string& name, bool is_parallel,
-                                    DataCollector::FileAccType mode) {
-    std::unique_ptr<DataCollector> collector;
+std::unique_ptr<DataCollector> make_collector(bool is_parallel) {
     if (is_parallel) {
-        collector = std::make_unique<splash::ParallelDataCollector>(MPI_COMM_SELF, MPI_INFO_NULL,
-                                                                    Dimensions(), 1);
-    } else {
-        collector = std::make_unique<splash::SerialDataCollector>(1);
+        return std::make_unique<splash::ParallelDataCollector>(MPI_COMM_SELF, MPI_INFO_NULL,
+                                                               Dimensions(), 1);
     }
+    return std::make_unique<splash::SerialDataCollector>(1);
+}
+
+void open(DataCollector& collector, const std::string& name, DataCollector::FileAccType mode) {
     DataCollector::FileCreationAttr attr;
     attr.fileAccType = mode;
-    collector->open(name.c_str(), attr);
+    collector.open(name.c_str(), attr);
+}
+
+std::unique_ptr<DataCollector> open(const std::string& name, bool is_parallel,
+                                    DataCollector::FileAccType mode) {
+    std::unique_ptr<DataCollector> collector = make_collector(is_parallel);
+    open(*collector, name, mode);
     return collector;
 }
 
@@ -102,15 +109,24 @@ void check(const std::string& file) {
     }
 }
 
-void remove_from(const std::string& file, bool is_parallel, std::int32_t first) {
+Remover::Remover(bool is_parallel) : collector_(make_collector(is_parallel)) {}
+
+void Remover::remove_from(const std::string& file, std::int32_t first) {
     expect_file(file);
-    const auto collector = open(file, is_parallel, DataCollector::FAT_WRITE);
-    for (const std::int32_t id : iterations(*collector)) {
-        if (id >= first) {
-            collector->remove(id);
+    open(*collector_, file, DataCollector::FAT_WRITE);
+    try {
+        std::vector<std::int32_t> ids = iterations(*collector_);
+        std::ranges::sort(ids, std::greater());  // An iteration goes before those that it reuses.
+        for (const std::int32_t id : ids) {
+            if (id >= first) {
+                collector_->remove(id);
+            }
         }
+    } catch (const splash::DCException&) {
+        collector_->close();
+        throw;
     }
-    collector->close();
+    collector_->close();
 }
 
 std::string list(const std::string& file, bool is_parallel) {

@@ -33,27 +33,49 @@ public:
         std::vector<std::string> files;
         attempt("reading", request_.name,
                 [&] { files = splashtools::find_files(request_.name, request_.parallel); });
-        MPI_Barrier(MPI_COMM_WORLD);  // No rank changes the first file while another reads it.
-        for (auto index = static_cast<std::size_t>(rank_); index < files.size();
-             index += static_cast<std::size_t>(ranks_)) {
-            process(files[index]);
+        if (request_.check) {
+            attempt_each("checking", share_of(files), splashtools::check);
+        }
+        MPI_Barrier(MPI_COMM_WORLD);  // No rank changes a file while another reads it.
+        if (request_.delete_from) {
+            splashtools::Remover remover(request_.parallel);
+            attempt_each("deleting from", to_delete_from(files), [&](const std::string& file) {
+                remover.remove_from(file, *request_.delete_from);
+            });
+        }
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (request_.list) {
+            attempt_each("listing", share_of(files), [&](const std::string& file) {
+                std::cout << splashtools::list(file, request_.parallel) << std::flush;
+            });
         }
         return succeeded_;
     }
 
 private:
-    void process(const std::string& file) {
-        if (request_.check) {
-            attempt("checking", file, [&] { splashtools::check(file); });
+    using Files = std::vector<std::string>;
+
+    [[nodiscard]] Files share_of(const Files& files) const {
+        Files share;
+        for (auto index = static_cast<std::size_t>(rank_); index < files.size();
+             index += static_cast<std::size_t>(ranks_)) {
+            share.push_back(files[index]);
         }
-        if (request_.delete_from) {
-            attempt("deleting from", file, [&] {
-                splashtools::remove_from(file, request_.parallel, *request_.delete_from);
-            });
+        return share;
+    }
+
+    /// A series loses its iterations from the highest down, since that may reuse the others.
+    [[nodiscard]] Files to_delete_from(const Files& files) const {
+        if (!request_.parallel) {
+            return share_of(files);
         }
-        if (request_.list) {
-            attempt("listing", file,
-                    [&] { std::cout << splashtools::list(file, request_.parallel) << std::flush; });
+        return rank_ == 0 ? Files(files.rbegin(), files.rend()) : Files();
+    }
+
+    void attempt_each(const std::string& doing, const Files& files,
+                      const std::function<void(const std::string&)>& work) {
+        for (const std::string& file : files) {
+            attempt(doing, file, [&] { work(file); });
         }
     }
 
