@@ -23,7 +23,7 @@ function(cistern_limit_exports target script)
 endfunction()
 
 # Each depends only on those before it.
-foreach(module core sys journal layout codec format config comm h5 series reader precision plan
+foreach(module core sys layout codec format journal config comm h5 series reader precision plan
                routing transport repack engine collector conventions mesh clock classic)
   add_subdirectory(${module})
   get_target_property(sources cistern SOURCES)

@@ -99,14 +99,13 @@ Edit::~Edit() {
 
 std::string Edit::start_draft(const fs::path& target, const Request& request) {
     const series::Draft::Start start = draft_start(target, request.start);
-    const bool durable = request.start != Start::fill && fs::exists(target);
-    draft_ = std::make_unique<series::Draft>(target, start, durable, request.create);
+    draft_ = std::make_unique<series::Draft>(target, start, std::nullopt, request.create);
     sys::File committed(draft_->path(), sys::File::Mode::read);
     return Packer()
         .text(draft_->path().filename().native())
         .number(journal::view_last_commit(committed))
         .flag(draft_->in_place())
-        .flag(durable)
+        .flag(draft_->is_durable())
         .take();
 }
 
@@ -201,7 +200,7 @@ void Edit::commit(const std::function<void()>& close_file) {
         const std::unique_ptr<series::Draft> draft = std::move(draft_);
         if (draft && is_changed != 0) {
             writer_->save();
-            draft->publish(is_durable_);
+            draft->publish();
         }
     });
 }

@@ -35,13 +35,13 @@ Uses uses_in(const series::Catalog* catalog, std::uint64_t id,
     if (catalog == nullptr) {
         return {};
     }
-    series::Dependents& dependents = catalog->dependents();
-    const bool is_reused = dependents.find(*catalog, id, leaving).has_value();
-    if (dependents.is_in_doubt(id, leaving)) {
-        throw IoError(concat("cannot change iteration ", id,
-                             ": a later one, which may reuse it, cannot be read"));
+    series::Ledger& ledger = catalog->ledger();
+    ledger.refresh();
+    const bool is_reused = ledger.user_of(id, leaving).has_value();
+    if (const Outcome doubt = ledger.doubt_about(id, leaving)) {
+        doubt->in(concat("cannot change iteration ", id)).raise();
     }
-    return is_reused ? dependents.paths(*catalog, id) : Uses();
+    return is_reused ? ledger.reused_paths(id) : Uses();
 }
 
 }  // namespace
@@ -50,12 +50,12 @@ const series::Catalog* KnownSeries::named(const std::filesystem::path& name) {
     if (name != name_) {
         name_ = name;
         try {
-            catalog_.emplace(name);
+            catalog_ = std::make_unique<series::Catalog>(name);
         } catch (const UsageError&) {
             catalog_.reset();
         }
     }
-    return catalog_ ? &*catalog_ : nullptr;
+    return catalog_.get();
 }
 
 ReuseCheck::ReuseCheck(const std::filesystem::path& file, KnownSeries* series)

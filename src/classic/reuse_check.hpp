@@ -17,7 +17,7 @@ public:
 
 private:
     std::filesystem::path name_;
-    std::optional<series::Catalog> catalog_;
+    std::unique_ptr<series::Catalog> catalog_;
 };
 
 /// For one file, from its opening to its commit. All is local, and throws UsageError to refuse.

@@ -4,6 +4,7 @@
 #include "collector/session.hpp"
 #include "core/message.hpp"
 #include "routing/reading.hpp"
+#include "series/removal.hpp"
 
 #include <cistern/collector.hpp>
 
@@ -50,7 +51,7 @@ void remove_on_root(Session& session, const char* call, Remove remove) {
     }
     session.comm().together([&] {
         if (session.comm().is_root()) {
-            remove(catalog);
+            remove(catalog, session.settings().options().durable.value_or(true));
         }
     });
 }
@@ -112,8 +113,7 @@ std::optional<std::uint64_t> ParallelDataCollector::restore(
     Session& self = session();
     const h5::Quiet quiet;
     self.synchronize(CallInfo(Call::restore));
-    const std::vector<std::uint64_t> ids = iterations();
-    return collector::restore(self, ids, load);
+    return collector::restore(self, load);
 }
 
 void ParallelDataCollector::read_bytes(const Reader& reader, std::string_view name,
@@ -161,15 +161,18 @@ void ParallelDataCollector::remove(std::uint64_t id) {
     Session& self = session();
     const h5::Quiet quiet;
     self.synchronize(CallInfo(Call::remove, id));
-    remove_on_root(self, "remove", [&](const series::Catalog& catalog) { catalog.remove(id); });
+    remove_on_root(self, "remove", [&](const series::Catalog& catalog, bool syncs) {
+        series::remove_one(catalog, id, syncs);
+    });
 }
 
 void ParallelDataCollector::remove_after(std::uint64_t id) {
     Session& self = session();
     const h5::Quiet quiet;
     self.synchronize(CallInfo(Call::remove_after, id));
-    remove_on_root(self, "remove_after",
-                   [&](const series::Catalog& catalog) { catalog.remove_after(id); });
+    remove_on_root(self, "remove_after", [&](const series::Catalog& catalog, bool syncs) {
+        series::remove_after(catalog, id, syncs);
+    });
 }
 
 void ParallelDataCollector::wait() {

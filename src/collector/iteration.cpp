@@ -27,7 +27,8 @@ Iteration::Iteration(Session& session, std::uint64_t id)
       id_(id),
       rank_(comm_.rank()),
       file_pattern_(session.settings().catalog().pattern().text()),
-      file_(session.files().start(id, counters_)) {
+      file_(session.files().start(id, counters_)),
+      publisher_(session.settings(), session.own_run(), id) {
     const Stopwatch stopwatch(counters_, Phase::metadata);
     const plan::ScheduleOptions options{
         session.settings().options(),
@@ -173,9 +174,10 @@ plan::Attributes Iteration::prepare_last_round(const comm::CallSummary& summary)
         planner_->inventory().check_owners(attributes);
         plan::record_forms(planner_->inventory(), attributes);
         if (comm_.is_root()) {
-            round.links =
-                plan_links(session_.settings().catalog(), file_.reuse_survey, planner_->inventory(),
-                           attributes, [&](const std::string& text) { session_.warn_once(text); });
+            const auto mark = publisher_.prepare(planner_->inventory());
+            round.links = plan_links(session_.settings().catalog(), file_.reuse_survey, mark,
+                                     planner_->inventory(), attributes,
+                                     [&](const std::string& text) { session_.warn_once(text); });
         }
         if (file_.backend->calls_hdf5()) {
             hand_to_new_datasets(attributes, round);
@@ -212,7 +214,7 @@ void Iteration::write_last_round(const comm::CallSummary& summary) {
                 write(std::nullopt);
                 drain();
                 if (publishes) {
-                    publish_together();
+                    publish_together(false);
                 }
             });
         });
@@ -226,36 +228,39 @@ bool Iteration::join() {
     return local_error_.has_value();
 }
 
-void Iteration::publish() {
+bool Iteration::publish(bool is_on_callers_thread) {
     const Stopwatch stopwatch(counters_, Phase::publish);
-    if (file_.draft && !is_published_) {
-        file_.backend->complete();
-        file_.draft->publish(session_.settings().is_durable());
+    if (!file_.draft || is_published_) {
+        return true;
     }
+    file_.backend->complete();
+    return publisher_.publish(file_, is_on_callers_thread);
 }
 
-void Iteration::publish_together() {
+void Iteration::publish_together(bool is_on_callers_thread) {
     {
         const Stopwatch stopwatch(counters_, Phase::wait);
         comm_.agree(local_error_);
     }
-    comm_.together([&] { publish(); });
-    is_published_ = true;
+    std::uint64_t is_put_off = 0;
+    comm_.together([&] { is_put_off = publish(is_on_callers_thread) ? 0 : 1; });
+    if (!is_on_callers_thread) {
+        comm_.maximise({&is_put_off, 1});
+    }
+    is_published_ = is_put_off == 0;
 }
 
 void Iteration::conclude() {
-    failing_together([&] { publish_together(); });
+    failing_together([&] { publish_together(true); });
     state_ = State::committed;
     const plan::Inventory committed = std::move(planner_->inventory());
     dispose();
-    const series::Catalog& catalog = session_.settings().catalog();
-    catalog.dependents().after_change(catalog, id_, true);
     final_stats_ = gather_stats(counters_, comm_);
-    apply_retention(comm_, session_.settings(), id_, committed);
+    apply_retention(comm_, session_.settings(), {id_, publisher_.identity(), committed});
 }
 
 void Iteration::conclude_alone() noexcept {
-    attempt(local_error_, [&] { publish(); });
+    attempt(local_error_, [&] { static_cast<void>(publish(true)); });
     if (local_error_) {
         warn(local_error_->message);
         fail(*local_error_);
@@ -289,8 +294,8 @@ void Iteration::fail(const Failure& failure) noexcept {
     session_.decompositions().clear();
     if (!awaits_collective_close()) {
         dispose();
-    } else if (file_.draft && !file_.draft->in_place()) {
-        file_.draft.reset();  // A file in place stays locked, as closing it will still change it.
+    } else {
+        file_.draft.reset();
     }
 }
 

@@ -14,6 +14,7 @@
 #pragma once
 
 #include "collector/iteration_file.hpp"
+#include "collector/publisher.hpp"
 #include "collector/round_planner.hpp"
 
 #include <cistern/writer.hpp>
@@ -100,8 +101,9 @@ private:
     void write_last_round(const comm::CallSummary& summary);
     [[nodiscard]] comm::CallInfo commit_call(bool in_background);
     [[nodiscard]] std::uint64_t max_async_bytes() const;
-    void publish_together();
-    void publish();
+    /// Collective. Off the caller's thread, libhdf5 is out of bounds, and this may have to wait.
+    void publish_together(bool is_on_callers_thread);
+    [[nodiscard]] bool publish(bool is_on_callers_thread);
 
     Session& session_;
     const comm::Communicator& comm_;
@@ -117,6 +119,7 @@ private:
     std::uint64_t rounds_ = 0;
     std::optional<WriteStats> final_stats_;
     IterationFile file_;
+    Publisher publisher_;                  ///< Used on rank 0.
     std::optional<RoundPlanner> planner_;  ///< Until the iteration has ended.
     std::future<void> worker_;
 };

@@ -7,9 +7,12 @@
 #include "engine/mpio/access.hpp"
 #include "engine/mpio/backend.hpp"
 #include "engine/subfiles/backend.hpp"
+#include "format/model.hpp"
 #include "h5/file.hpp"
 #include "reader/open.hpp"
+#include "series/contents.hpp"
 #include "series/subfiles.hpp"
+#include "series/temporary.hpp"
 #include "sys/directory.hpp"
 #include "sys/file_system.hpp"
 
@@ -18,6 +21,17 @@ namespace {
 
 using Start = series::Draft::Start;
 using sys::FileSystem;
+
+/// The one file is changed in place, under a journal. Parallel HDF5 would not say what it is about
+/// to overwrite.
+bool uses_mpio(const Settings& settings) {
+    return settings.options().engine == Engine::mpio && !settings.catalog().pattern().is_one_file();
+}
+
+/// Then no other series takes it for one of its iterations, whatever its name.
+void mark_as_one_file(format::Model& model) {
+    model.require_group("header").attributes.set({series::one_file_attribute, to_value(true)});
+}
 
 void check_subfiles_can_work(const Settings& settings) {
     if (settings.catalog().pattern().is_one_file()) {
@@ -60,7 +74,7 @@ FileStarter::FileStarter(const comm::Communicator& comm, const Settings& setting
       nodes_(comm.lowest_ranks_of_nodes()) {
     comm_.together([&] {
         striping_ = engine::mpio::striping_in(hints);
-        if (settings.options().engine == Engine::mpio) {
+        if (uses_mpio(settings)) {
             file_access_ = engine::mpio::make_access(comm_.handle(), hints);
         }
     });
@@ -100,9 +114,11 @@ void FileStarter::check_sharing(const std::filesystem::path& file) {
 
 IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters) {
     const transport::Stopwatch stopwatch(counters, transport::Phase::metadata);
+    const bool is_one_file = settings_.catalog().pattern().is_one_file();
     IterationFile result;
     const std::string facts = comm_.from_root([&] {
-        const std::filesystem::path file = settings_.catalog().file(id);
+        const std::filesystem::path file = settings_.catalog().target(id);
+        series::restore_name(file);
         const Start start = way_to_start(file);
         if (start == Start::copy) {
             // For errors under the right name.
@@ -110,16 +126,19 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
             (void)h5::open_for_editing(file);
             refuse_to_change_subfiles(file);
         }
-        const std::string reuse_survey = survey_reuse(settings_, id);
+        const std::optional<bool> durable = settings_.options().durable;
         result.draft = std::make_unique<series::Draft>(
-            file, start, settings_.is_durable(), [&](const std::filesystem::path& temporary) {
+            file, start, is_one_file ? durable.value_or(true) : durable,
+            [&](const std::filesystem::path& temporary) {
                 return engine::mpio::create_striped(temporary, striping_, nodes_.nodes());
             });
         const series::Draft& draft = *result.draft;
+        settings_.catalog().ledger().refresh();
         return Packer()
-            .text(reuse_survey)
+            .text(survey_reuse(settings_, id))
             .text(draft.path().native())
             .choice(start)
+            .flag(draft.is_durable())
             .choice(sys::file_system_of(draft.file()))
             .number(sys::stripe_bytes_of(draft.file()))
             .number(draft.file().identity().size)
@@ -129,12 +148,14 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
     result.reuse_survey = in.text();
     const std::filesystem::path path = in.text();
     const auto start = in.choice<Start>();
+    const bool is_durable = in.flag();
     const auto file_system = in.choice<FileSystem>();
     const Options& options = settings_.options();
-    const transport::WriteRules rules = write_rules(options, nodes_, file_system, in.number());
+    transport::WriteRules rules = write_rules(options, nodes_, file_system, in.number());
+    rules.will_be_synced = is_durable;
     check_sharing(path);
     comm_.together([&] { handles_->make_room(); });
-    result.engine = options.engine == Engine::mpio ? Engine::mpio : Engine::direct;
+    result.engine = uses_mpio(settings_) ? Engine::mpio : Engine::direct;
 
     const bool is_empty = start == Start::empty || start == Start::first;
     result.has_contents = !is_empty && settings_.access() != Access::create;
@@ -152,8 +173,9 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
                               .is_empty = is_empty,
                               .is_in_place = start == Start::in_place,
                               .keeps_contents = result.has_contents,
-                              .durable = settings_.is_durable(),
-                              .draft = result.draft.get()};
+                              .durable = is_durable,
+                              .draft = result.draft.get(),
+                              .amend = is_one_file ? mark_as_one_file : nullptr};
     if (result.engine == Engine::mpio) {
         result.backend = engine::mpio::open(setup, file_access_, options.collective);
     } else if (groups_ && is_empty) {

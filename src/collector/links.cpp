@@ -6,6 +6,8 @@
 #include "core/nearby.hpp"
 #include "h5/file.hpp"
 #include "plan/axes.hpp"
+#include "series/contents.hpp"
+#include "series/removal.hpp"
 #include "sys/directory.hpp"
 
 namespace cistern::collector {
@@ -42,14 +44,14 @@ std::optional<h5::ReuseRecord> present_record(const Settings& settings, std::uin
     }
     std::optional<h5::ReuseRecord> record;
     Outcome unread;
-    attempt(unread, [&] { record = series::reuse_record_of(catalog, id); });
+    attempt(unread, [&] { record = series::reuse_record_of(catalog.file(id), id); });
     if (!unread) {
         return record;
     }
     // What is wrong with the file itself is said when it is opened for the change.
     Outcome unopened;
     attempt(unopened, [&] { static_cast<void>(h5::open_for_reading(catalog.file(id))); });
-    if (unread->cause == ErrorCode::io || (!unopened && settings.access() != Access::create)) {
+    if (unread->cause != ErrorCode::format || (!unopened && settings.access() != Access::create)) {
         unread->raise();
     }
     return unopened ? std::nullopt : std::optional(h5::ReuseRecord());  // It is to be replaced.
@@ -59,17 +61,23 @@ std::optional<h5::ReuseRecord> present_record(const Settings& settings, std::uin
 
 std::string survey_reuse(const Settings& settings, std::uint64_t id) {
     const series::Catalog& catalog = settings.catalog();
-    catalog.dependents().before_change(catalog);
     const std::optional<h5::ReuseRecord> record = present_record(settings, id);
     if (!record) {
         return {};
     }
     if (settings.access() == Access::create) {
-        catalog.refuse_if_reused("replace", {id});
+        if (!catalog.pattern().is_one_file()) {
+            series::refuse_foreign("replace", catalog.file(id), id);
+        }
+        series::refuse_if_reused(catalog, "replace", id);
         return {};
     }
+    const auto paths = catalog.ledger().reused_paths(id);
+    if (const Outcome doubt = catalog.ledger().doubt_about(id)) {
+        doubt->in(concat("cannot change iteration ", id)).raise();
+    }
     Packer out;
-    for (const auto& [path, user] : catalog.dependents().paths(catalog, id)) {
+    for (const auto& [path, user] : paths) {
         out.flag(true).text(path).number(user);
     }
     for (const auto& [path, origin] : *record) {
@@ -79,6 +87,17 @@ std::string survey_reuse(const Settings& settings, std::uint64_t id) {
         }
     }
     return out.take();
+}
+
+void survey_again(const Settings& settings, std::uint64_t id, std::string_view survey) {
+    const plan::Originals before = unpack(survey).originals;
+    for (const auto& [path, user] : unpack(survey_reuse(settings, id)).originals) {
+        if (!before.contains(path)) {
+            throw ChangedError(concat("cannot change iteration ", id,
+                                      ": another job has made iteration ", user, " reuse its ",
+                                      quote(path), " meanwhile"));
+        }
+    }
 }
 
 plan::Inventory protect(plan::Inventory inventory, std::string_view survey) {
@@ -94,7 +113,9 @@ plan::Inventory protect(plan::Inventory inventory, std::string_view survey) {
 }
 
 std::shared_ptr<const plan::Links> plan_links(const series::Catalog& catalog,
-                                              std::string_view survey, plan::Inventory& inventory,
+                                              std::string_view survey,
+                                              const std::optional<series::RunMark>& mark,
+                                              plan::Inventory& inventory,
                                               const plan::Attributes& attributes,
                                               const std::function<void(const std::string&)>& warn) {
     const auto& nodes = inventory.nodes();
@@ -102,7 +123,7 @@ std::shared_ptr<const plan::Links> plan_links(const series::Catalog& catalog,
         const plan::Node& node = entry.second;
         return node.reused_from || node.is_placeholder || !node.dimensions.empty();
     };
-    if (survey.empty() && std::ranges::none_of(nodes, is_concerned)) {
+    if (!mark && survey.empty() && std::ranges::none_of(nodes, is_concerned)) {
         return nullptr;
     }
     h5::ReuseRecord record = unpack(survey).record;
@@ -116,6 +137,9 @@ std::shared_ptr<const plan::Links> plan_links(const series::Catalog& catalog,
     if (had_record || !record.empty()) {
         links.attributes[{"", h5::reuse_attribute}].value =
             record.empty() ? std::nullopt : std::optional(h5::to_attribute(record));
+    }
+    if (mark) {
+        links.attributes[{"", series::run_attribute}].value = series::to_attribute(*mark);
     }
     plan::plan_scales(inventory, attributes, warn, links);
     return links.empty() ? nullptr : std::make_shared<const plan::Links>(std::move(links));

@@ -3,7 +3,10 @@
 #include "collector/reading.hpp"
 #include "collector/retention.hpp"
 #include "core/message.hpp"
+#include "series/contents.hpp"
+#include "series/lock.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace cistern::collector {
@@ -42,66 +45,178 @@ void load_together(Session& session, std::uint64_t id, const std::function<void(
     session.comm().agree(weight == heaviest[0] ? outcome : std::nullopt);
 }
 
-/// Collective. Returns the damage that keeps an iteration from loading, or nothing if it has
-/// loaded. \throws any other error.
-Outcome try_to_load(Session& session, std::uint64_t id,
-                    const std::function<void(const Reader&)>& load) {
-    std::optional<Reader> reader;
-    Outcome outcome;
-    attempt(outcome, [&] {
-        reader = open_reader(session.comm(), session.settings().catalog(), id, session.handles());
-    });
-    if (outcome && outcome->cause == ErrorCode::not_found) {
-        return outcome;  // The file has the iteration's name, but not the iteration.
-    }
-    attempt(outcome, [&] { load_together(session, id, [&] { load(*reader); }); });
-    if (outcome && outcome->cause != ErrorCode::format) {
-        outcome->raise();
-    }
-    return outcome;
-}
-
-struct Damaged {
-    std::uint64_t id;
+/// Another job has changed or removed the iteration that was being loaded.
+struct Overtaken {
     Failure failure;
 };
 
-/// Collective.
-void report_and_set_aside(Session& session, const std::vector<Damaged>& damaged) {
-    session.comm().together([&] {
-        if (!session.comm().is_root()) {
+/// One walk down the series, from its highest iteration. Only rank 0 looks at the disk.
+class Restoration {
+public:
+    Restoration(Session& session, const std::function<void(const Reader&)>& load)
+        : session_(session), catalog_(session.settings().catalog()), load_(load) {}
+
+    /// Collective. \throws Overtaken
+    std::optional<std::uint64_t> run() {
+        on_root([&] { survey(); });
+        while (const std::optional<std::uint64_t> id = next()) {
+            if (try_to_load(*id)) {
+                on_root([&] { conclude(*id); });
+                return id;
+            }
+        }
+        on_root([&] { refuse_to_start_over(); });
+        return std::nullopt;
+    }
+
+private:
+    template <class Work>
+    void on_root(Work work) {
+        session_.comm().together([&] {
+            if (session_.comm().is_root()) {
+                work();
+            }
+        });
+    }
+
+    [[nodiscard]] bool may_write() const {
+        return session_.settings().access() != Access::read_only;
+    }
+
+    void survey() {
+        if (may_write()) {
+            catalog_.restore_names();
+        }
+        ids_ = catalog_.iterations();
+        runs_.emplace(catalog_);
+    }
+
+    /// Collective.
+    std::optional<std::uint64_t> next() {
+        const std::string packed = session_.comm().from_root([&] {
+            if (ids_.empty()) {
+                return std::string();
+            }
+            const std::uint64_t id = ids_.back();
+            ids_.pop_back();
+            version_ = sys::identity_if_any(catalog_.file(id));
+            return Packer().number(id).take();
+        });
+        return packed.empty() ? std::nullopt : std::optional(Unpacker(packed).number());
+    }
+
+    /// Collective. Returns false for damage. \throws any other error.
+    bool try_to_load(std::uint64_t id) {
+        std::optional<Reader> reader;
+        Outcome outcome;
+        attempt(outcome,
+                [&] { reader = open_reader(session_.comm(), catalog_, id, session_.handles()); });
+        // A file may have the iteration's name, but not the iteration.
+        const bool is_missing = outcome && outcome->cause == ErrorCode::not_found;
+        if (!outcome) {
+            on_root([&] {
+                if (const auto conflict = runs_->conflict(id)) {
+                    throw UsageError("cannot restore: " + *conflict);
+                }
+            });
+            attempt(outcome, [&] { load_together(session_, id, [&] { load_(*reader); }); });
+        }
+        if (!outcome) {
+            return true;
+        }
+        if (!is_missing && outcome->cause != ErrorCode::format &&
+            outcome->cause != ErrorCode::changed) {
+            outcome->raise();
+        }
+        if (Unpacker(session_.comm().from_root([&] {
+                return Packer().flag(is_overtaken(id, is_missing)).take();
+            })).flag()) {
+            throw Overtaken{*outcome};
+        }
+        if (outcome->cause == ErrorCode::changed) {
+            outcome->raise();
+        }
+        on_root([&] { note_damage(id, *outcome); });
+        return false;
+    }
+
+    /// Whether the file is not the one that was listed, or that was there before it was read.
+    [[nodiscard]] bool is_overtaken(std::uint64_t id, bool is_missing) const {
+        return sys::identity_if_any(catalog_.file(id)) != version_ ||
+               (is_missing && !std::ranges::binary_search(catalog_.iterations(), id));
+    }
+
+    /// A file that another program is writing may look damaged, and is not.
+    void note_damage(std::uint64_t id, const Failure& failure) {
+        const std::filesystem::path file = catalog_.file(id);
+        if (!catalog_.pattern().is_one_file() &&
+            series::contents_of(file, id) == series::Contents::other_series) {
+            warn(concat("restore passes over ", quote(file.native()),
+                        ", which belongs to another series"));
             return;
         }
-        const bool may_write = session.settings().access() != Access::read_only;
-        for (const auto& [id, failure] : damaged) {
-            warn(concat("iteration ", id, " is damaged",
-                        may_write ? ", and " + set_aside(session.settings().catalog(), id) : "",
-                        ": ", Error(failure.message, failure.rank).what()));
+        if (version_) {
+            try {
+                series::refuse_if_open_for_writing(series::Lock::against_programs(file).file());
+            } catch (const series::BusyError& error) {
+                throw IoError(concat("iteration ", id, " does not load (", failure.message,
+                                     "), and ", error.what()));
+            }
         }
-    });
-}
+        damaged_.emplace(id, version_);
+        failures_.emplace(id, failure);
+    }
+
+    void conclude(std::uint64_t restored) {
+        session_.own_run().note_restore(restored, *runs_);
+        std::map<std::uint64_t, std::string> clauses;
+        if (may_write() && !damaged_.empty()) {
+            clauses = try_to_set_aside(catalog_, damaged_);
+        }
+        for (auto next = failures_.rbegin(); next != failures_.rend(); ++next) {
+            const auto& [id, failure] = *next;
+            warn(concat("iteration ", id, " is damaged",
+                        may_write() ? ", and " + clauses.at(id) : "", ": ",
+                        Error(failure.message, failure.rank).what()));
+        }
+    }
+
+    void refuse_to_start_over() const {
+        if (!failures_.empty()) {
+            const auto& [newest, failure] = *failures_.rbegin();
+            throw FormatError(concat("no iteration can be restored (", failures_.size(),
+                                     " tried); to start anew, move the files away. Iteration ",
+                                     newest, ": ", failure.message),
+                              failure.rank);
+        }
+    }
+
+    Session& session_;
+    const series::Catalog& catalog_;
+    const std::function<void(const Reader&)>& load_;
+    // Only on rank 0:
+    std::vector<std::uint64_t> ids_;  ///< Those that have not been tried.
+    std::optional<series::Runs> runs_;
+    std::optional<sys::Identity> version_;  ///< Of the file that is being tried.
+    series::Versions damaged_;
+    std::map<std::uint64_t, Failure> failures_;
+};
 
 }  // namespace
 
-std::optional<std::uint64_t> restore(Session& session, const std::vector<std::uint64_t>& ids,
+std::optional<std::uint64_t> restore(Session& session,
                                      const std::function<void(const Reader&)>& load) {
-    std::vector<Damaged> damaged;
-    for (const std::uint64_t id : std::vector(ids.rbegin(), ids.rend())) {
-        if (const Outcome damage = try_to_load(session, id, load)) {
-            damaged.push_back({id, *damage});
-        } else {
-            report_and_set_aside(session, damaged);
-            return id;
+    for (int tries_left = 4;; --tries_left) {
+        try {
+            return Restoration(session, load).run();
+        } catch (const Overtaken& overtaken) {
+            if (tries_left == 0) {
+                throw ChangedError("cannot restore, since another job keeps changing the series: " +
+                                       overtaken.failure.message,
+                                   overtaken.failure.rank);
+            }
         }
     }
-    if (damaged.empty()) {
-        return std::nullopt;
-    }
-    const auto& [newest, failure] = damaged.front();
-    throw FormatError(concat("no iteration can be restored (", damaged.size(),
-                             " tried); to start anew, move the files away. Iteration ", newest,
-                             ": ", failure.message),
-                      failure.rank);
 }
 
 }  // namespace cistern::collector

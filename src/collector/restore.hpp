@@ -10,9 +10,8 @@
 
 namespace cistern::collector {
 
-/// Collective. `ParallelDataCollector::restore`, given the series' iterations in ascending order.
+/// Collective. `ParallelDataCollector::restore`.
 [[nodiscard]] std::optional<std::uint64_t> restore(Session& session,
-                                                   const std::vector<std::uint64_t>& ids,
                                                    const std::function<void(const Reader&)>& load);
 
 }  // namespace cistern::collector

@@ -4,7 +4,8 @@
 #include "core/message.hpp"
 #include "h5/types.hpp"
 #include "reader/open.hpp"
-#include "series/dependents.hpp"
+#include "series/contents.hpp"
+#include "series/lock.hpp"
 #include "series/subfiles.hpp"
 #include "transport/local_file.hpp"
 
@@ -25,36 +26,47 @@ bool opens(const series::Catalog& catalog, std::uint64_t id) {
     try {
         const Reader file = open(catalog, id);
         for (const auto& [path, origin] :
-             series::reuse_record_of(catalog, id).value_or(h5::ReuseRecord())) {
+             series::reuse_record_of(catalog.file(id), id).value_or(h5::ReuseRecord())) {
             static_cast<void>(file.contains(path));  // Throws if the original is gone.
         }
         series::check_subfiles_exist(catalog.file(id));
         return true;
+    } catch (const ChangedError&) {
+        throw;
     } catch (const Error& error) {
         warn(concat("keep_last does not count iteration ", id, ": ", error.what()));
         return false;
     }
 }
 
-/// The iterations that are older than the last `count` good ones up to `newest`, ascending.
-Ids older_than_last(const series::Catalog& catalog, std::size_t count, std::uint64_t newest) {
+/// What has expired with a commit, and the good iterations that take its place.
+series::Removal plan_removal(const series::Catalog& catalog, const Options& options,
+                             const Commit& commit) {
+    series::Removal removal{.ids = {}, .kept = {{commit.id, commit.file}}, .frees_space = false};
     Ids ids = catalog.iterations();
-    ids.erase(std::ranges::lower_bound(ids, newest), ids.end());
-    for (std::size_t missing = count - 1; missing > 0; ids.pop_back()) {
-        if (ids.size() <= missing) {
-            return {};
+    ids.erase(std::ranges::lower_bound(ids, commit.id), ids.end());
+    for (const std::size_t wanted = options.keep_last.value(); removal.kept.size() < wanted;
+         ids.pop_back()) {
+        if (ids.size() <= wanted - removal.kept.size()) {
+            return removal;
         }
-        missing -= opens(catalog, ids.back()) ? 1U : 0U;
+        const auto version = sys::identity_if_any(catalog.file(ids.back()));
+        if (opens(catalog, ids.back())) {
+            removal.kept.emplace(ids.back(), version);
+        }
     }
-    return ids;
-}
-
-/// Takes out of `expired` what must stay however old it is. Every such reason belongs here.
-void spare(Ids& expired, const series::Catalog& catalog, const Options& options) {
     if (const auto every = options.keep_every) {
-        std::erase_if(expired, [&](std::uint64_t id) { return id % *every == 0; });
+        std::erase_if(ids, [&](std::uint64_t id) { return id % *every == 0; });
     }
-    expired = catalog.removable(expired);
+    removal.ids = std::move(ids);
+    // Such an iteration has just been reused, is open in another program, or is none of ours.
+    removal.on_refusal = [](std::uint64_t /*id*/, const Error& error) {
+        if (error.code() != ErrorCode::usage &&
+            dynamic_cast<const series::BusyError*>(&error) == nullptr) {
+            throw;
+        }
+    };
+    return removal;
 }
 
 void check_dataset(const Reader& file, const std::string& name, const Type& type,
@@ -109,56 +121,87 @@ void check_structure(const series::Catalog& catalog, std::uint64_t id, const Opt
     }
 }
 
-/// What is set aside cannot count as a good iteration at the next commit either.
-void prove(const series::Catalog& catalog, std::uint64_t id, const Options& options,
-           const plan::Inventory& committed) {
+/// What is set aside cannot count as a good iteration at the next commit either. Returns false if
+/// another job has changed the file since the commit, so that it proves nothing.
+bool prove(const series::Catalog& catalog, const Options& options, const Commit& commit) {
+    const std::uint64_t id = commit.id;
     Outcome outcome;
-    attempt(outcome, [&] { check_structure(catalog, id, options, committed); });
+    attempt(outcome, [&] { check_structure(catalog, id, options, commit.contents); });
     if (!outcome) {
-        return;
+        return true;
+    }
+    if (sys::identity_if_any(catalog.file(id)) != commit.file) {
+        return false;
     }
     if (outcome->cause == ErrorCode::format || outcome->cause == ErrorCode::not_found) {
         throw FormatError(concat("iteration ", id, " does not read back as it was written, so ",
-                                 "nothing was deleted, and ", set_aside(catalog, id), ": ",
+                                 "nothing was deleted, and ",
+                                 try_to_set_aside(catalog, {{id, commit.file}}).at(id), ": ",
                                  outcome->message));
     }
     outcome->in(concat("iteration ", id, " is committed, but keep_last could not check it"))
         .raise();
 }
 
-void delete_expired(const series::Catalog& catalog, const Options& options, std::uint64_t id,
-                    const plan::Inventory& committed) {
-    Outcome outcome;
-    Ids expired;
-    attempt(outcome, [&] {
-        expired = older_than_last(catalog, options.keep_last.value(), id);
-        spare(expired, catalog, options);
+/// Runs `work`, and returns false if another job gets in its way.
+template <class Work>
+bool unless_disturbed(std::uint64_t id, Work work) {
+    try {
+        work();
+        return true;
+    } catch (const ChangedError&) {
+        return false;
+    } catch (const series::BusyError&) {
+        return false;
+    } catch (...) {
+        Failure::current()
+            .in(concat("iteration ", id, " is committed, but keep_last failed"))
+            .raise();
+    }
+}
+
+void delete_expired(const series::Catalog& catalog, const Options& options, const Commit& commit) {
+    series::Removal removal;
+    Outcome doubt;
+    const bool is_planned = unless_disturbed(commit.id, [&] {
+        removal = plan_removal(catalog, options, commit);
+        if (const Ids expired = removal.ids; !expired.empty()) {
+            removal.ids = series::removable(catalog, expired);
+            doubt = catalog.ledger().doubt_about(expired.front(),
+                                                 {removal.ids.begin(), removal.ids.end()});
+        }
     });
-    if (!outcome && !expired.empty()) {
-        prove(catalog, id, options, committed);
-        attempt(outcome, [&] { catalog.remove_all(expired); });
+    if (!is_planned || (removal.ids.empty() && !doubt) || !prove(catalog, options, commit)) {
+        return;
     }
-    if (outcome) {
-        outcome->in(concat("iteration ", id, " is committed, but keep_last failed")).raise();
+    if (doubt) {
+        warn("keep_last spares what lies below a file that it cannot read: " + doubt->message);
     }
+    unless_disturbed(commit.id, [&] { series::remove(catalog, removal); });
 }
 
 }  // namespace
 
-std::string set_aside(const series::Catalog& catalog, std::uint64_t id) {
-    try {
-        return "it was set aside as " + quote(catalog.set_aside(id));
-    } catch (const std::runtime_error& error) {
-        return concat("it could not be set aside (", error.what(), ")");
+std::map<std::uint64_t, std::string> try_to_set_aside(const series::Catalog& catalog,
+                                                      const series::Versions& damaged) {
+    std::map<std::uint64_t, std::string> names;
+    Outcome outcome;
+    attempt(outcome, [&] { names = series::set_aside(catalog, damaged); });
+    std::map<std::uint64_t, std::string> clauses;
+    for (const auto& entry : damaged) {
+        clauses[entry.first] = outcome
+                                   ? concat("it could not be set aside (", outcome->message, ")")
+                                   : "it was set aside as " + quote(names.at(entry.first));
     }
+    return clauses;
 }
 
-void apply_retention(const comm::Communicator& comm, const Settings& settings, std::uint64_t id,
-                     const plan::Inventory& committed) {
+void apply_retention(const comm::Communicator& comm, const Settings& settings,
+                     const Commit& commit) {
     if (settings.options().keep_last) {
         comm.together([&] {
             if (comm.is_root()) {
-                delete_expired(settings.catalog(), settings.options(), id, committed);
+                delete_expired(settings.catalog(), settings.options(), commit);
             }
         });
     }

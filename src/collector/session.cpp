@@ -190,6 +190,7 @@ void Session::release() noexcept {
         std::exchange(iteration_, nullptr)->dispose();
     }
     files_.reset();
+    settings_.catalog().ledger().close();
     decompositions_.clear();
     comm_.release();
     hook_.cancel();

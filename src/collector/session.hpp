@@ -16,6 +16,7 @@
 #include "comm/finalize_hook.hpp"
 #include "comm/handshake.hpp"
 #include "plan/decomposition_cache.hpp"
+#include "series/runs.hpp"
 
 namespace cistern::collector {
 
@@ -39,6 +40,9 @@ public:
     }
     /// \pre The access is not `read_only`.
     [[nodiscard]] FileStarter& files() noexcept { return *files_; }
+
+    /// Of use on rank 0.
+    [[nodiscard]] series::OwnRun& own_run() noexcept { return own_run_; }
 
     [[nodiscard]] plan::DecompositionCache& decompositions() noexcept { return decompositions_; }
 
@@ -81,6 +85,7 @@ private:
     comm::Communicator comm_;
     comm::Handshake handshake_{comm_};
     Settings settings_;
+    series::OwnRun own_run_{settings_.catalog()};
     std::shared_ptr<h5::HandleManager> handles_;
     std::optional<FileStarter> files_;
     plan::DecompositionCache decompositions_;

@@ -19,9 +19,6 @@ public:
     [[nodiscard]] Access access() const noexcept { return access_; }
     [[nodiscard]] const Options& options() const noexcept { return options_; }
     [[nodiscard]] const series::Catalog& catalog() const noexcept { return *catalog_; }
-    [[nodiscard]] bool is_durable() const noexcept {
-        return options_.durable.value_or(false) || options_.keep_last.has_value();
-    }
 
 private:
     Access access_;

@@ -38,6 +38,7 @@ std::uint64_t AddressSpace::allocate(std::uint64_t size, bool is_metadata) {
 
 FileRanges AddressSpace::stop_reusing() {
     free_->add(std::exchange(metadata_block_, {}));
+    free_->add(withheld_);
     return *std::exchange(free_, std::nullopt);
 }
 

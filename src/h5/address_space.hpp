@@ -16,7 +16,11 @@ public:
     [[nodiscard]] std::uint64_t allocate(std::uint64_t size, bool is_metadata);
 
     /// From now on allocations fill `free` first, and metadata is kept together.
-    void start_reusing(FileRanges free) { free_ = std::move(free); }
+    /// `withheld` is not handed out, but counts as free in the end.
+    void start_reusing(FileRanges free, FileRange withheld) {
+        free_ = std::move(free);
+        withheld_ = withheld;
+    }
     [[nodiscard]] bool is_reusing() const noexcept { return free_.has_value(); }
 
     /// Returns what is still free. \pre `is_reusing()`
@@ -28,6 +32,7 @@ private:
 
     std::uint64_t end_ = 0;
     std::optional<FileRanges> free_;
+    FileRange withheld_;
     FileRange metadata_block_;          ///< Set aside for the next metadata.
     std::uint64_t metadata_bytes_ = 0;  ///< Allocated so far.
 };

@@ -111,15 +111,15 @@ void load_free_list(hid_t file, journal::Journal* journal) {
             journal->ignore(range);
         }
     }
-    space.set_end(end);
-    space.start_reusing(std::move(free));
+    // Overwriting the list before the commit would bar the file to viewers that long.
+    space.start_reusing(std::move(free), {end, space.end() - end});
 }
 
-void close_with_free_list(File file) {
+Ranges close_with_free_list(File file) {
     AddressSpace& space = address_space_of(file);
     if (!space.is_reusing()) {
         file.close();
-        return;
+        return {};
     }
     // Some metadata gets its address only as it is written.
     check(H5Fflush(file, H5F_SCOPE_LOCAL), "write the metadata");
@@ -146,9 +146,11 @@ void close_with_free_list(File file) {
     const auto is_used = [&](FileRange range) {
         return image->has_changes(range.address, range.size);
     };
-    if (image->size() == start + list.size() && std::ranges::none_of(ranges, is_used)) {
-        image->write(start, list);
+    if (image->size() != start + list.size() || std::ranges::any_of(ranges, is_used)) {
+        return {};
     }
+    image->write(start, list);
+    return ranges;
 }
 
 }  // namespace cistern::h5

@@ -18,8 +18,8 @@ namespace cistern::h5 {
 /// \pre `file` has just been opened for editing, with `driver_access`.
 void load_free_list(hid_t file, journal::Journal* journal);
 
-/// Closes a file. After `load_free_list`, ends its image with the list of what is free now.
-/// \pre Nothing else in the file is open.
-void close_with_free_list(File file);
+/// Closes a file. After `load_free_list`, ends its image with the list of what is free now, and
+/// returns that. \pre Nothing else in the file is open.
+std::vector<FileRange> close_with_free_list(File file);
 
 }  // namespace cistern::h5

@@ -48,8 +48,7 @@ Image::Image(sys::File base, std::shared_ptr<const Preload> preload) : base_(std
     if (preload && preload->is_of(first_identity_)) {
         preload_ = std::move(preload);
     }
-    base_size_ = journal::view_last_commit(base_);
-    size_ = base_size_;
+    size_ = journal::view_last_commit(base_);
 }
 
 void Image::resize(std::uint64_t size) {
@@ -116,25 +115,14 @@ void Image::forget(std::uint64_t address, std::uint64_t size) {
 
 void Image::save(const sys::File& file) const {
     sys::check_size_limit(file.path(), size_);
-    // HDF5 writes nothing in front of the superblock.
-    const auto superblock = changes_.begin();
-    const auto rest = changes_.empty() ? superblock : std::next(superblock);
-    const auto fresh =
-        changes_.empty() ? rest : changes_.lower_bound(std::max(base_size_, superblock->first + 1));
-
-    write_changes(file, fresh, changes_.end());
+    write_changes(file, changes_.begin(), changes_.end());
     if (file.identity().size < size_) {
         file.resize(size_);
     }
-    if (size_ < base_size_) {
-        write_changes(file, rest, fresh);
-        write_changes(file, superblock, rest);
-    } else {
-        write_changes(file, superblock, fresh);
-    }
 }
 
-void Image::save(const sys::File& file, journal::Journal& journal) const {
+void Image::save(const sys::File& file, journal::Journal& journal) {
+    forget(journal.bar_address(), 1);
     for (const auto& [address, bytes] : changes_) {
         journal.announce({address, bytes.size()});
     }

@@ -48,19 +48,16 @@ public:
     void forget(std::uint64_t address, std::uint64_t size);
 
     /// Writes the changes, and nothing between them, and makes the file at least `size()` long.
-    /// Those past the old end go first. The superblock, which states the end, goes before the
-    /// others if the file grows and after them if it shrinks, so nothing ever points past it.
     void save(const sys::File& file) const;
 
     /// The same in place, with all that is overwritten saved in `journal`, ready for its commit.
-    void save(const sys::File& file, journal::Journal& journal) const;
+    void save(const sys::File& file, journal::Journal& journal);
 
 private:
     sys::File base_;
     sys::Identity first_identity_;
     std::filesystem::path absolute_path_;
     std::shared_ptr<const Preload> preload_;
-    std::uint64_t base_size_ = 0;
     std::uint64_t size_ = 0;
     std::map<std::uint64_t, std::vector<std::byte>> changes_;  ///< By address; none overlap.
 };

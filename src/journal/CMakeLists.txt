@@ -1,1 +1,1 @@
-target_sources(cistern PRIVATE journal.cpp records.cpp recovery.cpp words.cpp)
+target_sources(cistern PRIVATE journal.cpp records.cpp recovery.cpp superblock.cpp words.cpp)

@@ -2,13 +2,16 @@
 /// Changing a file in place so that a kill at any moment leaves the old state or the new.
 ///
 /// Before committed bytes are overwritten, they are saved in a journal at the end of the same
-/// file. One `ftruncate` cuts the journal off, and that is the commit. As part of the file, the
-/// journal follows it through copies, renames and links, and cannot meet another file. And any
-/// other program that writes the file through HDF5 cuts it off as it closes the file, so the
-/// journal never undoes that program's changes.
+/// file, and the file is barred to other programs; see `superblock.hpp`. Lifting the bar is the
+/// commit. It takes one byte, so Cistern and all others agree on the file's state at any moment: a
+/// barred file needs its journal, and any other is whole without.
+///
+/// As part of the file, the journal follows it through copies, renames and links, and cannot meet
+/// another file.
 #pragma once
 
 #include "journal/records.hpp"
+#include "journal/superblock.hpp"
 
 namespace cistern::journal {
 
@@ -35,9 +38,12 @@ public:
     /// next `flush`, as far as they are new or announced.
     void set_final_size(std::uint64_t size);
 
-    /// Makes the change final. Returns false if nothing was ever flushed.
+    /// The byte that bars the file. Nobody else may write it.
+    [[nodiscard]] std::uint64_t bar_address() const;
+
+    /// Makes the change final. It is so even if the last sync then fails.
     /// \pre All writes are done and, if durable, synced.
-    bool commit();
+    void commit();
 
     /// Restores the committed state. If that fails, the journal stays for the next job.
     void abandon() noexcept;
@@ -47,14 +53,16 @@ private:
     void make_room(std::uint64_t bytes);
     void set_trailer(const Trailer& trailer);
     void write_records(const std::vector<FileRange>& ranges);
-    /// Whether the journal on disk is still the one that this object wrote.
+    /// Whether the file is as this object has left it, and no other program has it open for
+    /// writing.
     [[nodiscard]] bool is_intact() const;
     void check_intact() const;
     void sync_if_needed() const;
 
     sys::File file_;
     bool durable_;
-    std::uint64_t committed_size_;
+    sys::Identity committed_;
+    std::optional<Superblock> superblock_;  ///< `is_barred` is kept up to date.
     std::uint64_t final_size_;
     std::uint64_t data_end_;          ///< Of the committed bytes and all announced ranges.
     FileRanges saved_;                ///< With those in `pending_`, and those to be ignored.

@@ -26,6 +26,8 @@ struct Trailer {
     std::uint64_t token = 0;           ///< Random. It tells this change's records from any other's.
     std::uint64_t committed_size = 0;  ///< Of the file, before the change.
     std::uint64_t records = 0;         ///< The address of the first.
+    /// Whether the records count only while the file is barred. Those of version 1.1.0 always do.
+    bool bars_file = true;
 
     friend bool operator==(const Trailer&, const Trailer&) = default;
 };
@@ -53,5 +55,7 @@ struct Record {
 /// ones have not been overwritten yet.
 void for_each_record(const sys::File& file, const Trailer& trailer,
                      const std::function<void(const Record&)>& visit);
+
+[[nodiscard]] bool has_records(const sys::File& file, const Trailer& trailer);
 
 }  // namespace cistern::journal

@@ -1,8 +1,36 @@
 #include "journal/recovery.hpp"
 
+#include "core/message.hpp"
 #include "journal/records.hpp"
+#include "journal/superblock.hpp"
 
 namespace cistern::journal {
+namespace {
+
+/// The way from a file that has a journal to its last commit.
+struct Undo {
+    std::uint64_t size = 0;  ///< Of the file at that commit.
+    bool needs_records = false;
+    std::optional<Superblock> barred = {};
+};
+
+Undo plan_undo(const sys::File& file, const Trailer& trailer) {
+    if (!trailer.bars_file) {
+        return {trailer.committed_size, true};
+    }
+    const std::optional<Superblock> superblock = find_superblock(file);
+    if (superblock && superblock->is_barred && has_records(file, trailer)) {
+        return {trailer.committed_size, true, superblock};
+    }
+    // The change has overwritten nothing yet, or it is committed.
+    if (!superblock || !superblock->end || *superblock->end > trailer.records) {
+        throw FormatError(concat(quote(file.path().native()),
+                                 " is damaged: its superblock does not suit its journal"));
+    }
+    return {*superblock->end};
+}
+
+}  // namespace
 
 bool has_journal(const sys::File& file) {
     return read_trailer(file, file.identity().size).has_value();
@@ -14,10 +42,13 @@ std::uint64_t view_last_commit(sys::File& file) {
     if (!trailer) {
         return size;
     }
-    for_each_record(file, *trailer, [&](const Record& record) {
-        file.redirect({record.address, record.bytes.size()}, record.saved_at);
-    });
-    return trailer->committed_size;
+    const Undo undo = plan_undo(file, *trailer);
+    if (undo.needs_records) {
+        for_each_record(file, *trailer, [&](const Record& record) {
+            file.redirect({record.address, record.bytes.size()}, record.saved_at);
+        });
+    }
+    return undo.size;
 }
 
 bool roll_back(const sys::File& file) {
@@ -25,17 +56,30 @@ bool roll_back(const sys::File& file) {
     if (!trailer) {
         return false;
     }
-    bool has_written = false;
-    for_each_record(file, *trailer, [&](const Record& record) {
-        sys::check_size_limit(file.path(), record.address + record.bytes.size());
-        file.write(record.address, record.bytes);
-        has_written = true;
-    });
-    if (has_written) {
-        file.sync();  // The journal is the only other copy of these bytes.
+    const Undo undo = plan_undo(file, *trailer);
+    if (undo.needs_records) {
+        for_each_record(file, *trailer, [&](const Record& record) {
+            if (!undo.barred || record.address != undo.barred->version_address) {
+                sys::check_size_limit(file.path(), record.address + record.bytes.size());
+                file.write(record.address, record.bytes);
+            }
+        });
     }
-    file.resize(trailer->committed_size);
+    if (undo.barred) {
+        file.sync();
+        set_barred(file, *undo.barred, false);
+    }
+    // What is on disk may need the journal until then, even if what is cached does not.
+    if (has_records(file, *trailer)) {
+        file.sync();
+    }
+    cut_off(file, undo.size);
     return true;
+}
+
+void cut_off(const sys::File& file, std::uint64_t size) {
+    file.resize(size);
+    file.reserve_past_end(128 * KiB);
 }
 
 }  // namespace cistern::journal

@@ -18,4 +18,8 @@ namespace cistern::journal {
 /// \pre The caller holds the writer's lock.
 bool roll_back(const sys::File& file);
 
+/// Ends the file at `size`, and keeps space for the next journal behind that. So iterations can be
+/// removed from the file even on a full disk.
+void cut_off(const sys::File& file, std::uint64_t size);
+
 }  // namespace cistern::journal

@@ -10,6 +10,7 @@
 #include "h5/walk.hpp"
 #include "reader/links.hpp"
 #include "reader/memory.hpp"
+#include "series/runs.hpp"
 
 #include <algorithm>
 
@@ -64,6 +65,7 @@ std::vector<std::string> attribute_names(hid_t root, const std::string& path) {
     std::vector<std::string> names = h5::attribute_names(root, path);
     if (const bool is_iteration = H5Iget_name(root, nullptr, 0) > 1; is_iteration) {
         std::erase(names, h5::reuse_attribute);
+        std::erase(names, series::run_attribute);
         h5::drop_scale_attributes(names, root, location(path));
     }
     return names;

@@ -12,7 +12,7 @@
 #include "reader/links.hpp"
 #include "reader/memory.hpp"
 #include "reader/request.hpp"
-#include "series/catalog.hpp"
+#include "series/runs.hpp"
 #include "series/subfiles.hpp"
 
 #include <deque>
@@ -175,13 +175,15 @@ std::vector<std::filesystem::path> subfiles_of(const std::filesystem::path& file
 
 void check_subfiles_exist(const std::filesystem::path& file) { series::check_subfiles_exist(file); }
 
-void remove_iterations(const std::filesystem::path& series, const std::vector<std::uint64_t>& ids) {
-    series::Catalog(series).remove_all(ids);
-}
-
-std::vector<std::uint64_t> removable_iterations(const std::filesystem::path& series,
-                                                const std::vector<std::uint64_t>& ids) {
-    return series::Catalog(series).removable(ids);
+void warn_of_two_runs(const std::filesystem::path& series) {
+    Outcome ignored;  // Whoever reads the series meets that error too.
+    attempt(ignored, [&] {
+        const series::Catalog catalog(series);
+        const series::Runs runs(catalog);
+        if (const auto conflict = runs.highest() ? runs.conflict(*runs.highest()) : std::nullopt) {
+            warn(*conflict);
+        }
+    });
 }
 
 }  // namespace cistern::detail

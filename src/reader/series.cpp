@@ -2,21 +2,23 @@
 
 #include "core/message.hpp"
 #include "reader/open.hpp"
-#include "series/catalog.hpp"
+#include "series/removal.hpp"
 #include "sys/directory.hpp"
 
 namespace cistern {
 
 struct Series::State {
+    explicit State(const std::filesystem::path& name) : catalog(name) {}
+
     series::Catalog catalog;
-    std::shared_ptr<h5::HandleManager> handles;
+    std::shared_ptr<h5::HandleManager> handles =
+        std::make_shared<h5::HandleManager>(reader::default_open_files);
 };
 
 Series::Series(std::shared_ptr<const State> state) noexcept : state_(std::move(state)) {}
 
 Series Series::open(const std::filesystem::path& name) {
-    return Series(std::make_shared<const State>(State{
-        series::Catalog(name), std::make_shared<h5::HandleManager>(reader::default_open_files)}));
+    return Series(std::make_shared<const State>(name));
 }
 
 std::vector<std::uint64_t> Series::iterations() const {
@@ -48,7 +50,7 @@ std::filesystem::path Series::file(std::uint64_t id) const { return state_->cata
 
 std::vector<std::filesystem::path> Series::leftovers() const { return state_->catalog.leftovers(); }
 
-void Series::remove(std::uint64_t id) const { state_->catalog.remove(id); }
+void Series::remove(std::uint64_t id) const { series::remove_one(state_->catalog, id); }
 
 bool Series::recover() const { return state_->catalog.recover(); }
 

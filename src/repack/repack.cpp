@@ -135,7 +135,7 @@ private:
             verify_reused(original_, from_);
         }
         contents_.emplace(original_, options_.self_contained == true);
-        draft_.emplace(to, series::Draft::Start::repacked);
+        draft_.emplace(to, series::Draft::Start::repacked, true);
         draft_->set_permissions(sys::Permissions(from_));
         if (options_.self_contained == true) {
             draft_->supersede_subfiles();
@@ -163,7 +163,7 @@ private:
         if (now.identity() != identity_) {
             throw IoError("it has changed meanwhile");
         }
-        draft_->publish(true);
+        draft_->publish();
     }
 
     const comm::Communicator& comm_;

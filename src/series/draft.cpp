@@ -1,11 +1,12 @@
 #include "series/draft.hpp"
 
+#include "core/failure.hpp"
 #include "core/message.hpp"
 #include "journal/recovery.hpp"
 #include "series/subfiles.hpp"
 #include "series/temporary.hpp"
 #include "sys/directory.hpp"
-#include "sys/hazards.hpp"
+#include "sys/file_system.hpp"
 
 #include <cistern/error.hpp>
 
@@ -29,95 +30,110 @@ void remove_quietly(const std::vector<fs::path>& paths) noexcept {
     }
 }
 
+/// Locks a file that is to be written in place, and leaves it at its last commit. `found` gets its
+/// identity before that.
+Lock lock_and_roll_back(const File& file, bool insist, std::optional<sys::Identity>& found) {
+    Lock lock = Lock::against_programs(file.path());
+    lock.take(insist);
+    found = file.identity();
+    if (lock.file().identity().inode != found->inode) {
+        throw BusyError(concat("cannot write ", quote(file.path().native()),
+                               ": another job has just replaced it"));
+    }
+    refuse_if_open_for_writing(file);
+    if (!journal::has_journal(file)) {
+        return lock;
+    }
+    if (!insist && !lock.knows_last_writer_gone()) {
+        throw BusyError(concat("cannot write ", quote(file.path().native()),
+                               ": another job is writing it or was killed, and this file system's "
+                               "locks cannot tell which. If it has ended, run "
+                               "`cistern recover --force` on it"));
+    }
+    try {
+        journal::roll_back(file);
+    } catch (...) {
+        lock.leave();
+        throw;
+    }
+    file.stamp(*found);
+    return lock;
+}
+
 }  // namespace
 
-Draft::Draft(const fs::path& target, Start start, bool durable, const Creator& create)
-    : target_(sys::file_behind(target)), start_(start) {
+Draft::Draft(const fs::path& target, Start start, std::optional<bool> durable,
+             const Creator& create)
+    : target_(sys::file_behind(target)),
+      start_(start),
+      wanted_durable_(durable),
+      supersedes_subfiles_(start == Start::empty) {
     if (sys::type_at(target_) == fs::file_type::directory) {
         refuse("it is a directory");
     }
+    restore_name(target_);
     if (in_place()) {
-        open_in_place(durable);
+        is_durable_ = durable.value_or(true);
+        file_ = File(target_, File::Mode::update);
+        lock_ = lock_and_roll_back(file_, false, found_);
+        journal_ = std::make_unique<journal::Journal>(file_.duplicate(), is_durable_);
         return;
     }
-    for (const fs::path& directory : sys::make_directories(sys::parent_of(target_))) {
-        if (durable) {
-            sys::sync_directory(sys::parent_of(directory));
-        }
-    }
+    const std::vector<fs::path> made = sys::make_directories(sys::parent_of(target_));
     try {
         create_temporary(create);
         inspect_target();
+        is_durable_ = durable ? *durable : found_ || sys::may_be_shared(file_);
+        for (const fs::path& directory : is_durable_ ? made : std::vector<fs::path>()) {
+            sys::sync_directory(sys::parent_of(directory));
+        }
         if (start == Start::copy) {
-            file_.copy_from(original_);
+            file_.copy_from(original_.file());
             journal::roll_back(file_);
         }
-        if (start == Start::empty) {
-            supersede_subfiles();
-        }
     } catch (...) {
+        if (file_.is_open() && !lock_.is_open()) {
+            unlink(path().c_str());
+        }
         discard();
         throw;
     }
-}
-
-Draft& Draft::operator=(Draft&& other) noexcept {
-    if (this != &other) {
-        discard();
-        target_ = std::move(other.target_);
-        start_ = other.start_;
-        file_ = std::move(other.file_);
-        lock_ = std::move(other.lock_);
-        journal_ = std::move(other.journal_);
-        original_ = std::move(other.original_);
-        old_identity_ = other.old_identity_;
-        permissions_ = std::move(other.permissions_);
-        new_subfiles_ = std::move(other.new_subfiles_);
-        old_subfiles_ = std::move(other.old_subfiles_);
-    }
-    return *this;
 }
 
 void Draft::refuse(std::string_view reason) const {
     throw IoError(concat("cannot write ", quote(target_.native()), ": ", reason));
 }
 
-void Draft::open_in_place(bool durable) {
-    file_ = File(target_, File::Mode::update);
-    if (lock_.take(file_, lock_name(target_)) == File::Lock::held_by_another) {
-        refuse_locked(target_);
-    }
-    journal::roll_back(file_);
-    old_identity_ = file_.identity();
-    journal_ = std::make_unique<journal::Journal>(file_.duplicate(), durable);
-}
-
 void Draft::create_temporary(const Creator& create) {
     const fs::path name = temporary_name(target_);
     file_ = create ? create(name) : File(name, File::Mode::create_new);
-    if (lock_.take(file_, with_suffix(path(), suffix::lock)) == File::Lock::taken &&
-        !sys::has_local_locks(file_)) {
-        file_.rename(with_suffix(path(), suffix::locked));
+    lock_ = Lock(name, with_suffix(name, suffix::lock));
+    lock_.take();
+    if (lock_.is_reliable()) {
+        file_.rename(with_suffix(name, suffix::locked));
     }
 }
 
 void Draft::inspect_target() {
     if (start_ == Start::copy) {
-        original_ = File(target_, File::Mode::update);  // Only to ask for the right to write.
-        old_identity_ = original_.identity();
+        File(target_, File::Mode::update).close();  // Only to ask for the right to write.
+    } else if (start_ == Start::first || sys::type_at(target_) != fs::file_type::regular) {
+        return;
+    }
+    if (start_ != Start::empty) {
+        original_ = Lock::against_programs(target_);
+        found_ = original_.file().identity();
+        refuse_if_open_for_writing(original_.file());
         set_permissions(sys::Permissions(target_));
         return;
     }
-    if (start_ == Start::first || sys::type_at(target_) != fs::file_type::regular) {
-        return;
-    }
     try {
-        old_identity_ = sys::identity_at(target_);
+        found_ = Lock::against_programs(target_).file().identity();  // Before any work is done.
         set_permissions(sys::Permissions(target_));
     } catch (const NotFoundError&) {
         return;  // Another job's retention has just removed it.
     }
-    if (start_ == Start::empty && permissions_->is_read_only() &&
+    if (permissions_->is_read_only() &&
         faccessat(AT_FDCWD, target_.c_str(), W_OK, AT_EACCESS) != 0) {
         sys::throw_errno("replace the read-only file", target_);
     }
@@ -136,12 +152,6 @@ fs::path Draft::expect_subfiles(std::size_t count) {
     return stem;
 }
 
-void Draft::supersede_subfiles() {
-    if (old_identity_) {
-        old_subfiles_ = own_subfiles(target_);
-    }
-}
-
 void Draft::pass_permissions_to_subfiles() const {
     for (const fs::path& subfile : new_subfiles_) {
         if (sys::type_at(subfile) == fs::file_type::regular) {
@@ -150,97 +160,140 @@ void Draft::pass_permissions_to_subfiles() const {
     }
 }
 
-std::vector<fs::path> Draft::superseded_subfiles() const {
-    // If the target has been set aside or renamed meanwhile, it still needs them.
-    const bool is_still_there = !old_subfiles_.empty() &&
-                                sys::type_at(target_) == fs::file_type::regular &&
-                                sys::identity_at(target_) == old_identity_;
-    return is_still_there ? old_subfiles_ : std::vector<fs::path>();
-}
-
-void Draft::publish(bool durable) {
+void Draft::finish() {
+    if (std::exchange(is_finished_, true)) {
+        return;
+    }
     if (!in_place()) {
         // Also a new file: MooseFS tells other nodes the time of a write up to a second late, and
         // a reader that has opened the file meanwhile would take that for a change.
-        file_.stamp(old_identity_.value_or(sys::Identity()));
+        file_.stamp(found_.value_or(sys::Identity()));
     }
     if (permissions_) {
         permissions_->apply_to(file_);
         pass_permissions_to_subfiles();
     }
-    if (durable) {
+    if (is_durable_) {
         file_.sync();
     }
-    // Closing a twin reports delayed write errors, as on NFS, and keeps the lock.
-    file_.duplicate().close();
-    const std::vector<fs::path> superseded = superseded_subfiles();
+    file_.duplicate().close();  // That reports delayed write errors, as on NFS.
+}
+
+sys::Identity Draft::publish() {
+    finish();
     if (in_place()) {
-        commit_in_place(durable);
-    } else {
-        take_name();
+        return commit_in_place();
     }
-    lock_ = {};
-    file_ = {};
+    const std::vector<fs::path> superseded = take_name();
+    // From here on there is nothing to discard.
+    const File published = std::exchange(file_, {});
+    const Lock lock = std::exchange(lock_, {});
     discard();
-    if (durable && !in_place()) {
+    if (is_durable_) {
         sys::sync_directory(sys::parent_of(target_));
     }
     remove_quietly(superseded);
+    return published.identity();
 }
 
-void Draft::commit_in_place(bool durable) {
+sys::Identity Draft::commit_in_place() {
     if (!file_.has_its_name()) {
         refuse("it has been moved, removed or replaced meanwhile");
     }
-    const bool had_journal = journal_ && journal_->commit();
-    file_.stamp(*old_identity_);  // Tells its readers that the file has changed.
-    if (durable && had_journal) {
-        file_.sync();
+    if (journal_) {
+        journal_->commit();
     }
+    for (const FileRange& range : unused_) {
+        file_.deallocate(range);
+    }
+    file_.stamp(*found_);  // Tells its readers that the file has changed.
+    const sys::Identity identity = file_.identity();
+    discard();
+    return identity;
 }
 
-void Draft::take_name() {
-    Lock lock;  // Of two jobs that have changed one file, lets only one pass the check.
-    if (start_ == Start::copy) {
-        if (lock.take(original_, lock_name(target_)) == File::Lock::held_by_another) {
-            refuse_locked(target_);
+std::vector<fs::path> Draft::take_name() {
+    if (!original_.is_open()) {
+        restore_name(target_);
+        if (file_.rename_unless_taken(target_)) {
+            return {};
         }
-        if (!original_.has_its_name() || original_.identity() != old_identity_) {
-            refuse("another job or program has changed it meanwhile");
+        if (sys::type_at(target_) != fs::file_type::regular) {
+            file_.rename(target_);  // Over a link that leads nowhere, or the like.
+            return {};
         }
+        if (start_ != Start::empty) {
+            refuse("another job has created it");
+        }
+        original_ = Lock::against_programs(target_);
     }
-    if (start_ == Start::first && file_.rename_unless_taken(target_)) {
+    original_.take_briefly();
+    if (start_ != Start::empty &&
+        (!original_.file().has_its_name() || original_.file().identity() != found_)) {
+        refuse("another job or program has changed it meanwhile");
+    }
+    if (!is_durable_ && !wanted_durable_) {  // The target has appeared meanwhile.
+        is_durable_ = true;
+        sys::sync_file_system(sys::parent_of(target_));
+    }
+    std::vector<fs::path> superseded;
+    if (supersedes_subfiles_) {
+        superseded = own_subfiles(target_);
+    }
+    replace_target();
+    return superseded;
+}
+
+void Draft::replace_target() {
+    if (sys::file_system_of(file_) != sys::FileSystem::nfs) {
+        file_.rename(target_);
         return;
     }
-    if (start_ == Start::first && sys::type_at(target_) == fs::file_type::regular) {
-        refuse("another job has created it");
+    original_ = {};  // While it is open, the rename takes two steps.
+    const fs::path backup = backup_name(target_);
+    remove_backup(target_);
+    if (link(target_.c_str(), backup.c_str()) != 0 && errno != EPERM && errno != EOPNOTSUPP &&
+        errno != ENAMETOOLONG) {
+        sys::throw_errno("make a backup of", target_);
     }
-    file_.rename(target_);
+    Outcome outcome;
+    attempt(outcome, [&] { file_.rename(target_); });
+    restore_name(target_);
+    unlink(backup.c_str());
+    if (outcome) {
+        outcome->raise();
+    }
 }
 
 void Draft::discard() noexcept {
-    if (journal_) {
-        std::exchange(journal_, nullptr)->abandon();
-    }
-    if (file_.is_open() && !in_place()) {
+    if (lock_.is_open() && in_place()) {
+        if (journal_) {
+            journal_->abandon();
+        }
+        Outcome ignored;
+        attempt(ignored, [&] {
+            if (!lock_.is_reliable() && journal::has_journal(file_)) {
+                lock_.leave();
+            }
+        });
+    } else if (lock_.is_open()) {
         remove_quietly(new_subfiles_);
         unlink(path().c_str());  // If this fails, the file is one of the leftovers.
     }
-    lock_ = {};
+    journal_.reset();
     file_ = {};
+    lock_ = {};
     original_ = {};
 }
 
-bool recover(const fs::path& path) {
-    if (!journal::has_journal(File(path, File::Mode::read))) {
-        return false;
+bool recover(const fs::path& path, bool insist) {
+    const bool has_journal = journal::has_journal(File(path, File::Mode::read));
+    if (has_journal || insist) {
+        const File file(sys::file_behind(path), File::Mode::update);
+        std::optional<sys::Identity> found;
+        static_cast<void>(lock_and_roll_back(file, insist, found));
     }
-    Draft(path, Draft::Start::in_place).publish(true);
-    return true;
-}
-
-bool is_being_written(const File& file) {
-    return is_locked(file, lock_name(sys::file_behind(file.path())));
+    return has_journal;
 }
 
 }  // namespace cistern::series

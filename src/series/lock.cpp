@@ -1,11 +1,13 @@
 #include "series/lock.hpp"
 
 #include "core/message.hpp"
+#include "journal/superblock.hpp"
+#include "series/temporary.hpp"
 #include "sys/directory.hpp"
 #include "sys/file_system.hpp"
+#include "sys/hazards.hpp"
 
-#include <cistern/error.hpp>
-
+#include <fcntl.h>
 #include <unistd.h>
 
 namespace cistern::series {
@@ -13,69 +15,95 @@ namespace {
 
 namespace fs = std::filesystem;
 using sys::File;
+using sys::LockResult;
 
-bool is_held(const File& file) { return file.probe_lock() == File::Lock::held_by_another; }
+bool is_marked(const File& file) { return sys::probe_mark(file) == LockResult::held_by_another; }
 
-bool is_held(const fs::path& lock_path) {
-    try {
-        return sys::type_at(lock_path) == fs::file_type::regular &&
-               is_held(File(lock_path, File::Mode::read));
-    } catch (const NotFoundError&) {
-        return false;  // Its job has just removed it.
-    }
+[[noreturn]] void refuse_busy(const File& file, std::string_view reason) {
+    throw BusyError(concat("cannot write ", quote(file.path().native()), ": ", reason));
 }
 
 }  // namespace
 
-Lock& Lock::operator=(Lock&& other) noexcept {
-    if (this != &other) {
-        remove_lock_file();
-        lock_path_ = std::move(other.lock_path_);
-        lock_file_ = std::move(other.lock_file_);
+Lock::Lock(const fs::path& path, fs::path lock_path)
+    : lock_path_(std::move(lock_path)),
+      is_writable_(faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0),
+      holder_(path, is_writable_ ? File::Mode::update : File::Mode::read) {}
+
+Lock Lock::against_programs(const fs::path& path) {
+    Lock lock(path, lock_name(sys::file_behind(path)));
+    if (lock.holder_.share() == LockResult::held_by_another) {
+        refuse_busy(lock.file(), "another program has it open for writing; close it there first");
     }
-    return *this;
+    return lock;
 }
 
-File::Lock Lock::take(const File& file, fs::path lock_path) {
-    lock_path_ = std::move(lock_path);
-    const bool is_on_nfs = sys::file_system_of(file) == sys::FileSystem::nfs;
-    const File::Lock result = is_on_nfs ? take_lock_file() : file.try_lock();
-    return (is_on_nfs ? is_held(file) : is_held(lock_path_)) ? File::Lock::held_by_another : result;
+bool Lock::can_carry_mark() const {
+    return is_writable_ && sys::file_system_of(file()) != sys::FileSystem::nfs &&
+           !sys::has_local_locks(file());
 }
 
-File::Lock Lock::take_lock_file() {
-    File file(lock_path_, File::Mode::update_or_create);
-    const File::Lock result = file.try_lock();
-    // A job removes its lock file before it lets go, so one without a name was another's just now.
-    if (result == File::Lock::held_by_another || !file.has_its_name()) {
-        return File::Lock::held_by_another;
+void Lock::take(bool insist) {
+    const LockResult result = can_carry_mark() ? holder_.mark() : LockResult::unsupported;
+    const bool is_ours = result == LockResult::unsupported
+                             ? lock_file_.try_take(lock_path_, insist) && !is_marked(file())
+                             : result == LockResult::taken && !LockFile::is_taken(lock_path_);
+    if (!is_ours) {
+        refuse();
     }
-    lock_file_ = std::move(file);
-    return result;
 }
 
-void Lock::move_to_lock_file(const File& file) {
-    if (!lock_file_.is_open()) {
-        if (take_lock_file() == File::Lock::held_by_another) {
-            refuse_locked(file.path());
+void Lock::take_briefly() const {
+    const bool is_held =
+        can_carry_mark() ? holder_.mark() == LockResult::held_by_another : is_marked(file());
+    if (is_held || LockFile::is_taken(lock_path_)) {
+        refuse();
+    }
+}
+
+void Lock::leave() noexcept {
+    if (!is_reliable()) {
+        lock_file_.leave("");
+    }
+}
+
+void Lock::move_to_lock_file() {
+    if (!lock_file_.is_held()) {
+        if (!lock_file_.try_take(lock_path_)) {
+            refuse();
         }
-        file.unlock();
+        holder_.unmark();
     }
 }
 
-void Lock::remove_lock_file() noexcept {
-    if (lock_file_.is_open()) {
-        unlink(lock_path_.c_str());  // If this fails, the next job uses the file again.
-        lock_file_ = {};
+void Lock::refuse() const {
+    const std::string owner = LockFile::note_in(lock_path_).value_or("");
+    if (is_reliable() && owner.empty()) {
+        refuse_busy(file(), "another job is writing it");
+    }
+    refuse_busy(file(), concat("another job, on the host ", quote(owner.substr(0, owner.find(' '))),
+                               ", is writing it or was killed, and this file system's locks cannot "
+                               "tell which. If it has ended, run `cistern recover --force` on it"));
+}
+
+void refuse_if_open_for_writing(const File& file) {
+    if (const auto found = journal::find_superblock(file); found && found->is_open_for_writing) {
+        refuse_busy(file,
+                    "another program has it open for writing, or was killed while it had. Close it "
+                    "there or, if that program has ended, run `h5clear -s` on it");
     }
 }
 
-bool is_locked(const File& file, const fs::path& lock_path) {
-    return is_held(file) || is_held(lock_path);  // In the order in which a lock moves.
+Lock lock_idle(const fs::path& path) {
+    Lock lock = Lock::against_programs(path);
+    lock.take_briefly();
+    refuse_if_open_for_writing(lock.file());
+    return lock;
 }
 
-void refuse_locked(const fs::path& path) {
-    throw IoError(concat("cannot write ", quote(path.native()), ": another job is writing it"));
+bool is_being_written(const File& file) {
+    // In the order in which a lock moves.
+    return is_marked(file) || LockFile::is_taken(lock_name(sys::file_behind(file.path())));
 }
 
 }  // namespace cistern::series

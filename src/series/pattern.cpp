@@ -88,6 +88,10 @@ std::string Pattern::text() const {
     return prefix_ + (width_ == 0 ? "%" : "%0" + std::to_string(width_)) + 'T' + suffix_;
 }
 
+std::filesystem::path Pattern::unpadded() const {
+    return file(0, 0).replace_filename(one_file_ ? prefix_ : prefix_ + "%T" + suffix_);
+}
+
 std::filesystem::path Pattern::file(std::uint64_t id, std::size_t width) const {
     std::string name = prefix_;
     if (!one_file_) {

@@ -27,6 +27,9 @@ public:
     /// As in `sim_%06T.h5`, or the one file's name.
     [[nodiscard]] std::string text() const;
 
+    /// The same with its directory, but without a width, which two jobs may spell differently.
+    [[nodiscard]] std::filesystem::path unpadded() const;
+
     /// The file of an iteration, whose number is padded with zeros to `width` digits.
     [[nodiscard]] std::filesystem::path file(std::uint64_t id, std::size_t width) const;
 
@@ -36,6 +39,10 @@ public:
     };
     /// The iteration that a file's name stands for. A stated width must be met.
     [[nodiscard]] std::optional<Match> match(std::string_view file_name) const;
+    /// Whether a file of this name would belong to the series.
+    [[nodiscard]] bool includes(std::string_view file_name) const {
+        return one_file_ ? file_name == prefix_ : match(file_name).has_value();
+    }
 
 private:
     Pattern() = default;

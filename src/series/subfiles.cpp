@@ -114,9 +114,9 @@ Paths orphaned_subfiles(const Pattern& pattern) {
     std::vector<std::string> others;
     for (const std::string& name : sys::file_names(pattern.directory())) {
         const std::optional<Stem> stem = stem_of(name);
-        if (stem && (pattern.match(stem->target) || stem->target == example.filename())) {
+        if (stem && pattern.includes(stem->target)) {
             unclaimed[*stem].push_back(beside(name));
-        } else if (!stem && !is_temporary(name)) {
+        } else if (!stem && !is_temporary(name) && !name.ends_with(suffix::lock)) {
             others.push_back(name);
         }
     }

@@ -1,9 +1,11 @@
 #include "series/temporary.hpp"
 
 #include "core/message.hpp"
-#include "series/lock.hpp"
+#include "series/lock_file.hpp"
 #include "sys/directory.hpp"
 #include "sys/hazards.hpp"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -35,8 +37,7 @@ bool is_temporary_of(const Pattern& pattern, std::string_view name) {
         return false;
     }
     const std::string_view stem = name.substr(1, name.size() - 1 - tail_bytes);
-    const std::string first = pattern.file(0, 0).filename();
-    return pattern.match(stem) || (pattern.is_one_file() && stem == first) || stem == digest(first);
+    return pattern.includes(stem) || stem == digest(pattern.file(0, 0).filename());
 }
 
 /// The hidden name from which those of a target's temporary files and lock file are made.
@@ -51,16 +52,33 @@ bool is_abandoned(const fs::path& path) {
         // Otherwise the writer may have yet to take the lock, or hold it where only its node knows.
         const bool lock_tells = fs::exists(with_suffix(path, suffix::locked)) &&
                                 !sys::has_local_locks(file) &&
-                                file.probe_lock() != File::Lock::unsupported;
+                                sys::probe_mark(file) != sys::LockResult::unsupported;
         if (!lock_tells &&
             fs::file_time_type::clock::now() - fs::last_write_time(path) < std::chrono::hours(24)) {
             return false;
         }
-        // A writer renames or removes its files before it lets go of the lock.
-        return !is_locked(file, with_suffix(path, suffix::lock)) && fs::exists(path);
+        // In the order in which a lock moves. A writer renames or removes its files before it
+        // lets go of the lock.
+        return sys::probe_mark(file) != sys::LockResult::held_by_another &&
+               !(lock_tells && LockFile::is_taken(with_suffix(path, suffix::lock))) &&
+               fs::exists(path);
     } catch (const std::runtime_error&) {
         return false;  // It has just been published, or is another user's.
     }
+}
+
+/// Whether it is the backup of a file that has its name, or the abandoned lock file of the series
+/// or of one of its files.
+bool is_spare_name(const Pattern& pattern, const fs::path& path) {
+    const std::string name = path.filename();
+    if (const auto target = backed_up_name(name)) {
+        return pattern.includes(*target) &&
+               sys::type_at(path.parent_path() / *target) == fs::file_type::regular;
+    }
+    return name.starts_with('.') && name.ends_with(suffix::lock) &&
+           (path == lock_name(pattern.unpadded()) ||
+            pattern.includes(path.stem().native().substr(1))) &&
+           LockFile::is_abandoned(path);
 }
 
 }  // namespace
@@ -96,6 +114,34 @@ bool is_in_progress(const fs::path& target, std::string_view token) {
 
 fs::path lock_name(const fs::path& target) { return hidden_stem_of(target) += suffix::lock; }
 
+fs::path backup_name(const fs::path& target) {
+    return target.parent_path() / concat('.', target.filename().native(), suffix::backup);
+}
+
+std::optional<std::string_view> backed_up_name(std::string_view name) {
+    if (!name.starts_with('.') || !name.substr(1).ends_with(suffix::backup)) {
+        return std::nullopt;
+    }
+    return name.substr(1, name.size() - 1 - suffix::backup.size());
+}
+
+void remove_backup(const fs::path& target) {
+    const fs::path backup = backup_name(target);
+    if (unlink(backup.c_str()) != 0 && errno != ENOENT && errno != ENAMETOOLONG) {
+        sys::throw_errno("remove", backup);
+    }
+}
+
+void restore_name(const fs::path& target) {
+    const fs::path backup = backup_name(target);
+    // A link, since the job that made the backup may be about to rename its file.
+    if (sys::type_at(target) == fs::file_type::not_found &&
+        link(backup.c_str(), target.c_str()) != 0 && errno != EEXIST && errno != ENAMETOOLONG &&
+        sys::type_at(backup) != fs::file_type::not_found) {
+        sys::throw_errno("give its name back to", backup);
+    }
+}
+
 fs::path with_suffix(fs::path path, std::string_view suffix) {
     return path.replace_extension(suffix);
 }
@@ -103,12 +149,20 @@ fs::path with_suffix(fs::path path, std::string_view suffix) {
 std::vector<fs::path> abandoned_files(const Pattern& pattern) {
     std::vector<fs::path> paths;
     for (const std::string& name : sys::file_names(pattern.directory())) {
-        if (is_temporary_of(pattern, name) && is_abandoned(pattern.directory() / name)) {
-            paths.push_back(pattern.file(0, 0).replace_filename(name));
+        fs::path path = pattern.file(0, 0).replace_filename(name);
+        if (is_temporary_of(pattern, name) ? is_abandoned(path) : is_spare_name(pattern, path)) {
+            paths.push_back(std::move(path));
         }
     }
     std::ranges::sort(paths);
     return paths;
+}
+
+bool remove_leftover(const fs::path& path) {
+    if (path.extension() == suffix::lock && !is_temporary(path.filename().native())) {
+        return LockFile().try_take(path);  // Letting go removes it.
+    }
+    return sys::remove_file(path);
 }
 
 }  // namespace cistern::series

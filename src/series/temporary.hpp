@@ -15,6 +15,8 @@ inline constexpr std::string_view unlocked = ".new";
 inline constexpr std::string_view locked = ".tmp";
 /// An empty file that carries the lock in place of the one with the data.
 inline constexpr std::string_view lock = ".lck";
+/// A second name of a file while it is being replaced on NFS.
+inline constexpr std::string_view backup = ".replaced";
 }  // namespace suffix
 
 /// A name beside `target` that no other file has, with the suffix `unlocked`.
@@ -33,11 +35,24 @@ inline constexpr std::string_view lock = ".lck";
 /// The lock file of `target` itself.
 [[nodiscard]] std::filesystem::path lock_name(const std::filesystem::path& target);
 
+/// If any process on an NFS client has a file open, a rename over it takes two steps there, and a
+/// kill between them leaves no file of that name. So the old one has this name too meanwhile.
+[[nodiscard]] std::filesystem::path backup_name(const std::filesystem::path& target);
+/// The name of the target, if `name` is that of a backup.
+[[nodiscard]] std::optional<std::string_view> backed_up_name(std::string_view name);
+/// Must precede removing or renaming `target`, or it would come back.
+void remove_backup(const std::filesystem::path& target);
+/// If `target` is missing and has a backup, gives that the target's name again.
+void restore_name(const std::filesystem::path& target);
+
 [[nodiscard]] std::filesystem::path with_suffix(std::filesystem::path path,
                                                 std::string_view suffix);
 
-/// The temporary files of a series that no running job holds, sorted. Where locks cannot tell,
-/// those that have not been written for a day.
+/// The hidden files of a series that no running job needs, sorted. Where locks cannot tell, the
+/// temporary files that have not been written for a day.
 [[nodiscard]] std::vector<std::filesystem::path> abandoned_files(const Pattern& pattern);
+
+/// Returns false if it has gone, or a job has come to use it, since it was listed.
+bool remove_leftover(const std::filesystem::path& path);
 
 }  // namespace cistern::series

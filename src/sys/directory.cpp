@@ -96,6 +96,13 @@ void sync_directory(const fs::path& directory) {
     }
 }
 
+void sync_file_system(const fs::path& directory) {
+    const Directory stream(opendir(directory.c_str()));
+    if (!stream || syncfs(dirfd(stream.get())) != 0) {
+        throw_errno("sync the file system of", directory);
+    }
+}
+
 bool remove_file(const fs::path& path) {
     if (unlink(path.c_str()) == 0) {
         return true;

@@ -26,6 +26,9 @@ std::vector<std::filesystem::path> make_directories(const std::filesystem::path&
 /// Makes the names in a directory survive a loss of power, where the file system can.
 void sync_directory(const std::filesystem::path& directory);
 
+/// Syncs all files and names of the file system that holds `directory`.
+void sync_file_system(const std::filesystem::path& directory);
+
 /// Returns whether the file was there.
 bool remove_file(const std::filesystem::path& path);
 

@@ -1,6 +1,5 @@
 #include "sys/file.hpp"
 
-#include "core/limits.hpp"
 #include "core/message.hpp"
 #include "sys/hazards.hpp"
 #include "sys/uninterrupted.hpp"
@@ -14,8 +13,10 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <ctime>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 namespace cistern::sys {
@@ -47,16 +48,6 @@ struct stat status_of(const File& file) {
 Identity identity_of(const struct stat& status) {
     return {status.st_dev, status.st_ino, static_cast<std::uint64_t>(status.st_size),
             status.st_mtim.tv_sec * second_ns + status.st_mtim.tv_nsec};
-}
-
-/// One byte far past any data, so that the range locks of MPI-IO do not meet it.
-struct flock writer_mark(short type) {
-    struct flock lock {};
-    lock.l_type = type;
-    lock.l_whence = SEEK_SET;
-    lock.l_start = static_cast<off_t>(limits::dataset_bytes + limits::dataset_bytes / 2);
-    lock.l_len = 1;
-    return lock;
 }
 
 }  // namespace
@@ -118,11 +109,8 @@ File File::duplicate() const {
 Identity File::identity() const { return identity_of(status_of(*this)); }
 
 bool File::has_its_name() const {
-    try {
-        return identity_at(path_).inode == identity().inode;
-    } catch (const NotFoundError&) {
-        return false;
-    }
+    const std::optional<Identity> named = identity_if_any(path_);
+    return named && named->inode == identity().inode;
 }
 
 void File::rename(std::filesystem::path path) {
@@ -160,7 +148,25 @@ void File::stamp(const Identity& before) const noexcept {
     if (before.modified_ns % second_ns == 0 && lead >= 0 && lead < 3600) {
         times[1].tv_sec += lead + 1;
     }
-    futimens(descriptor_, times.data());
+    if (futimens(descriptor_, times.data()) == 0) {
+        return;
+    }
+    // Only the owner may choose a time. Others may set the present one, until that has moved on.
+    using namespace std::chrono_literals;
+    struct stat status {};
+    for (std::chrono::milliseconds pause = 1ms; pause < 3s; pause *= 2) {
+        const bool is_set = futimens(descriptor_, nullptr) == 0;
+        if (fstat(descriptor_, &status) == 0 &&
+            identity_of(status).modified_ns != before.modified_ns) {
+            return;
+        }
+        std::this_thread::sleep_for(is_set ? pause : 0ms);
+    }
+}
+
+void File::start_writeback(FileRange range) const noexcept {
+    sync_file_range(descriptor_, static_cast<off_t>(range.address), static_cast<off_t>(range.size),
+                    SYNC_FILE_RANGE_WRITE);
 }
 
 void File::sync() const {
@@ -179,35 +185,23 @@ void File::close() {
     }
 }
 
-File::Lock File::try_lock() const {
-    struct flock lock = writer_mark(F_WRLCK);
-    if (fcntl(descriptor_, F_OFD_SETLK, &lock) == 0) {
-        return Lock::taken;
-    }
-    return errno == EAGAIN || errno == EACCES ? Lock::held_by_another : Lock::unsupported;
-}
-
-void File::unlock() const {
-    struct flock lock = writer_mark(F_UNLCK);
-    if (fcntl(descriptor_, F_OFD_SETLK, &lock) != 0 && probe_lock() != Lock::unsupported) {
-        throw_errno("unlock", path_);
-    }
-}
-
-File::Lock File::probe_lock() const {
-    struct flock lock = writer_mark(F_RDLCK);  // On NFS, a reader's `flock` would meet any other.
-    if (fcntl(descriptor_, F_OFD_GETLK, &lock) != 0) {
-        return Lock::unsupported;
-    }
-    return lock.l_type == F_UNLCK ? Lock::taken : Lock::held_by_another;
-}
-
 Identity identity_at(const std::filesystem::path& path) {
-    struct stat status {};
-    if (stat(path.c_str(), &status) != 0) {
+    const std::optional<Identity> identity = identity_if_any(path);
+    if (!identity) {
         throw_errno("inspect", path);
     }
-    return identity_of(status);
+    return *identity;
+}
+
+std::optional<Identity> identity_if_any(const std::filesystem::path& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) == 0) {
+        return identity_of(status);
+    }
+    if (errno != ENOENT && errno != ENOTDIR) {
+        throw_errno("inspect", path);
+    }
+    return std::nullopt;
 }
 
 void throw_errno(std::string_view action, const std::filesystem::path& path) {
@@ -216,6 +210,12 @@ void throw_errno(std::string_view action, const std::filesystem::path& path) {
                                        std::generic_category().message(code));
     if (code == ENOENT) {
         throw NotFoundError(message);
+    }
+    if (code == EEXIST) {
+        throw ExistsError(message);
+    }
+    if (code == ENOSPC || code == EDQUOT) {
+        throw NoSpaceError(message);
     }
     throw IoError(message);
 }

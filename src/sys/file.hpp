@@ -4,15 +4,30 @@
 
 #include "core/file_ranges.hpp"
 
+#include <cistern/error.hpp>
+
 #include <sys/uio.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string_view>
 
 namespace cistern::sys {
+
+/// The disk is full, or the quota is used up.
+class NoSpaceError : public IoError {
+public:
+    using IoError::IoError;
+};
+
+/// A file that was to be new is there already.
+class ExistsError : public IoError {
+public:
+    using IoError::IoError;
+};
 
 /// Tells a file from one that has replaced it, or from its own earlier state.
 struct Identity {
@@ -29,7 +44,6 @@ public:
     /// With `write_through`, each write updates just its own bytes on the disk or the server. An
     /// NFS client may otherwise send the whole page, and undo what another node has put there.
     enum class Mode : std::uint8_t { read, update, write_through, update_or_create, create_new };
-    enum class Lock : std::uint8_t { taken, held_by_another, unsupported };
 
     File() = default;
     File(std::filesystem::path path, Mode mode);
@@ -68,6 +82,11 @@ public:
     /// Reserves space, so that a full disk shows before any write. Returns false if the file
     /// system cannot do that.
     bool allocate(std::uint64_t offset, std::uint64_t size) const;
+    /// Takes space past the end without making the file longer, if it is to be had. Cutting the
+    /// file gives it back.
+    void reserve_past_end(std::uint64_t size) const noexcept;
+    /// Gives the space under `range` back, if the file system can. Its bytes are then undefined.
+    void deallocate(FileRange range) const noexcept;
     void resize(std::uint64_t size) const;
     /// Makes this empty file a copy of `source`.
     void copy_from(const File& source) const;
@@ -76,17 +95,13 @@ public:
     /// Returns false, and does nothing, if something has that name.
     [[nodiscard]] bool rename_unless_taken(std::filesystem::path path);
     void sync() const;
-    /// Gives the file a time of modification other than that of `before`, if this process may.
+    /// Starts what `sync` will wait for, and returns at once.
+    void start_writeback(FileRange range) const noexcept;
+    /// Gives the file a time of modification other than that of `before`.
     /// Writes alone might not: Lustre keeps whole seconds, and Linux before 6.13 a coarse clock.
     void stamp(const Identity& before) const noexcept;
     /// Reports delayed write errors. On CephFS only a sync does that, so there it syncs.
     void close();
-
-    /// Marks the file as being written, until it is closed. Readers' `flock`s do not conflict.
-    [[nodiscard]] Lock try_lock() const;
-    void unlock() const;
-    /// Whether another holds the lock, without taking it.
-    [[nodiscard]] Lock probe_lock() const;
 
 private:
     [[nodiscard]] std::size_t read_stored(std::uint64_t offset, std::span<std::byte> bytes) const;
@@ -98,6 +113,8 @@ private:
 };
 
 [[nodiscard]] Identity identity_at(const std::filesystem::path& path);
+/// Nothing if there is no such file.
+[[nodiscard]] std::optional<Identity> identity_if_any(const std::filesystem::path& path);
 
 /// Throws the error for `errno`, as in `cannot rename "a": No space left on device`.
 [[noreturn]] void throw_errno(std::string_view action, const std::filesystem::path& path);

@@ -1,5 +1,6 @@
 /// \file
 /// The members of `File` that read, write and allocate.
+#include "core/failure.hpp"
 #include "core/limits.hpp"
 #include "core/message.hpp"
 #include "sys/file.hpp"
@@ -156,6 +157,21 @@ bool File::allocate(std::uint64_t offset, std::uint64_t size) const {
         throw_errno("allocate space for", path_);
     }
     return result == 0;
+}
+
+void File::reserve_past_end(std::uint64_t size) const noexcept {
+    Outcome ignored;
+    attempt(ignored, [&] {
+        const std::uint64_t end = identity().size;
+        check_size_limit(path_, end + size);
+        fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(end),
+                  static_cast<off_t>(size));
+    });
+}
+
+void File::deallocate(FileRange range) const noexcept {
+    fallocate(descriptor_, FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE,
+              static_cast<off_t>(range.address), static_cast<off_t>(range.size));
 }
 
 void File::resize(std::uint64_t size) const {

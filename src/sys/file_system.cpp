@@ -2,6 +2,9 @@
 
 #include "sys/mount.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace cistern::sys {
 
 FileSystem file_system_of(const File& file) {
@@ -20,6 +23,12 @@ FileSystem file_system_of(const File& file) {
         default:
             return FileSystem::unknown;
     }
+}
+
+bool may_be_shared(const File& file) {
+    constexpr std::array local{magic::btrfs, magic::ext4, magic::f2fs, magic::overlayfs,
+                               magic::tmpfs, magic::xfs,  magic::zfs};
+    return std::ranges::find(local, magic_of(file)) == local.end();
 }
 
 }  // namespace cistern::sys

@@ -18,4 +18,7 @@ enum class FileSystem : std::uint8_t {
 
 [[nodiscard]] FileSystem file_system_of(const File& file);
 
+/// False only for a file system that is known to lie in this node.
+[[nodiscard]] bool may_be_shared(const File& file);
+
 }  // namespace cistern::sys

@@ -7,14 +7,17 @@
 
 #include <cistern/error.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace cistern::transport {
 namespace {
 
 constexpr std::size_t least_mapped_bytes = 128 * KiB;
+constexpr std::uint64_t writeback_bytes = 16 * MiB;
 
 }  // namespace
 
@@ -46,6 +49,41 @@ const sys::File& LocalFile::get() {
 }
 
 void LocalFile::write(ByteSpan run, std::span<iovec> pieces) {
+    if (!will_be_synced_) {
+        write_whole(run, pieces);
+        return;
+    }
+    std::vector<iovec> slice;
+    ByteSpan part{run.start, run.start};
+    for (iovec& piece : pieces) {
+        while (piece.iov_len > 0) {
+            const std::size_t size =
+                std::min(piece.iov_len, writeback_bytes - (part.end - part.start));
+            slice.push_back({piece.iov_base, size});
+            piece = {static_cast<std::byte*>(piece.iov_base) + size, piece.iov_len - size};
+            part.end += size;
+            if (part.end == run.end || part.end - part.start == writeback_bytes) {
+                write_whole(part, slice);
+                note_dirty(part);
+                slice.clear();
+                part.start = part.end;
+            }
+        }
+    }
+}
+
+void LocalFile::note_dirty(ByteSpan run) {
+    dirty_ = dirty_bytes_ == 0
+                 ? run
+                 : ByteSpan{std::min(dirty_.start, run.start), std::max(dirty_.end, run.end)};
+    dirty_bytes_ += run.end - run.start;
+    if (dirty_bytes_ >= writeback_bytes) {
+        file_.start_writeback({dirty_.start, dirty_.end - dirty_.start});
+        dirty_bytes_ = 0;
+    }
+}
+
+void LocalFile::write_whole(ByteSpan run, std::span<iovec> pieces) {
     const bool is_mappable = run.end - run.start >= least_mapped_bytes &&
                              run.start >= mappable_.start && run.end <= mappable_.end;
     if (!is_mappable || !sys::write_mapped(get(), run.start, pieces)) {

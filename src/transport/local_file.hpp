@@ -19,8 +19,11 @@ struct ByteSpan {
 /// never touches it.
 class LocalFile {
 public:
-    LocalFile(std::filesystem::path path, bool is_on_other_node)
-        : path_(std::move(path)), is_on_other_node_(is_on_other_node) {}
+    /// If the file `will_be_synced`, its bytes start on their way to the disk as they are written.
+    LocalFile(std::filesystem::path path, bool is_on_other_node, bool will_be_synced)
+        : path_(std::move(path)),
+          is_on_other_node_(is_on_other_node),
+          will_be_synced_(will_be_synced) {}
 
     [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
     [[nodiscard]] const sys::File& get();
@@ -39,9 +42,15 @@ public:
     void close(bool sync);
 
 private:
+    void write_whole(ByteSpan run, std::span<iovec> pieces);
+    void note_dirty(ByteSpan run);
+
     std::filesystem::path path_;
     bool is_on_other_node_;  ///< Than rank 0, which has made the file.
+    bool will_be_synced_;
     sys::File file_;
+    ByteSpan dirty_;  ///< Around all that has been written since the last writeback.
+    std::uint64_t dirty_bytes_ = 0;
     ByteSpan mappable_;
     bool has_read_ = false;  ///< Since the file was opened.
 };

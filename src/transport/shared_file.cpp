@@ -32,7 +32,7 @@ SharedFile::SharedFile(const comm::Communicator& comm, const layout::NodeMap& no
       // One rank can have the file's lock to itself, and `pwrite` is the faster for that one.
       may_map_(rules.may_map && !comm.is_root()),
       space_(nodes.nodes(), rules.stripe_bytes, used_bytes),
-      local_(path, nodes.node_of(comm.rank()) != 0),
+      local_(path, nodes.node_of(comm.rank()) != 0, rules.will_be_synced),
       forwarder_(
           nodes.nodes() > 1 || nodes.most_ranks_on_a_node() > rules.writers_per_node
               ? std::make_unique<Forwarder>(comm, nodes, space_, rules.writers_per_node, local_)

@@ -68,6 +68,7 @@ struct WriteRules {
     std::uint64_t stripe_bytes = 1;
     std::size_t writers_per_node = 8;  ///< More add to a file server's load, and not to the speed.
     bool may_map = false;  ///< All ranks share a node, whose file system overwrites in place.
+    bool will_be_synced = false;
 };
 
 class SharedFile {

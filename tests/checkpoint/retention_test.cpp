@@ -44,12 +44,13 @@ BOOST_AUTO_TEST_CASE(a_file_that_does_not_open_pushes_no_good_one_out) {
     replace(5, "not HDF5");
     on_first_rank([&] { copy_file(file(1), file(6)); });
     const std::string warnings = standard_error_of([&] { commit({7}, {.keep_last = 2}); });
-    BOOST_CHECK(ids() == (Ids{2, 3, 4, 5, 6, 7}));
+    BOOST_CHECK(ids() == (Ids{1, 2, 3, 4, 5, 6, 7}));  // The damaged ones may reuse the first.
     if (rank == 0) {
-        check_mentions(warnings, {"does not count iteration 4", "is empty", "iteration 6"});
+        check_mentions(warnings, {"does not count iteration 4", "is empty", "iteration 6",
+                                  "what iteration 3 reuses is unknown"});
     }
     commit({8}, {.keep_last = 2});
-    BOOST_CHECK(ids() == (Ids{7, 8}));
+    BOOST_CHECK(ids() == (Ids{6, 7, 8}));  // That file holds something else than its name says.
 }
 
 BOOST_AUTO_TEST_CASE(every_kind_of_sound_iteration_passes_the_check) {
@@ -111,7 +112,10 @@ BOOST_AUTO_TEST_CASE(nothing_is_deleted_for_an_iteration_that_differs_from_its_c
             const comm::Communicator alone;
             const collector::Settings settings(alone, series, Access::create, {.keep_last = 1});
             check_throws<FormatError>(
-                [&] { collector::apply_retention(alone, settings, 2, committed); },
+                [&] {
+                    collector::apply_retention(alone, settings,
+                                               {2, sys::identity_at(file(2)), committed});
+                },
                 {"iteration 2", "nothing was deleted", "was set aside", cause});
         });
         BOOST_CHECK(ids() == Ids{1});

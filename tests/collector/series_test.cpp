@@ -268,10 +268,6 @@ BOOST_AUTO_TEST_CASE(an_abandoned_writer_cannot_undo_a_later_job_in_the_one_file
     write_mark(first, 1);
     first.begin(2).write("x", Ints(1000));
     ParallelDataCollector second = open();
-    if (engine_under_test() == Engine::mpio) {  // It has yet to close the file.
-        check_fails_together<IoError>([&] { write_mark(second, 3); }, {"another job"});
-        first.wait();
-    }
     write_mark(second, 3);
     first.close();
     check_mark(1);

@@ -142,8 +142,13 @@ bool try_point(const Scene& scene, const Way& way, int victim, Call call, int sp
         // If `keep_last` cannot read an iteration that stays, it warns and spares an older one.
         // One that goes is read only for its list of subfiles, and goes all the same.
         const bool is_spared = (call == Call::open || call == Call::read) && scene.id == 3;
-        BOOST_CHECK_MESSAGE(!struck || may_pass(call) || is_spared, "the failure went unnoticed");
+        // A lock file, or a journal that no longer counts, may stay until the next commit.
+        const bool is_put_off =
+            call == Call::unlink || (call == Call::resize && scene.name.ends_with(".h5"));
+        BOOST_CHECK_MESSAGE(!struck || may_pass(call) || is_spared || is_put_off,
+                            "the failure went unnoticed");
         BOOST_CHECK_EQUAL(stamp, 77);
+        BOOST_CHECK(is_spared || trial.series.iterations().size() <= 2);
     } else {
         BOOST_CHECK_MESSAGE(struck, error);
         if (call != Call::short_write || !is_mpio()) {  // Open MPI gives up after a short write.

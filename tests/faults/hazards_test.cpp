@@ -82,6 +82,84 @@ BOOST_AUTO_TEST_CASE(a_reader_notices_a_change_where_times_are_whole_seconds) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_reader_notices_a_change_by_one_who_may_not_choose_the_time) {
+    imitate(root, FileSystem::lustre);
+    disown();
+    ParallelDataCollector out(MPI_COMM_WORLD, root / "sim.h5", Access::read_write);
+    Workload().write(out, 1, 1);
+    Workload().write(out, 1, 2);
+    const Reader earlier = out.read(1);
+    Workload().write(out, 1, 3);
+    test::check_throws<ChangedError>([&] { (void)Workload::stamp_of(earlier); }, {"changed"});
+}
+
+BOOST_AUTO_TEST_CASE(a_kill_within_a_rename_on_nfs_loses_no_iteration) {
+    for (const Access access : {Access::create, Access::append}) {
+        const fs::path live = root / "live";
+        const fs::path killed = root / std::to_string(static_cast<int>(access));
+        ParallelDataCollector out(MPI_COMM_WORLD, live / "sim", access);
+        Workload().write(out, 1, 10);
+        imitate(live, FileSystem::nfs);
+        observe(live, [&](Call call) {
+            if (call == Call::rename) {
+                fs::copy(live, killed);
+            }
+        });
+        Workload().write(out, 1, 11);
+        heal();
+        BOOST_CHECK(!fs::exists(killed / "sim_1.h5"));
+        const Series series = Series::open(killed / "sim");
+        for (const fs::path& leftover : series.leftovers()) {
+            fs::remove(leftover);
+        }
+        BOOST_CHECK_EQUAL(Workload::stamp_of(series.read(series.latest().value())), 10);
+        test::barrier();
+
+        ParallelDataCollector next(MPI_COMM_WORLD, killed / "sim", access);
+        BOOST_CHECK(next.restore([](const Reader&) {}) == 1U);
+        test::check_with_h5py(killed / "sim_1.h5", "assert f['data/1'].attrs['stamp'] == 10");
+        next.remove(1);
+        BOOST_CHECK(next.iterations().empty());
+    }
+}
+
+BOOST_AUTO_TEST_CASE(by_default_a_commit_syncs_if_anything_could_be_lost) {
+    const auto syncs = [&](const char* name, Access access, std::uint64_t id,
+                           const Options& options = {}, FileSystem system = FileSystem::tmpfs) {
+        ParallelDataCollector out(MPI_COMM_WORLD, root / name, access, options);
+        int count = 0;
+        imitate(root, system);
+        observe(root, [&](Call call) { count += call == Call::sync ? 1 : 0; });
+        Workload().write(out, id, 10);
+        heal();
+        MPI_Bcast(&count, 1, MPI_INT, 0, MPI_COMM_WORLD);
+        return count > 0;
+    };
+    BOOST_CHECK(!syncs("sim", Access::create, 1));
+    BOOST_CHECK(!syncs("sim", Access::append, 2));
+    BOOST_CHECK(syncs("sim", Access::create, 2));
+    BOOST_CHECK(syncs("sim", Access::append, 2));
+    BOOST_CHECK(!syncs("sim", Access::create, 2, {.durable = false}));
+    BOOST_CHECK(syncs("sim", Access::create, 3, {.durable = true}));
+    BOOST_CHECK(syncs("sim", Access::create, 4, {}, FileSystem::lustre));
+    BOOST_CHECK(syncs("sim", Access::create, 5, {}, FileSystem::beegfs));
+    BOOST_CHECK(syncs("all.h5", Access::create, 1));
+    BOOST_CHECK(syncs("all.h5", Access::create, 2));
+    BOOST_CHECK(!syncs("all.h5", Access::create, 3, {.durable = false}));
+}
+
+BOOST_AUTO_TEST_CASE(what_stays_is_synced_before_an_iteration_is_removed) {
+    ParallelDataCollector out(MPI_COMM_WORLD, root / "sim", Access::create);
+    Workload().write(out, 1, 10);
+    Workload().write(out, 2, 20);
+    bool is_synced_in_time = test::rank() != 0;
+    observe(root / "sim_2.h5", [&](Call call) {
+        is_synced_in_time = call == Call::sync && fs::exists(root / "sim_1.h5");
+    });
+    out.remove(1);
+    BOOST_CHECK(is_synced_in_time);
+}
+
 BOOST_AUTO_TEST_CASE(a_free_lock_proves_nothing_on_beegfs) {
     // To another node, the file of a running job looks just like these.
     const std::vector names{root / ".sim_1.h5.0123456789abcdef.new",

@@ -152,10 +152,11 @@ def history(arguments):
                 assert history_stamp() == before + 1
                 break
             run(VARIANTS[0])
-            assert history_stamp() == before + 1, (call, number)
+            # The commit comes just before its journal is cut off.
+            assert history_stamp() == before + (2 if call == "ftruncate" else 1), (call, number)
             killed += 1
     assert killed >= 3
-    print(f"{killed} kills within a commit, each of which was undone")
+    print(f"{killed} kills within a commit, none of which tore it")
 
 
 def require_strace():
@@ -186,7 +187,7 @@ def check_order(calls, iteration):
 
     (rename,) = named("rename", f"sim_{iteration}.h5")
     (deletion,) = named("unlink", f"sim_{iteration - 2}.h5")
-    temporary = rename.paths[-2]
+    (temporary,) = (name for name in rename.paths if name.startswith("."))
     written = max(call.end for call in named("pwrite", temporary))
     assert synced(temporary, written, rename.start), "the data is not synced before the rename"
     assert synced(OUT.name, rename.end, deletion.start), "the name is not synced before deleting"

@@ -5,6 +5,9 @@
 #include "faults/one_file.hpp"
 #include "faults/shim.hpp"
 #include "faults/unprivileged.hpp"
+#include "series/draft.hpp"
+#include "series/temporary.hpp"
+#include "sys/process.hpp"
 
 #include <cistern/repack.hpp>
 
@@ -79,6 +82,7 @@ struct OneFile {
     }
 
     /// Readers find an allowed state without writing, and recovery leaves just that one for h5py.
+    /// Before recovery h5py finds it too, or refuses the file.
     void judge(const std::string& bytes, const std::vector<Contents>& allowed) {
         const fs::path copy = store(bytes);
         BOOST_TEST_INFO_SCOPE(copy);
@@ -88,6 +92,9 @@ struct OneFile {
         recoveries += Series::open(copy).recover() ? 1 : 0;
         BOOST_CHECK(!Series::open(copy).recover());
         expect(copy, found);
+        const fs::path unrecovered = fs::path(copy).replace_extension(".killed");
+        std::ofstream(unrecovered, std::ios::binary) << bytes;
+        expect(unrecovered, found);
     }
 
     /// With `retires`, `work` is two commits: one adds iterations, and the other removes some.
@@ -130,7 +137,7 @@ struct OneFile {
             judge(disk, allowed);
             synced = next == Call::sync ? cached : synced;
         }
-        BOOST_CHECK_MESSAGE(synced == moments.back().bytes, "the commit is not synced");
+        judge(synced, {allowed[1]});  // The commit is on disk.
     }
 
     /// Collective. Leaves the file as a job does that is killed just before its commit is final.
@@ -141,7 +148,7 @@ struct OneFile {
         if (test::rank() == 0) {
             std::ranges::reverse(moments);
             std::ofstream(file, std::ios::binary)
-                << std::ranges::find(moments, Call::resize, &Moment::next)->bytes;
+                << std::ranges::find(moments, Call::write, &Moment::next)->bytes;
         }
         test::barrier();
     }
@@ -282,10 +289,47 @@ BOOST_AUTO_TEST_SUITE_END()
 
 BOOST_FIXTURE_TEST_SUITE(stale, Interrupted)
 
-BOOST_AUTO_TEST_CASE(a_journal_does_not_undo_what_h5py_has_written_since) {
-    run_python(file, "with h5py.File(path, 'r+') as f: f['data/2/flat'][0, 0] = 7");
-    BOOST_CHECK(!Series::open(file).recover());
-    BOOST_CHECK_EQUAL(Series::open(file).read(2).read<std::uint64_t>("flat")[0], 7U);
+BOOST_AUTO_TEST_CASE(no_stock_tool_opens_a_file_that_needs_its_journal) {
+    const std::string before = bytes_of(file);
+    run_python(file, R"(
+import subprocess
+for command in (['h5dump', '-H'], ['h5clear', '-s'], ['ncdump', '-h']):
+    assert subprocess.run([*command, path], capture_output=True).returncode != 0, command)");
+    BOOST_CHECK(bytes_of(file) == before);
+}
+
+BOOST_AUTO_TEST_CASE(a_barred_file_without_its_journal_is_damaged) {
+    const std::string bytes = bytes_of(file);
+    const fs::path cut = store(bytes.substr(0, bytes.size() - 1));
+    test::check_throws<FormatError>([&] { (void)contents_of(cut); });
+}
+
+/// There a job on another node cannot be told from one that was killed.
+BOOST_AUTO_TEST_CASE(where_locks_are_local_a_journal_is_undone_only_if_its_job_has_ended) {
+    const std::string bytes = bytes_of(file);
+    const auto with_owner = [&](const std::string& owner) {
+        const fs::path copy = store(bytes);
+        if (!owner.empty()) {
+            std::ofstream(series::lock_name(copy)) << owner;
+        }
+        return copy;
+    };
+    std::string ended = sys::describe_this_process();
+    ended.replace(ended.find(' ') + 1, std::to_string(getpid()).size(), "2147483647");
+    imitate(file.parent_path(), FileSystem::beegfs);
+    for (const std::string& owner :
+         {std::string(), "node7" + ended.substr(ended.find(' ')), sys::describe_this_process()}) {
+        const fs::path copy = with_owner(owner);
+        test::check_throws<IoError>([&] { Series::open(copy).recover(); }, {"recover --force"});
+        test::check_throws<IoError>(
+            [&] { (void)ParallelDataCollector(MPI_COMM_SELF, copy, Access::append).begin(3); },
+            {"recover --force"});
+        BOOST_CHECK(bytes_of(copy) == bytes);
+        BOOST_CHECK(series::recover(copy, true));
+        BOOST_CHECK(contents_of(copy) == committed && !fs::exists(series::lock_name(copy)));
+    }
+    BOOST_CHECK(Series::open(with_owner(ended)).recover());
+    heal();
 }
 
 BOOST_AUTO_TEST_CASE(a_journal_stays_with_its_file_when_another_takes_the_name) {
@@ -304,7 +348,9 @@ BOOST_AUTO_TEST_CASE(a_commit_fails_if_h5py_has_written_the_file_meanwhile) {
     Writer step = out.begin(3);
     step.write("x", noise(100, 1));
     step.flush();
-    run_python(file, "with h5py.File(path, 'r+') as f: f['data/5/x'] = np.array([9], 'u8')");
+    run_python(
+        file,
+        "with h5py.File(path, 'r+', locking=False) as f: f['data/5/x'] = np.array([9], 'u8')");
     test::check_fails_together<IoError>([&] { step.commit(); }, {"changed it meanwhile"});
     committed["5/x"] = 10;
     expect(file, committed);

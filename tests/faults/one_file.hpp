@@ -68,6 +68,11 @@ for note in notes:
             values = item[...].ravel()
             weights = 2 * np.arange(values.size, dtype='u8') + 1
             found[path] = str((values.size + int((weights * values).sum())) % 2**64)
+    if note.suffixes[0] == '.killed':  # Opening it for writing must do no harm either.
+        try:
+            h5py.File(note.with_suffix(''), 'r+').close()
+        except OSError:
+            continue
     with h5py.File(note.with_suffix(''), 'r') as file:
         file['data'].visititems(add)
     assert found == dict(line.split() for line in note.read_text().splitlines()), note

@@ -38,6 +38,7 @@ std::atomic<State> state;
 std::atomic<FileSystem> imitated;
 std::atomic<int> calls_to_spare;
 std::atomic<bool> has_struck;
+std::atomic<bool> is_stranger;
 std::atomic<const void*> watched_mapping;
 
 void start(State fault, const std::string& directory) {
@@ -150,7 +151,10 @@ void imitate(const std::string& directory, FileSystem file_system) {
     imitated = file_system;
 }
 
+void disown() { is_stranger = true; }
+
 bool heal() {
+    is_stranger = false;
     state = State::healthy;
     imitated = FileSystem::real;
     return has_struck.exchange(false);
@@ -258,6 +262,14 @@ int stat(const char* path, struct stat* facts) noexcept {
 /// Only a loss of power could tell this from a real sync, and it is far quicker.
 int fsync(int file) { return fails(Call::sync, file) ? -1 : 0; }
 
+int futimens(int file, const timespec* times) noexcept {
+    if (faults::is_stranger && times != nullptr && faults::is_watched(file)) {
+        errno = EPERM;
+        return -1;
+    }
+    return real(futimens, "futimens")(file, times);
+}
+
 /// As on Linux, the descriptor is gone even if the call fails.
 int close(int file) {
     const bool failed = fails(Call::close, file);
@@ -266,6 +278,10 @@ int close(int file) {
 }
 
 int rename(const char* from, const char* to) noexcept {
+    if (faults::imitated == faults::FileSystem::nfs && faults::state == faults::State::observed &&
+        faults::is_watched(to) && real(unlink, "unlink")(to) == 0) {
+        (*faults::observing_function)(Call::rename);
+    }
     return fails(Call::rename, from) ? -1 : real(rename, "rename")(from, to);
 }
 

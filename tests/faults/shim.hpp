@@ -37,6 +37,7 @@ void fill_disk(const std::string& directory, std::uint64_t limit_bytes);
 
 /// From now on, `observer` runs before each call that changes or syncs a file below `directory`,
 /// and long writes come in several calls. So it sees the files as a kill at any moment leaves them.
+/// On NFS it also runs within a rename, once the old file has lost its name.
 void observe(const std::string& directory, std::function<void(Call)> observer);
 
 /// As `statfs` numbers them.
@@ -46,10 +47,14 @@ enum class FileSystem : std::uint32_t {
     cephfs = 0x00c36400,
     lustre = 0x0bd00bd0,  ///< Its times are whole seconds.
     nfs = 0x6969,
+    tmpfs = 0x01021994,
 };
 
 /// From now on, `directory` seems to be on another file system. One of the above may be added.
 void imitate(const std::string& directory, FileSystem file_system);
+
+/// From now on, the files there seem to be another user's, so their times cannot be chosen.
+void disown();
 
 /// Ends any of these, and returns whether a call was struck.
 bool heal();

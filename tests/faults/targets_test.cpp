@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(a_change_does_not_undo_one_that_h5py_has_made_meanwhile) {
     write(Access::create, "a");
     ParallelDataCollector out(MPI_COMM_WORLD, name, Access::append);
     Writer step = out.begin(1);
-    run_python(file, "with h5py.File(path, 'r+') as f: f['data/1/b'] = [1]");
+    run_python(file, "with h5py.File(path, 'r+', locking=False) as f: f['data/1/b'] = [1]");
     test::check_fails_together<IoError>([&] { step.commit(); }, {"changed it meanwhile"});
     BOOST_CHECK(datasets() == Names({"a", "b"}));
 }

@@ -2,8 +2,8 @@
 /// Linking to earlier iterations, and what keeps the originals as they are.
 
 #include "links/fixture.hpp"
+#include "series/removal.hpp"
 
-#include <cistern/detail/inspect.hpp>
 #include <cistern/repack.hpp>
 #include <cistern/unstructured.hpp>
 
@@ -201,8 +201,9 @@ BOOST_AUTO_TEST_CASE(retention_spares_an_original_while_it_is_needed) {
             BOOST_CHECK(id != 5 || out.iterations() == (Ids{0, 4, 5}));
         }
         BOOST_CHECK(out.iterations() == (Ids{5, 6, 7}));
-        BOOST_CHECK(detail::removable_iterations(series, {5, 6}) == Ids{6});
-        BOOST_CHECK(detail::removable_iterations(series, {5, 6, 7}) == (Ids{6, 7, 5}));
+        BOOST_CHECK(cistern::series::removable(cistern::series::Catalog(series), {5, 6}) == Ids{6});
+        BOOST_CHECK(cistern::series::removable(cistern::series::Catalog(series), {5, 6, 7}) ==
+                    (Ids{6, 7, 5}));
         barrier();
         out.remove_after(4);
         BOOST_CHECK(out.iterations().empty());

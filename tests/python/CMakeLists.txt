@@ -13,6 +13,12 @@ cistern_add_run(python.writing RANKS 1 3 ENVIRONMENT ${environment}
   COMMAND ${pytest} "${here}/test_arrays.py" "${here}/test_writing.py" "${here}/test_errors.py"
           "${here}/test_meshes.py")
 
+if(TARGET cistern-program)
+  set(program "CISTERN_TEST_PROGRAM=$<TARGET_FILE:cistern-program>")
+endif()
+cistern_add_run(python.neighbours RANKS 1 ENVIRONMENT ${environment} ${program}
+  COMMAND ${pytest} "${here}/test_neighbours.py")
+
 if(TARGET example-c-checkpoint)
   list(APPEND environment "CISTERN_TEST_C_CHECKPOINT=$<TARGET_FILE:example-c-checkpoint>")
 endif()

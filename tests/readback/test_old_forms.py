@@ -7,6 +7,7 @@ import shutil
 import h5py
 import numpy as np
 import pytest
+from mpi4py import MPI
 
 import cistern
 from cistern import mesh
@@ -41,3 +42,43 @@ def test_a_header_with_limits_for_attributes_and_chunks_under_a_mask(tmp_path):
     with h5py.File(path) as file:
         assert sorted(file["data/0"].attrs) == sorted([*names, "added"])
         assert np.array_equal(file["data/0/noise"], noise)
+
+
+def values_in(path, number):
+    """Each dataset of an iteration, as h5py reads it."""
+    def walk(group, prefix):
+        for name, item in group.items():
+            if isinstance(item, h5py.Group):
+                yield from walk(item, f"{prefix}{name}/")
+            elif not item.attrs.get("NAME", b"").startswith(b"This is a netCDF dimension"):
+                yield prefix + name, item[()]
+    with h5py.File(path, locking=False) as file:
+        return dict(walk(file[f"data/{number}"], ""))
+
+
+def assert_same(found, expected):
+    assert sorted(found) == sorted(expected)
+    for name, values in expected.items():
+        assert np.array_equal(found[name], values), name
+
+
+@pytest.mark.parametrize("name", ["checked", "parts", "meshes", "single.h5", "killed.h5"])
+def test_a_released_series_is_restored_and_continued(tmp_path, name):
+    for path in RELEASED.iterdir():
+        shutil.copyfile(path, tmp_path / path.name)
+    released = cistern.Series(RELEASED / name)
+    last = released.latest()
+    expected = ({"u": np.arange(1000)} if name == "killed.h5"
+                else values_in(released.file(last), last))
+    found = {}
+    with cistern.Collector(MPI.COMM_SELF, tmp_path / name, "create", keep_last=1) as out:
+        assert last == out.restore(
+            lambda file: found.update({path: file[path][()] for path in file.datasets()}))
+        assert_same(found, expected)
+        with out.begin(last + 1) as step:
+            step.write("added", [1, 2])
+            for path in expected:
+                step.reuse(path, last)
+        assert out.iterations()[-2:] == [last, last + 1]
+    continued = cistern.Series(tmp_path / name)
+    assert_same(values_in(continued.file(last + 1), last + 1), {**expected, "added": [1, 2]})

@@ -3,8 +3,8 @@
 
 #include "h5/file.hpp"
 #include "h5/header.hpp"
-#include "series/catalog.hpp"
 #include "series/draft.hpp"
+#include "series/removal.hpp"
 #include "support/support.hpp"
 
 #include <cistern/error.hpp>
@@ -30,6 +30,22 @@ struct Directory {
         for (const std::string& name : names) {
             std::ofstream(root / name) << "old";
         }
+    }
+
+    /// Files that hold the iteration whose number is in their name.
+    void add_iterations(const Names& names) const {
+        for (const std::string& name : names) {
+            add_to(root / name, std::stoull(name.substr(name.find('_') + 1)));
+        }
+    }
+
+    static void add_to(const fs::path& path, std::uint64_t id) {
+        const h5::File file(fs::exists(path)
+                                ? H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)
+                                : H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT));
+        h5::write_header(file, id, 1, false);
+        const h5::Group group(H5Gcreate2(file, h5::iteration_path(id).c_str(), H5P_DEFAULT,
+                                         H5P_DEFAULT, H5P_DEFAULT));
     }
 
     [[nodiscard]] Names names() const {
@@ -92,47 +108,41 @@ BOOST_AUTO_TEST_CASE(only_the_series_own_files_match) {
 BOOST_FIXTURE_TEST_CASE(padding_is_inferred_from_the_files, Directory) {
     const Catalog catalog(root / "sim");
     BOOST_CHECK_EQUAL(catalog.file(42), root / "sim_42.h5");
-    touch({"sim_00000.h5", "sim_08000.h5", "sim_99000.h5", "sim_100000.h5"});
+    add_iterations({"sim_00000.h5", "sim_08000.h5", "sim_99000.h5", "sim_100000.h5"});
     fs::create_directory(root / "sim_5.h5");
     BOOST_CHECK_EQUAL(catalog.file(42), root / "sim_00042.h5");
     BOOST_CHECK(catalog.iterations() == Ids({0, 8000, 99000, 100000}));
 
-    touch({"sim_7.h5", "sim_007.h5", "sim_008.h5"});
+    add_iterations({"sim_7.h5", "sim_007.h5", "sim_008.h5"});
     BOOST_CHECK(catalog.iterations() == Ids({0, 7, 8, 8000, 99000, 100000}));
     for (const std::uint64_t id : catalog.iterations()) {
         BOOST_CHECK(fs::exists(catalog.file(id)));
-        catalog.remove(id);
+        remove_one(catalog, id);
     }
     BOOST_CHECK(names() == Names{"sim_5.h5"});
 }
 
 BOOST_FIXTURE_TEST_CASE(only_iterations_of_the_series_are_removed, Directory) {
-    touch({"sim_1.h5", "sim_2.h5", "sim_3.h5", "sim_10.h5", "sim_20.h5", "other_1.h5"});
+    add_iterations({"sim_1.h5", "sim_2.h5", "sim_3.h5", "sim_10.h5", "sim_20.h5", "other_1.h5"});
     const Catalog catalog(root / "sim");
-    BOOST_CHECK(catalog.remove_all({0, 1}));
+    BOOST_CHECK(series::remove(catalog, {.ids = {0, 1}}) == Ids{1});
     BOOST_CHECK(catalog.iterations() == Ids({2, 3, 10, 20}));
-    catalog.remove_after(3);
+    remove_after(catalog, 3);
     BOOST_CHECK(names() == Names({"sim_2.h5", "sim_3.h5", "other_1.h5"}));
-    check_throws<NotFoundError>([&] { catalog.remove(1); }, {"iteration 1", "sim_%T.h5"});
+    check_throws<NotFoundError>([&] { remove_one(catalog, 1); }, {"iteration 1", "sim_%T.h5"});
     BOOST_CHECK(Catalog(root / "missing/sim").iterations().empty());
 }
 
 BOOST_FIXTURE_TEST_CASE(iterations_are_removed_from_one_file, Directory) {
     const Catalog catalog(root / "sim.h5");
     BOOST_CHECK(catalog.iterations().empty());
-    {
-        const h5::File file(
-            H5Fcreate(catalog.file(0).c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT));
-        for (const std::uint64_t id : Ids{1, 2, 3, 4, 5}) {
-            h5::write_header(file, id, 1, false);
-            const h5::Group group(H5Gcreate2(file, h5::iteration_path(id).c_str(), H5P_DEFAULT,
-                                             H5P_DEFAULT, H5P_DEFAULT));
-        }
+    for (const std::uint64_t id : Ids{1, 2, 3, 4, 5}) {
+        add_to(catalog.file(0), id);
     }
-    catalog.remove(3);
-    catalog.remove_after(4);
-    BOOST_CHECK(catalog.remove_all({1}));
-    check_throws<NotFoundError>([&] { catalog.remove(3); }, {"iteration 3"});
+    remove_one(catalog, 3);
+    remove_after(catalog, 4);
+    BOOST_CHECK(series::remove(catalog, {.ids = {1}}) == Ids{1});
+    check_throws<NotFoundError>([&] { remove_one(catalog, 3); }, {"iteration 3"});
     BOOST_CHECK(catalog.iterations() == Ids({2, 4}));
     test::check_with_h5py(
         catalog.file(0),
@@ -159,13 +169,12 @@ BOOST_FIXTURE_TEST_CASE(a_draft_replaces_its_target_only_when_published, Directo
 
     fs::permissions(target, fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_read);
     const fs::perms permissions = fs::status(target).permissions();
-    Draft draft(target, Start::empty);
-    draft = Draft(target, Start::copy);
+    Draft draft(target, Start::copy);
     put(draft, "a");
     BOOST_CHECK_EQUAL(names().size(), 2U);
     BOOST_CHECK_NE(draft.path().extension(), ".h5");
     BOOST_CHECK_EQUAL(text_of(target), "old");
-    draft.publish(true);
+    draft.publish();
     draft.discard();
     BOOST_CHECK(names() == Names{"sim_1.h5"});
     BOOST_CHECK_EQUAL(text_of(target), "ald");
@@ -173,7 +182,7 @@ BOOST_FIXTURE_TEST_CASE(a_draft_replaces_its_target_only_when_published, Directo
 }
 
 BOOST_FIXTURE_TEST_CASE(a_draft_creates_directories_or_says_why_not, Directory) {
-    Draft(root / "a/b/sim_1.h5", Start::empty).publish(true);
+    Draft(root / "a/b/sim_1.h5", Start::empty).publish();
     BOOST_CHECK(fs::is_regular_file(root / "a/b/sim_1.h5"));
     check_throws<IoError>([&] { Draft(root / "a", Start::empty); }, {"is a directory"});
     check_throws<IoError>([&] { Draft(root / "a/b/sim_1.h5/c/d", Start::empty); },
@@ -187,7 +196,7 @@ BOOST_FIXTURE_TEST_CASE(only_one_job_writes_a_file_in_place, Directory) {
     touch({"sim.h5"});
     Draft first(root / "sim.h5", Start::in_place);
     check_throws<IoError>([&] { Draft(root / "sim.h5", Start::in_place); }, {"another job"});
-    first.publish(false);
+    first.publish();
     put(Draft(root / "sim.h5", Start::in_place), "new");
     BOOST_CHECK_EQUAL(text_of(root / "sim.h5"), "new");
 }

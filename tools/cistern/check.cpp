@@ -126,8 +126,9 @@ CheckReport check_all(const std::vector<Snapshot>& snapshots, bool whole_files) 
     return Checker().check(snapshots, whole_files);
 }
 
-std::string verify(const Snapshot& snapshot) {
-    const CheckReport report = check_all({snapshot}, false);
+namespace {
+
+std::string first_finding(const CheckReport& report) {
     const auto& findings = report.damaged.empty() ? report.unreadable : report.damaged;
     if (findings.empty()) {
         return {};
@@ -137,6 +138,27 @@ std::string verify(const Snapshot& snapshot) {
     const bool names_file = first.message.find(first.file.filename()) != std::string::npos;
     return names_file ? first.message
                       : first.file.string() + ": " + first.object + ": " + first.message;
+}
+
+}  // namespace
+
+std::string verify(const Snapshot& snapshot) { return first_finding(check_all({snapshot}, false)); }
+
+std::string damage_of(const Snapshot& snapshot, bool reads_all) {
+    try {
+        static_cast<void>(open_as_named(snapshot));
+        detail::check_subfiles_exist(snapshot.file);
+    } catch (const Error& error) {
+        if (error.code() != ErrorCode::format) {
+            throw;
+        }
+        return error.what();
+    }
+    const CheckReport report = reads_all ? check_all({snapshot}, false) : CheckReport();
+    if (report.damaged.empty() && !report.unreadable.empty()) {
+        throw Error(first_finding(report));
+    }
+    return first_finding(report);
 }
 
 Status run(const Check& command) {

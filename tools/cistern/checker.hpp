@@ -15,4 +15,8 @@ namespace cistern::program {
 /// Why the snapshot cannot be read from end to end; empty if it can.
 [[nodiscard]] std::string verify(const Snapshot& snapshot);
 
+/// The damage that opening the snapshot or, with `reads_all`, reading it shows; empty if there is
+/// none. \throws any other error, which says nothing about the file.
+[[nodiscard]] std::string damage_of(const Snapshot& snapshot, bool reads_all);
+
 }  // namespace cistern::program

@@ -91,12 +91,14 @@ struct Prune {
     std::string path;
     std::optional<std::uint64_t> keep;
     std::optional<std::uint64_t> every;
+    std::optional<std::uint64_t> follow;
     bool dry_run = false;
     bool json = false;
 };
 
 struct Recover {
     std::vector<std::string> paths;
+    bool force = false;
 };
 
 struct Tune {

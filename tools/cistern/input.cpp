@@ -195,7 +195,16 @@ std::vector<Snapshot> Run::snapshots() const {
     if (all.empty() && !is_file_) {
         throw NotFoundError(in_quotes(name_.string()) + " has no committed iteration");
     }
+    if (all.size() > 1) {
+        warn_of_two_runs();
+    }
     return all.empty() ? std::vector<Snapshot>{{name_}} : all;
+}
+
+void Run::warn_of_two_runs() const {
+    if (series_) {
+        detail::warn_of_two_runs(name_);
+    }
 }
 
 Snapshot Run::select(Iteration iteration) const {

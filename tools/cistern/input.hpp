@@ -45,7 +45,9 @@ public:
 
     [[nodiscard]] std::vector<std::uint64_t> iterations() const;
 
-    /// All of them, in order; at least one.
+    void warn_of_two_runs() const;
+
+    /// All of them, in order; at least one. Warns if they are of two runs.
     [[nodiscard]] std::vector<Snapshot> snapshots() const;
     /// One of the `iterations`.
     [[nodiscard]] Snapshot at(std::uint64_t id) const { return {series_->file(id), id, series_}; }

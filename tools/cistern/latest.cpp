@@ -2,6 +2,7 @@
 /// `cistern latest`.
 #include "checker.hpp"
 #include "commands.hpp"
+#include "series/runs.hpp"
 #include "terminal.hpp"
 
 #include <iostream>
@@ -18,7 +19,12 @@ std::optional<StoredFile> find_latest(const Latest& command) {
     if (run.iterations().empty()) {
         return std::nullopt;
     }
-    const Snapshot newest = run.newest(command.verified ? verify : failure_to_open);
+    const Snapshot newest =
+        run.newest([&](const Snapshot& each) { return damage_of(each, command.verified); });
+    const series::Catalog catalog(run.name());
+    if (const auto conflict = series::Runs(catalog).conflict(*newest.iteration)) {
+        throw UsageError(*conflict);
+    }
     std::optional<StoredFile> file = StoredFile::at(newest.file, newest.iteration);
     if (file) {
         file->bytes += subfile_bytes(newest.file);

@@ -28,6 +28,9 @@ void add_if_present(std::vector<StoredFile>& files, const Snapshot& snapshot, bo
 SeriesListing list_runs(const Found& found, bool open) {
     SeriesListing listing;
     for (const Run& run : found.runs) {
+        if (open) {
+            run.warn_of_two_runs();
+        }
         if (run.is_file()) {
             add_if_present(listing.files, {run.name()}, open);
             continue;
@@ -83,6 +86,9 @@ Status run(const Ls& command) {
     }
     const Snapshot snapshot = command.iteration ? find_run(command.path).select(command.iteration)
                                                 : Snapshot{command.path};
+    if (!command.iteration) {
+        Run::of_file(command.path).warn_of_two_runs();
+    }
     Remarks remarks;
     print(list_contents(snapshot, !command.no_attributes, remarks), command.json);
     return remarks.print();

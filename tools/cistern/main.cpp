@@ -150,12 +150,19 @@ void declare(CLI::App& app, Prune& command) {
     CLI::Option* const keep = add_number(app, "-k,--keep", command.keep,
                                          "Remove all but the newest N sound iterations", 1);
     add_number(app, "--every", command.every, "Also keep the multiples of N", 1)->needs(keep);
+    add_number(app, "--follow", command.follow,
+               "Make iteration N the one to restart from: remove those above it, and those that "
+               "were written below it later",
+               0)
+        ->excludes(keep);
     app.add_flag("-n,--dry-run", command.dry_run, "Only say what would be removed");
     add_json(app, command.json);
 }
 
 void declare(CLI::App& app, Recover& command) {
     app.add_option("paths", command.paths, path_help)->required();
+    app.add_flag("--force", command.force,
+                 "Also where locks cannot tell whether the job has ended; make sure that it has");
 }
 
 void declare(CLI::App& app, Tune& command) {

@@ -2,10 +2,16 @@
 /// `cistern prune`.
 #include "checker.hpp"
 #include "commands.hpp"
+#include "series/contents.hpp"
+#include "series/removal.hpp"
+#include "series/runs.hpp"
+#include "series/temporary.hpp"
 #include "terminal.hpp"
 
 #include <cistern/error.hpp>
 
+#include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace cistern::program {
@@ -14,6 +20,7 @@ namespace {
 struct Plan {
     std::vector<std::uint64_t> removable;  ///< Ascending.
     std::vector<std::string> faults;       ///< Of the iterations that were to be kept.
+    series::Versions kept;                 ///< Those that have been found sound.
 };
 
 /// Why an iteration cannot be relied on; empty if it can.
@@ -41,37 +48,71 @@ Plan make_plan(const std::vector<std::uint64_t>& ids, const Prune& command, cons
     return plan;
 }
 
+/// Reads an iteration, and notes its version if it is sound. Otherwise returns why it is not.
+std::string verify_kept(const Run& run, std::uint64_t id, series::Versions& kept) {
+    const std::optional<sys::Identity> version = sys::identity_if_any(run.at(id).file);
+    std::string fault = verify(run.at(id));
+    if (fault.empty()) {
+        kept.emplace(id, version);
+    }
+    return fault;
+}
+
 /// Reads the iterations that stay, unless none would go in any case.
-Plan verified_plan(const Run& run, const Prune& command) {
+Plan plan_to_keep(const Run& run, const series::Catalog& catalog, const Prune& command) {
     const std::vector<std::uint64_t> ids = run.iterations();
     if (make_plan(ids, command, [](std::uint64_t) { return std::string(); }).removable.empty()) {
         return {};
     }
-    Plan plan = make_plan(ids, command, [&](std::uint64_t id) { return verify(run.at(id)); });
+    run.warn_of_two_runs();
+    series::Versions kept;
+    Plan plan =
+        make_plan(ids, command, [&](std::uint64_t id) { return verify_kept(run, id, kept); });
     if (plan.removable.empty()) {
         std::for_each(plan.faults.begin(), plan.faults.end() - 1, warn);
         throw FormatError("nothing removed, as " + plan.faults.back());
     }
+    return {series::removable(catalog, plan.removable), plan.faults, kept};
+}
+
+Plan plan_to_follow(const Run& run, const series::Catalog& catalog, std::uint64_t id) {
+    Plan plan;
+    if (const std::string fault = verify_kept(run, *run.select(id).iteration, plan.kept);
+        !fault.empty()) {
+        throw FormatError("nothing removed, as iteration " + std::to_string(id) +
+                          " is not sound: " + fault);
+    }
+    plan.removable = series::Runs(catalog).written_below(id);
+    std::ranges::copy_if(run.iterations(), std::back_inserter(plan.removable),
+                         [&](std::uint64_t other) { return other > id; });
+    std::ranges::reverse(plan.removable);  // Users go before their originals.
     return plan;
 }
 
 /// Returns those that have gone, or would go.
-std::vector<StoredFile> remove_iterations(const Run& run, const std::vector<std::uint64_t>& ids,
-                                          bool dry_run, Remarks& remarks) {
-    std::vector<StoredFile> removed;
-    if (run.is_file() && !dry_run) {
-        detail::remove_iterations(run.name(), ids);
-    }
-    Progress progress("Removing");
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-        progress.begin_step(i, ids.size());
-        std::optional<StoredFile> file = StoredFile::at(run.at(ids[i]).file, ids[i]);
-        const std::uint64_t more_bytes = file && !run.is_file() ? subfile_bytes(file->file) : 0;
-        const auto remove = [&] { run.series()->remove(ids[i]); };
-        if (file && (dry_run || run.is_file() || remarks.attempt(file->file, remove))) {
+std::vector<StoredFile> remove_iterations(const Run& run, const series::Catalog& catalog,
+                                          const Plan& plan, bool dry_run, Remarks& remarks) {
+    std::map<std::uint64_t, StoredFile> files;
+    for (const std::uint64_t id : plan.removable) {
+        std::optional<StoredFile> file = StoredFile::at(run.at(id).file, id);
+        const auto check_contents = [&] { series::refuse_foreign("remove", file->file, id); };
+        if (file && (run.is_file() || !dry_run || remarks.attempt(file->file, check_contents))) {
             // HDF5 does not shrink a file.
-            file->bytes = run.is_file() ? 0 : file->bytes + more_bytes;
-            removed.push_back(*file);
+            file->bytes = run.is_file() ? 0 : file->bytes + subfile_bytes(file->file);
+            files.emplace(id, *file);
+        }
+    }
+    const auto report = [&](std::uint64_t id, const Error& error) {
+        remarks.lose(run.at(id).file, error.what());
+    };
+    const std::vector<std::uint64_t> gone =
+        dry_run ? plan.removable
+                : series::remove(catalog,
+                                 {.ids = plan.removable, .kept = plan.kept, .on_refusal = report});
+    std::vector<StoredFile> removed;
+    for (const std::uint64_t id : gone) {
+        if (const auto file = files.find(id); file != files.end()) {
+            removed.push_back(file->second);
         }
     }
     return removed;
@@ -84,22 +125,23 @@ Status run(const Prune& command) {
     PruneReport report{command.dry_run, {}, {}};
     Remarks failures;
     Plan plan;
-    if (command.keep && !found.runs.empty()) {
+    if (command.follow || (command.keep && !found.runs.empty())) {
         const Run input = find_run(command.path);
-        plan = verified_plan(input, command);
-        std::ranges::for_each(plan.faults, warn);
-        report.iterations =
-            remove_iterations(input, detail::removable_iterations(input.name(), plan.removable),
-                              command.dry_run, failures);
+        if (input.series()) {
+            const series::Catalog catalog(input.name());
+            plan = command.follow ? plan_to_follow(input, catalog, *command.follow)
+                                  : plan_to_keep(input, catalog, command);
+            std::ranges::for_each(plan.faults, warn);
+            report.iterations = remove_iterations(input, catalog, plan, command.dry_run, failures);
+        }
     }
     for (const std::filesystem::path& leftover : found.leftovers) {
-        const std::optional<StoredFile> file = StoredFile::at(leftover);
-        std::error_code error;
-        if (file && (command.dry_run || std::filesystem::remove(leftover, error))) {
-            report.leftovers.push_back(*file);
-        } else if (error) {
-            failures.lose(leftover, "cannot remove it: " + error.message());
-        }
+        failures.attempt(leftover, [&] {
+            const std::optional<StoredFile> file = StoredFile::at(leftover);
+            if (file && (command.dry_run || series::remove_leftover(leftover))) {
+                report.leftovers.push_back(*file);
+            }
+        });
     }
     print(report, command.json);
     if (failures.print() != Status::success) {

@@ -2,6 +2,7 @@
 /// `cistern recover`.
 #include "commands.hpp"
 #include "input.hpp"
+#include "series/catalog.hpp"
 #include "terminal.hpp"
 
 #include <cistern/error.hpp>
@@ -20,7 +21,7 @@ Status run(const Recover& command) {
                 if (input.is_file() && !input.series()) {
                     throw UsageError(name + " can be recovered only under a name that ends in .h5");
                 }
-                const bool was_interrupted = input.series()->recover();
+                const bool was_interrupted = series::Catalog(input.name()).recover(command.force);
                 std::cout << name
                           << (was_interrupted ? ": restored to its last commit\n"
                                               : ": nothing to recover\n");

@@ -16,6 +16,7 @@ import xarray
 from xarray.backends import BackendEntrypoint, api
 from xarray.core.indexing import LazilyIndexedArray
 
+from . import _core
 from ._arrays import Array
 from ._dataset import has_raw_bytes
 from ._errors import Error, MismatchError, NotFoundError, UsageError
@@ -271,6 +272,8 @@ class CisternBackend(BackendEntrypoint):
             series = Series(os.path.expanduser(series))
         _name_tasks_after_the_files()
         present = series.iterations()
+        if iterations is None:
+            _core.warn_of_two_runs(os.fsencode(series.name))
         numbers = present if iterations is None else list(map(to_iteration, iterations))
         if absent := set(numbers).difference(present):
             raise NotFoundError(f"there is no iteration {min(absent)} in {series.name!r}")

@@ -58,11 +58,8 @@ private:
 /// \throws FormatError, which names it, if one of them is missing.
 void check_subfiles_exist(const std::filesystem::path& file);
 
-/// As `Series::remove` for each that is there, but the one-file form is changed only once.
-void remove_iterations(const std::filesystem::path& series, const std::vector<std::uint64_t>& ids);
-
-/// Those of `ids` that no iteration that stays reuses, in an order in which they can be removed.
-[[nodiscard]] std::vector<std::uint64_t> removable_iterations(
-    const std::filesystem::path& series, const std::vector<std::uint64_t>& ids);
+/// If a job has written below the highest iteration since that was written, says so, and how to
+/// choose between the two runs.
+void warn_of_two_runs(const std::filesystem::path& series);
 
 }  // namespace cistern::detail
