@@ -5,7 +5,8 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 get_target_property(sources cistern SOURCES)
-list(FILTER sources INCLUDE REGEX "/src/((core|sys|codec|config)/[^/]+|series/pattern)\\.cpp$")
+list(FILTER sources INCLUDE REGEX
+     "/src/((core|sys|codec|config|format/decode)/[^/]+|format/checksum|series/pattern)\\.cpp$")
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 add_library(cistern-fuzzed STATIC ${sources})
@@ -17,8 +18,13 @@ target_link_libraries(cistern-fuzzed PUBLIC
   MPI::MPI_CXX PkgConfig::CisternCodecs nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
 add_custom_target(fuzzers)
-foreach(name codec options pattern)
+foreach(name codec decode options pattern)
   add_executable(fuzz-${name} ${name}.cpp)
   target_link_libraries(fuzz-${name} PRIVATE cistern-fuzzed)
   add_dependencies(fuzzers fuzz-${name})
 endforeach()
+
+set(dump dump.cpp lookups.cpp stored_elements.cpp)
+list(TRANSFORM dump PREPEND ${PROJECT_SOURCE_DIR}/tests/format/decode/)
+target_sources(fuzz-decode PRIVATE ${dump})
+target_include_directories(fuzz-decode PRIVATE ${PROJECT_SOURCE_DIR}/tests)

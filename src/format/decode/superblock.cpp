@@ -1,0 +1,103 @@
+#include "format/decode/superblock.hpp"
+
+#include <cistern/error.hpp>
+
+#include <algorithm>
+
+namespace cistern::format::decode {
+namespace {
+
+constexpr std::string_view file_signature = "\x89HDF\r\n\x1a\n";
+constexpr Structure the_superblock{"superblock", no_address};
+
+std::uint64_t find_signature(const Source& source) {
+    const std::size_t size = file_signature.size();
+    for (std::uint64_t at = 0; at + size <= source.size(); at = at == 0 ? 512 : 2 * at) {
+        if (text_in(source.load(at, size).bytes) == file_signature) {
+            return at;
+        }
+    }
+    throw FormatError(source.size() == 0 ? "the file is empty" : "the file is not an HDF5 file");
+}
+
+bool is_valid_width(std::size_t width) {
+    return std::has_single_bit(width) && width >= 2 && width <= 32;
+}
+
+Widths read_widths(Cursor& in) {
+    const Widths widths{in.u8(), in.u8()};
+    in.require(is_valid_width(widths.address) && is_valid_width(widths.length),
+               "has a wrong size of addresses or lengths");
+    return widths;
+}
+
+/// The stored end includes the user block that the file had when it was written.
+std::uint64_t read_end(Cursor& in, std::uint64_t base) {
+    const std::uint64_t end = in.pointer();
+    in.require(end != no_address && end >= base, "puts the file's end before its start");
+    return end - base;
+}
+
+void read_version_0_or_1(Cursor in, Superblock& block) {
+    in.require(in.u32() == 0, "has a wrong version for one of its parts");
+    block.widths = read_widths(in);
+    in.skip(block.version == 0 ? 9 : 13);  // The sizes of B-tree nodes, and unused flags.
+    in = Cursor(in, in.rest(), block.widths);
+    const std::uint64_t base = in.pointer();
+    in.skip(block.widths.address);  // An index of free space, which never came to be.
+    block.end = read_end(in, base);
+    if (const std::uint64_t driver = in.pointer(); driver != no_address) {
+        in.unsupported("a driver for split files at address", driver);
+    }
+    in.skip(block.widths.length);  // The root's name.
+    block.root = in.pointer();
+}
+
+/// With the checksum, and with addresses of this `width`.
+constexpr std::size_t size_from_version_2(std::size_t width) { return 16 + 4 * width; }
+
+void read_version_2_or_3(Cursor in, ByteSpan bytes, Superblock& block) {
+    constexpr unsigned write_flags = 0x01 | 0x04;  // Of an ordinary and of a SWMR writer.
+    block.widths = read_widths(in);
+    block.has_write_flag = (in.u8() & write_flags) != 0;
+    const std::size_t size = size_from_version_2(block.widths.address);
+    in.require(size <= bytes.size(), "is truncated");
+    in.require(has_right_checksum(bytes.first(size)), "has a wrong checksum");
+    in = Cursor(in, in.rest(), block.widths);
+    const std::uint64_t base = in.pointer();
+    block.extension = in.pointer();
+    block.end = read_end(in, base);
+    block.root = in.pointer();
+}
+
+[[noreturn]] void refuse_version(Cursor in, ByteSpan bytes, unsigned version) {
+    const ByteSpan block = bytes.first(std::min(size_from_version_2(in.u8()), bytes.size()));
+    for (const unsigned known : {2U, 3U}) {
+        in.require(!has_checksum_of_version(block, file_signature.size(), known),
+                   "has a wrong checksum");
+    }
+    in.unsupported("version", version);
+}
+
+}  // namespace
+
+Superblock read_superblock(const Source& source) {
+    constexpr std::uint64_t most_bytes = 28 + 6 * 32;
+    Superblock block;
+    block.position = find_signature(source);
+    const Piece piece =
+        source.load(block.position, std::min(most_bytes, source.size() - block.position));
+    Cursor in(the_superblock, piece.bytes, {});
+    in.signature(file_signature);
+    block.version = in.u8();
+    if (block.version <= 1) {
+        read_version_0_or_1(in, block);
+    } else if (block.version <= 3) {
+        read_version_2_or_3(in, piece.bytes, block);
+    } else {
+        refuse_version(in, piece.bytes, block.version);
+    }
+    return block;
+}
+
+}  // namespace cistern::format::decode
