@@ -50,7 +50,8 @@ public:
     /// then renamed, so that they are no longer iterations, unless the access is `read_only`.
     ///
     /// `load` is local work, as in `together`, and must overwrite what an earlier call has left.
-    /// \throws FormatError if there are iterations and none loads, and any other error at once.
+    /// \throws FormatError if there are iterations and none loads; UsageError if a later job has
+    /// written below the newest, so that there are two runs to choose from; any other error at once.
     std::optional<std::uint64_t> restore(const std::function<void(const Reader&)>& load);
 
     /// As `Reader::read_into` with an `indexed` block, but each byte of the file is read by one

@@ -174,7 +174,8 @@ struct Options {
     std::optional<Engine> engine = {};            ///< Default: `automatic`.
     std::optional<Compression> compression = {};  ///< Default: none.
     std::optional<bool> checksum = {};            ///< Fletcher-32 on every chunk. Default: no.
-    /// Sync data and directory before a commit returns, to survive a lost node. Default: no.
+    /// Sync data and directory before a commit returns, to survive a lost node. Default: unless the
+    /// commit only adds a new file to a local disk.
     std::optional<bool> durable = {};
     /// After a commit, delete all but this many iterations up to it. Implies `durable`.
     std::optional<std::size_t> keep_last = {};

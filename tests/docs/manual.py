@@ -64,4 +64,4 @@ class Page:
 
 
 def pages(root):
-    return [Page(path) for path in [root / "README.md", *sorted(root.glob("docs/**/*.md"))]]
+    return [Page(path) for path in [*sorted(root.glob("*.md")), *sorted(root.glob("docs/**/*.md"))]]
