@@ -1,6 +1,7 @@
 #include "collector/links.hpp"
 
 #include "collector/originals.hpp"
+#include "collector/second_names.hpp"
 #include "core/failure.hpp"
 #include "core/message.hpp"
 #include "core/nearby.hpp"
@@ -77,7 +78,7 @@ std::string survey_reuse(const Settings& settings, std::uint64_t id) {
         doubt->in(concat("cannot change iteration ", id)).raise();
     }
     Packer out;
-    for (const auto& [path, user] : paths) {
+    for (const auto& [path, user] : with_second_names(catalog, id, paths)) {
         out.flag(true).text(path).number(user);
     }
     for (const auto& [path, origin] : *record) {

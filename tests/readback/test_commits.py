@@ -169,6 +169,23 @@ def test_a_reused_original_does_not_become_coordinates(name, user):
         commit(name, 0, lambda step: step.write(user, U, dimensions=["x"]), "append")
 
 
+@pytest.mark.parametrize("name, path", [("s", "s_0.h5"), ("s.h5", "s.h5")])
+def test_a_reused_original_is_protected_under_its_other_names(name, path):
+    commit(name, 0, lambda step: (step.write("g/u", U), step.write("g/free", U)))
+    reuse(name, "g/u")
+    with h5py.File(path, "r+") as file:
+        group = file["data/0"]
+        group["soft"] = h5py.SoftLink("g/u")
+        group["hard"], group["above"] = group["g/u"], group["g"]
+    for change in (lambda step: step.write("hard", -U, cistern.placed(9, 0)),
+                   lambda step: step.set_attribute("soft", "unit", "m"),
+                   lambda step: step.set_attribute("above/u", "unit", "m")):
+        with pytest.raises(cistern.UsageError, match="iteration 1 reuses"):
+            commit(name, 0, change, "read_write")
+    commit(name, 0, lambda step: step.set_attribute("above/free", "unit", "m"), "read_write")
+    assert np.array_equal(cistern.Series(name)[1]["g/u"][...], U)
+
+
 def test_reused_coordinates_serve_further_datasets():
     commit("s", 0, lambda step: (step.write("x", U), step.write("u", U, dimensions=["x"])))
     reuse("s", "x", "u")
