@@ -17,6 +17,12 @@ cistern_add_run(classic-old-program COMMAND $<TARGET_FILE:test-classic-old-progr
                 LABELS portable)
 set_tests_properties(classic-old-program.np2 PROPERTIES FAIL_REGULAR_EXPRESSION "HDF5|SPLASH_LOG")
 
+add_executable(test-classic-job job.cpp)
+target_link_libraries(test-classic-job PRIVATE Splash::Splash)
+cistern_add_run(classic-safety
+  COMMAND ${CISTERN_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/safety.py
+          $<TARGET_FILE:test-classic-job> 4)
+
 set(flags ${HDF5_INCLUDE_DIRS} ${MPI_CXX_INCLUDE_DIRS})
 list(TRANSFORM flags PREPEND -isystem)
 cistern_add_run(classic-headers
