@@ -55,9 +55,8 @@ void CollectorState::expect_changeable(std::int32_t id, const std::string& path,
         h5::refuse_link(file, link);
     }
     if (with_reuse) {
-        edits_.at(file_key(id))
-            .reuse.expect_unused(file, static_cast<std::uint64_t>(id), path,
-                                 change != Change::amend && h5::has_link(file, path));
+        current_->reuse().expect_unused(file, static_cast<std::uint64_t>(id), path,
+                                        change != Change::amend && h5::has_link(file, path));
     }
 }
 
@@ -69,22 +68,15 @@ void CollectorState::create_together(const Step& create) {
     collectively([&] { current_->create_dataset(create); });
 }
 
-hid_t CollectorState::start_edit(Key key, const Edit::Request& request, bool may_have_siblings) {
-    std::optional<ReuseCheck> reuse;
-    comm_.together([&] {
-        reuse.emplace(request.name, may_have_siblings ? &series_ : nullptr);
-        if (request.start == Edit::Start::replace && comm_.is_root()) {
-            reuse->expect_unused();
-        }
-    });
+hid_t CollectorState::start_edit(Key key, const Edit::Request& request) {
     auto edit = std::make_unique<Edit>(comm_, request);
     const hid_t file = files_.get(key, [&] { return edit->take_file(); });
-    edits_.emplace(key, EditedFile{std::move(*reuse), std::move(edit)});
+    edits_.emplace(key, std::move(edit));
     return file;
 }
 
 hid_t CollectorState::use_edit(Key key) {
-    Edit& edit = *edits_.at(key).edit;
+    Edit& edit = *edits_.at(key);
     const hid_t file =
         files_.get(key, []() -> h5::File { throw UsageError("HDF5 has shut down"); });
     edit.start_call(is_changing());
@@ -93,7 +85,7 @@ hid_t CollectorState::use_edit(Key key) {
 }
 
 hid_t CollectorState::use_alone(std::int32_t id, const std::string& path) {
-    current_ = edits_.at(file_key(id)).edit.get();
+    current_ = edits_.at(file_key(id)).get();
     if (!current_->is_new()) {
         expect_changeable(id, path, Change::amend, true);
     }
@@ -102,13 +94,7 @@ hid_t CollectorState::use_alone(std::int32_t id, const std::string& path) {
 
 void CollectorState::commit(Key key) {
     current_ = nullptr;
-    const auto node = edits_.extract(key);
-    node.mapped().edit->commit([&] {
-        files_.close(key);
-        if (comm_.is_root()) {
-            node.mapped().reuse.repeat();
-        }
-    });
+    edits_.extract(key).mapped()->commit([&] { files_.close(key); });
 }
 
 void CollectorState::discard(Key key) noexcept {

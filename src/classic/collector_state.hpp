@@ -10,7 +10,6 @@
 #include "classic/attribute_copy.hpp"
 #include "classic/edit.hpp"
 #include "classic/guard.hpp"
-#include "classic/reuse_check.hpp"
 #include "comm/communicator.hpp"
 #include "h5/handle_manager.hpp"
 #include "h5/storage.hpp"
@@ -145,8 +144,7 @@ protected:
     /// \name Files that are open for writing
     /// All but `is_editing` and `use_alone` are collective, and throw the core's errors.
     /// \{
-    /// `may_have_siblings`: the name may be that of one iteration's file in a series.
-    hid_t start_edit(Key key, const Edit::Request& request, bool may_have_siblings);
+    hid_t start_edit(Key key, const Edit::Request& request);
     /// For the call under way.
     [[nodiscard]] hid_t use_edit(Key key);
     /// The same for a call of one rank that changes `path`, and not the order of closing.
@@ -186,10 +184,6 @@ private:
         std::string path;
         h5::Dataset dataset;
     };
-    struct EditedFile {
-        ReuseCheck reuse;
-        std::unique_ptr<Edit> edit;
-    };
     struct Creation {
         Storage storage;
         h5::Fill fill = h5::Fill::never;
@@ -225,8 +219,7 @@ private:
     long verbosity_;
     Call call_{Need::closed, {}};
     OwnAttributes own_attributes_;
-    KnownSeries series_;
-    std::map<Key, EditedFile> edits_;
+    std::map<Key, std::unique_ptr<Edit>> edits_;
     Edit* current_ = nullptr;          ///< The one that the call under way uses.
     std::weak_ptr<OpenDataset> kept_;  ///< The handle manager owns it.
     Creation creation_;

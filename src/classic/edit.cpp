@@ -81,6 +81,7 @@ Edit::Edit(const comm::Communicator& comm, const Request& request)
       is_changed_(is_new_) {
     // The program may change its working directory before the commit.
     const auto target = [&] { return fs::absolute(sys::file_behind(request.name)); };
+    comm_.together([&] { reuse_.emplace(request.name, request.in_series); });
     const std::string draft = comm_.from_root([&] { return start_draft(target(), request); });
     Unpacker unpacker(draft);
     const std::string name(unpacker.text());
@@ -91,15 +92,16 @@ Edit::Edit(const comm::Communicator& comm, const Request& request)
     comm_.together([&] { open(target().replace_filename(name), is_in_place, committed_bytes); });
 }
 
-Edit::~Edit() {
-    if (!is_own()) {
-        static_cast<void>(draft_.release());  // NOLINT(*-unused-return-value)
-    }
-}
-
 std::string Edit::start_draft(const fs::path& target, const Request& request) {
     const series::Draft::Start start = draft_start(target, request.start);
-    draft_ = std::make_unique<series::Draft>(target, start, std::nullopt, request.create);
+    if (request.start == Start::replace) {
+        reuse_->expect_unused();
+    }
+    std::optional<bool> durable;
+    if (request.start == Start::fill) {
+        durable = sys::may_be_shared(sys::File(target, sys::File::Mode::read));
+    }
+    draft_ = std::make_unique<series::Draft>(target, start, durable, request.create);
     sys::File committed(draft_->path(), sys::File::Mode::read);
     return Packer()
         .text(draft_->path().filename().native())
@@ -200,7 +202,7 @@ void Edit::commit(const std::function<void()>& close_file) {
         const std::unique_ptr<series::Draft> draft = std::move(draft_);
         if (draft && is_changed != 0) {
             writer_->save();
-            draft->publish();
+            reuse_->publish(*draft);
         }
     });
 }

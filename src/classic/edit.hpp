@@ -10,6 +10,7 @@
 #pragma once
 
 #include "classic/draft_writer.hpp"
+#include "classic/reuse_check.hpp"
 #include "h5/driver.hpp"
 
 #include <unistd.h>
@@ -31,13 +32,13 @@ public:
         std::filesystem::path name;
         Start start;
         bool is_parallel;
+        InSeries in_series;
         series::Draft::Creator create = {};
     };
 
     Edit(const comm::Communicator& comm, const Request& request);
     Edit(const Edit&) = delete;
     Edit& operator=(const Edit&) = delete;
-    ~Edit();
 
     /// Local, and only once. Whoever takes the file closes it for `commit`.
     [[nodiscard]] h5::File take_file() noexcept { return std::move(opened_); }
@@ -58,11 +59,11 @@ public:
     void commit(const std::function<void()>& close_file);
 
     [[nodiscard]] bool is_new() const noexcept { return is_new_; }
-
-    /// Local. False in a forked child, which leaves the file to its parent.
-    [[nodiscard]] bool is_own() const noexcept { return getpid() == process_; }
+    [[nodiscard]] ReuseCheck& reuse() { return *reuse_; }
 
 private:
+    /// False in a forked child, which leaves the file to its parent.
+    [[nodiscard]] bool is_own() const noexcept { return getpid() == process_; }
     /// Rank 0 only. Returns what the others need to know of it.
     [[nodiscard]] std::string start_draft(const std::filesystem::path& target,
                                           const Request& request);
@@ -77,6 +78,7 @@ private:
     bool is_changed_;
     bool is_durable_ = false;
     bool is_creating_ = false;
+    std::optional<ReuseCheck> reuse_;
     std::unique_ptr<series::Draft> draft_;  ///< Only on rank 0.
     h5::File opened_;
     hid_t file_ = H5I_INVALID_HID;

@@ -136,13 +136,14 @@ void ParallelState::open_to_write(std::int32_t id, Missing missing) {
     make_room();
     const std::string chosen =
         comm_.from_root([&] { return Packer().choice(choose_start(id, missing)).take(); });
-    Edit::Request request{file_name(id), Unpacker(chosen).choice<Edit::Start>(), true};
+    Edit::Request request{file_name(id), Unpacker(chosen).choice<Edit::Start>(), true,
+                          is_full_name(*name_) ? InSeries::maybe : InSeries::yes};
     if (striping_ != sys::Striping()) {
         request.create = [&](const fs::path& path) {
             return engine::mpio::create_striped(path, striping_, 1);
         };
     }
-    const hid_t file = start_edit(file_key(id), request, true);
+    const hid_t file = start_edit(file_key(id), request);
     try {
         comm_.together([&] {
             if (request.start != Edit::Start::change) {

@@ -1,14 +1,20 @@
 #include "classic/reuse_check.hpp"
 
+#include "classic/exit_hook.hpp"
 #include "classic/header.hpp"
 #include "core/decimal.hpp"
 #include "core/message.hpp"
 #include "h5/file.hpp"
 #include "h5/header.hpp"
+#include "series/contents.hpp"
 
 #include <cistern/error.hpp>
 
 #include <splash/sdc_defines.hpp>
+
+#include <unistd.h>
+
+#include <mutex>
 
 namespace cistern::classic {
 namespace {
@@ -30,13 +36,7 @@ void refuse_if_used(const Uses& uses, std::uint64_t id, const std::string& path)
     }
 }
 
-Uses uses_in(const series::Catalog* catalog, std::uint64_t id,
-             const std::set<std::uint64_t>& leaving = {}) {
-    if (catalog == nullptr) {
-        return {};
-    }
-    series::Ledger& ledger = catalog->ledger();
-    ledger.refresh();
+Uses uses_in(series::Ledger& ledger, std::uint64_t id, const series::IdSet& leaving = {}) {
     const bool is_reused = ledger.user_of(id, leaving).has_value();
     if (const Outcome doubt = ledger.doubt_about(id, leaving)) {
         doubt->in(concat("cannot change iteration ", id)).raise();
@@ -44,39 +44,65 @@ Uses uses_in(const series::Catalog* catalog, std::uint64_t id,
     return is_reused ? ledger.reused_paths(id) : Uses();
 }
 
-}  // namespace
+/// What is known of each series outlives the collectors. Programs make a new one for each step,
+/// and each would have to open all later files again.
+struct KnownSeries {
+    static constexpr std::size_t most = 16;
 
-const series::Catalog* KnownSeries::named(const std::filesystem::path& name) {
-    if (name != name_) {
-        name_ = name;
-        try {
-            catalog_ = std::make_unique<series::Catalog>(name);
-        } catch (const UsageError&) {
-            catalog_.reset();
-        }
-    }
-    return catalog_.get();
+    std::mutex mutex;
+    std::map<std::filesystem::path, series::Catalog> by_prefix;
+    /// Removes the lock files by which the ledgers keep track of large series.
+    ExitHook at_exit{[this] {
+        const std::scoped_lock lock(mutex);
+        by_prefix.clear();
+    }};
+};
+
+/// Never destroyed, since files are still committed while the program exits.
+KnownSeries& known_series() {
+    static auto* const known = new KnownSeries();
+    return *known;
 }
 
-ReuseCheck::ReuseCheck(const std::filesystem::path& file, KnownSeries* series)
-    : file_(std::filesystem::absolute(file)), known_(series) {
+/// Returns `work(ledger)` for the files `<prefix><number>.h5`.
+template <class Work>
+auto with_ledger(const std::filesystem::path& prefix, Work work) {
+    const std::scoped_lock lock(known_series().mutex);
+    auto& catalogs = known_series().by_prefix;
+    if (catalogs.size() >= KnownSeries::most && !catalogs.contains(prefix)) {
+        catalogs.clear();
+    }
+    const auto entry = catalogs.try_emplace(prefix, series::Pattern::with_prefix(prefix)).first;
+    return work(entry->second.ledger());
+}
+
+}  // namespace
+
+ReuseCheck::ReuseCheck(const std::filesystem::path& file, InSeries in_series)
+    : file_(std::filesystem::absolute(file)), in_series_(InSeries::no) {
     const std::string stem = file_.stem();
     const std::size_t digits = stem.find_last_not_of("0123456789") + 1;
-    number_ =
-        series != nullptr ? parse_decimal(std::string_view(stem).substr(digits)) : std::nullopt;
-    pattern_ = file_.parent_path() / (stem.substr(0, digits) + "%T.h5");
+    if (const auto number = parse_decimal(std::string_view(stem).substr(digits))) {
+        in_series_ = in_series;
+        number_ = *number;
+        prefix_ = file_.parent_path() / stem.substr(0, digits);
+    }
 }
 
 void ReuseCheck::expect_unused() {
-    if (number_ && std::filesystem::exists(file_)) {
-        changed_.emplace();
-        repeat();
+    if (in_series_ == InSeries::no || !std::filesystem::exists(file_) ||
+        (in_series_ == InSeries::maybe &&
+         series::contents_of(file_, number_) != series::Contents::iteration)) {
+        return;
     }
+    in_series_ = InSeries::yes;
+    changed_.emplace();
+    refuse_if_used(uses_by_other_files(), number_, {});
 }
 
 void ReuseCheck::expect_unused(hid_t file, std::uint64_t id, const std::string& path,
                                bool loses_data) {
-    if (!is_modern_) {
+    if (!is_modern_.has_value()) {
         is_modern_ = has_attribute(file, SDC_GROUP_HEADER, "cisternFormat");
     }
     if (!loses_data && !*is_modern_) {
@@ -88,7 +114,7 @@ void ReuseCheck::expect_unused(hid_t file, std::uint64_t id, const std::string& 
     const std::string within =
         path.substr(std::min(path.size(), h5::iteration_path(id).size() + 1));
     refuse_if_used(uses_.at(id), id, within);
-    if (id == number_) {
+    if (id == number_ && in_series_ == InSeries::yes) {
         changed_.insert(within);
     }
     if (within.empty() && loses_data) {
@@ -97,22 +123,54 @@ void ReuseCheck::expect_unused(hid_t file, std::uint64_t id, const std::string& 
     }
 }
 
-void ReuseCheck::repeat() const {
-    const Uses uses = changed_.empty() ? Uses() : uses_in(known_->named(pattern_), *number_);
-    for (const std::string& path : changed_) {
-        refuse_if_used(uses, *number_, path);
+void ReuseCheck::publish(series::Draft& draft) const {
+    if (in_series_ != InSeries::yes) {
+        draft.publish();
+        return;
     }
+    draft.finish();
+    with_ledger(prefix_, [&](series::Ledger& ledger) {
+        series::SeriesLock::Turn turn;
+        if (access(file_.parent_path().c_str(), W_OK | X_OK) == 0) {
+            turn = ledger.take_turn();
+        } else {
+            ledger.refresh();  // A read-only directory has no room for the lock.
+        }
+        const Uses uses = changed_.empty() ? Uses() : uses_in(ledger, number_);
+        for (const std::string& path : changed_) {
+            refuse_if_used(uses, number_, path);
+        }
+        draft.publish();
+        ledger.note_commit(number_, draft.is_durable());
+        ledger.end_turn(std::move(turn));
+    });
 }
 
 ReuseCheck::Uses ReuseCheck::uses_of(hid_t file, std::uint64_t id) {
     if (!h5::has_link(file, h5::iteration_path(id))) {
         return {};
     }
-    Uses uses = id == number_ ? uses_in(known_->named(pattern_), id) : Uses();
-    if (is_modern_ == true) {
-        uses.merge(uses_in(itself_.named(file_), id, removed_));
+    H5G_info_t data{};
+    h5::check(H5Gget_info_by_name(file, SDC_GROUP_DATA, &data, H5P_DEFAULT), "list",
+              SDC_GROUP_DATA);
+    if (id == number_ && in_series_ == InSeries::maybe && data.nlinks == 1) {
+        in_series_ = InSeries::yes;
+    }
+    Uses uses = id == number_ && in_series_ == InSeries::yes ? uses_by_other_files() : Uses();
+    if (is_modern_ == true && data.nlinks > 1) {
+        if (!itself_) {
+            itself_.emplace(file_).ledger().refresh();  // The draft keeps other jobs out.
+        }
+        uses.merge(uses_in(itself_->ledger(), id, removed_));
     }
     return uses;
+}
+
+ReuseCheck::Uses ReuseCheck::uses_by_other_files() const {
+    return with_ledger(prefix_, [&](series::Ledger& ledger) {
+        ledger.refresh();
+        return uses_in(ledger, number_);
+    });
 }
 
 }  // namespace cistern::classic

@@ -60,7 +60,8 @@ void SerialState::open_to_write(const splash::DataCollector::FileCreationAttr& a
 }
 
 hid_t SerialState::start(Edit::Start start) {
-    return start_edit(0, {edited_, start, false}, is_full_name(name_));
+    return start_edit(
+        0, {edited_, start, false, is_full_name(name_) ? InSeries::maybe : InSeries::no});
 }
 
 void SerialState::read_header(hid_t file, Mode mode) {

@@ -21,7 +21,7 @@ add_executable(test-classic-job job.cpp)
 target_link_libraries(test-classic-job PRIVATE Splash::Splash)
 cistern_add_run(classic-safety
   COMMAND ${CISTERN_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/safety.py
-          $<TARGET_FILE:test-classic-job> 4)
+          $<TARGET_FILE:test-classic-job> 7)
 
 set(flags ${HDF5_INCLUDE_DIRS} ${MPI_CXX_INCLUDE_DIRS})
 list(TRANSFORM flags PREPEND -isystem)

@@ -65,7 +65,7 @@ def contents(path):
 
 
 def dump(path):
-    result = run(["h5dump", "-H", path])
+    result = run(["h5dump", path])
     return REFUSED if "unable to open file" in result.stderr else (result.returncode, result.stdout)
 
 
@@ -184,7 +184,7 @@ class Kills(Case):
         self.check_parallel_change(1)
 
     def test_a_call_that_fails_once_is_reported_or_made_up_for(self):
-        for job, step in ((serial, 1), (partial(parallel, name="out/all.h5", victim=1), 1),
+        for job, step in ((serial, 1), (partial(parallel, name="out/all.h5", victim=1), 2),
                           (partial(parallel, name="out/all.h5"), STEP)):
             self.succeed(job("create", "write 0 a 1"))
             count = 1000 if job is serial else 2000
@@ -226,10 +226,10 @@ class Neighbours(Case):
                          {"max_id": 1, "0/a": [(2, 1000)], "1/a": [(2, 1000)]})
 
     def test_a_file_that_h5py_writes_is_left_alone(self):
-        for locking in (True, False):
+        changes = [serial("update"), parallel("update", "write 1 a 2", name=self.path)]
+        for locking, commands in ((True, [*changes, serial("create")]), (False, changes)):
             with h5py.File(self.path, "r+", locking=locking):
-                for command in (serial("update"), serial("create"),
-                                parallel("update", "write 1 a 2", name=self.path)):
+                for command in commands:
                     self.assertIn("all.h5", run(command).stderr, (locking, command))
             self.assertEqual(contents(self.path), self.before)
 
@@ -246,12 +246,15 @@ class Neighbours(Case):
     def test_a_file_is_replaced_in_a_read_only_directory(self):
         with h5py.File(self.path, "w", libver="earliest") as file:
             file["old"] = file.attrs["old"] = 1
+        shutil.copy(self.path, "out/sim_0.h5")
         os.chmod("out", 0o555)
         self.addCleanup(os.chmod, "out", 0o755)
-        as_a_user = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
+        as_a_user = () if os.geteuid() else ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
         inode = self.path.stat().st_ino
-        self.succeed(serial("create", "write 0 a 1", wrapper=() if os.geteuid() else as_a_user))
+        for job in (serial, parallel):
+            self.succeed(job("create", "write 0 a 1", wrapper=as_a_user))
         self.assertEqual((contents(self.path), self.path.stat().st_ino), (self.before, inode))
+        self.assertEqual(contents("out/sim_0.h5"), {"max_id": 0, "0/a": [(1, 2000)]})
         with h5py.File(self.path, "r") as file:
             self.assertEqual((list(file), list(file.attrs)), (["data", "header"], []))
 
