@@ -29,8 +29,9 @@ struct Due {
 /// It learns how long steps and checkpoints take from the time between two polls.
 class CheckpointClock {
 public:
-    /// Collective. Duplicates `comm`, and handles the listed signals from now on. Handlers that
-    /// they had before are still called. \throws UsageError for a bad setting.
+    /// Collective. Duplicates `comm`, and handles the listed signals from now on. The program's
+    /// own handlers are still called, but not those of a Fortran runtime or of MPI.
+    /// \throws UsageError for a bad setting.
     explicit CheckpointClock(MPI_Comm comm, const ClockOptions& options = {});
 
     CheckpointClock(const CheckpointClock&) = delete;

@@ -1,1 +1,1 @@
-target_sources(cistern PRIVATE clock.cpp signals.cpp timetable.cpp vote.cpp)
+target_sources(cistern PRIVATE clock.cpp runtimes.cpp signals.cpp timetable.cpp vote.cpp)

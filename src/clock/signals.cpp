@@ -1,5 +1,6 @@
 #include "clock/signals.hpp"
 
+#include "clock/runtimes.hpp"
 #include "core/message.hpp"
 
 #include <cistern/error.hpp>
@@ -18,6 +19,7 @@ struct Slot {
     std::atomic<bool> is_chaining = false;
     int watchers = 0;
     struct sigaction earlier = {};
+    std::atomic<bool> calls_earlier = false;
 };
 static_assert(std::atomic<unsigned>::is_always_lock_free, "a signal handler may not take a lock");
 
@@ -31,8 +33,7 @@ void on_signal(int signal, siginfo_t* info, void* context) {
     ++slot.arrivals;
     const struct sigaction& earlier = slot.earlier;
     // The earlier handler may itself pass the signal on to this one.
-    if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN ||
-        slot.is_chaining.exchange(true)) {
+    if (!slot.calls_earlier || slot.is_chaining.exchange(true)) {
         return;
     }
     if ((earlier.sa_flags & SA_SIGINFO) != 0) {
@@ -41,6 +42,11 @@ void on_signal(int signal, siginfo_t* info, void* context) {
         earlier.sa_handler(signal);
     }
     slot.is_chaining = false;
+}
+
+bool is_programs_own(const struct sigaction& action) {
+    return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
+           !is_in_runtime(reinterpret_cast<std::uintptr_t>(action.sa_handler));
 }
 
 bool is_handled_here(int signal) {
@@ -59,8 +65,9 @@ SignalWatch::SignalWatch(int signal) : signal_(signal) {
         action.sa_sigaction = on_signal;
         action.sa_flags = SA_SIGINFO | SA_RESTART;
         sigemptyset(&action.sa_mask);
-        if (sigaction(signal, nullptr, &slot.earlier) != 0 ||
-            sigaction(signal, &action, nullptr) != 0) {
+        slot.calls_earlier =
+            sigaction(signal, nullptr, &slot.earlier) == 0 && is_programs_own(slot.earlier);
+        if (sigaction(signal, &action, nullptr) != 0) {
             throw UsageError(concat("signals: the signal ", signal, " cannot be handled"));
         }
     }

@@ -1,5 +1,6 @@
 /// \file
-/// Noticing signals without taking them from the program's own handlers.
+/// Noticing signals without taking them from the program's own handlers. Those of runtime
+/// libraries are not called, since they would end the process before its checkpoint.
 #pragma once
 
 namespace cistern::clock {

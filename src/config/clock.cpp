@@ -63,8 +63,8 @@ ClockOptions with_environment(const ClockOptions& given) {
     if (options.signals.empty()) {
         options.signals = ambient.signals;
     }
-    if (!options.wall_time) {
-        options.wall_time = time_left_under_slurm();
+    if (const std::optional<Seconds> left = time_left_under_slurm()) {
+        options.wall_time = std::min(*left, options.wall_time.value_or(*left));
     }
     return options;
 }

@@ -138,7 +138,8 @@ BOOST_AUTO_TEST_CASE(the_environment_fills_in_what_the_program_leaves_unset) {
     for (const int left : {-5, 3600}) {
         const Variable end("SLURM_JOB_END_TIME", std::to_string(std::time(nullptr) + left));
         BOOST_CHECK(first_poll({}) == (left < 0 ? stop : go_on));
-        BOOST_CHECK(first_poll({.wall_time = 1h}) == go_on);
+        BOOST_CHECK(first_poll({.wall_time = 12h}) == (left < 0 ? stop : go_on));
+        BOOST_CHECK(first_poll({.wall_time = 0s}) == stop);
     }
     const Variable end("SLURM_JOB_END_TIME", "UNLIMITED");
     const Variable options("CISTERN_OPTIONS", "clock.every = 0");

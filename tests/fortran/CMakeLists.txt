@@ -4,6 +4,18 @@ target_link_libraries(test-fortran PRIVATE Cistern::Fortran)
 add_executable(test-fortran-tiles tiles.f90)
 target_link_libraries(test-fortran-tiles PRIVATE Cistern::Fortran)
 
+# gfortran's runtime handles signals unasked, be it a shared library or a part of the program.
+if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+  foreach(linking shared static)
+    add_executable(test-fortran-signals-${linking} signals.f90)
+    set_property(TARGET test-fortran-signals-${linking} PROPERTY Fortran_MODULE_DIRECTORY ${linking})
+    target_link_libraries(test-fortran-signals-${linking} PRIVATE Cistern::Fortran)
+    cistern_add_run(fortran.signals-${linking} RANKS 2
+                    COMMAND $<TARGET_FILE:test-fortran-signals-${linking}>)
+  endforeach()
+  target_link_options(test-fortran-signals-static PRIVATE -static-libgfortran)
+endif()
+
 set(judge ${CISTERN_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/judge.py $<TARGET_FILE:test-fortran>
     $<TARGET_FILE:test-fortran-tiles>)
 cistern_add_run(fortran.files COMMAND ${judge} Files)
