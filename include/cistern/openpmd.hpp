@@ -2,7 +2,8 @@
 /// Meshes and particles with their units, as the openPMD standard 1.1.0 lays them out.
 ///
 /// A component is named `record` if it is a scalar, and `record/component` otherwise, as in `rho`
-/// and `E/x`. As with a `Writer`, a bad argument is an error of the next round, on every rank.
+/// and `E/x`. All text is ASCII. As with a `Writer`, a bad argument is an error of the next round,
+/// on every rank.
 #pragma once
 
 #include <cistern/reader.hpp>
@@ -107,6 +108,7 @@ public:
     Species(Writer& writer, std::string_view name, std::uint64_t count, double length_unit_si = 1);
 
     /// Local. Queues a component, as `Writer::put` does, with one value for each particle.
+    /// The record `id` is stored as `uint64`, and a value that this cannot hold is an error.
     void put(std::string_view name, Payload data, const Quantity& quantity = {},
              const DatasetOptions& options = {});
 

@@ -1,5 +1,6 @@
 #include "conventions/openpmd_records.hpp"
 
+#include "core/ascii.hpp"
 #include "series/pattern.hpp"
 
 #include <cistern/version.hpp>
@@ -12,6 +13,15 @@ namespace cistern::openpmd {
 namespace {
 
 using conventions::checked;
+
+/// The standard has no other text.
+void expect_ascii(Writer& writer, std::string_view what, const std::string& text) {
+    if (!is_ascii(Type::string(std::max<std::size_t>(text.size(), 1)),
+                  std::as_bytes(std::span(text)))) {
+        writer.reject(
+            concat("expected ASCII text for openPMD's ", what, ", received ", quote(text)));
+    }
+}
 
 /// Collective. The latest of the ranks' clocks, so that all set the same text.
 std::string agreed_date(Writer& writer) {
@@ -30,7 +40,9 @@ void describe_file(Writer& writer) {
     writer.set_file_attribute("openPMDextension", std::uint32_t{0});
     writer.set_file_attribute("basePath", base_path);
     writer.set_file_attribute("iterationEncoding", one_file ? "groupBased" : "fileBased");
-    writer.set_file_attribute("iterationFormat", one_file ? base_path : pattern);
+    const std::string format(one_file ? base_path : pattern);
+    expect_ascii(writer, "iterationFormat, the name of the series' files", format);
+    writer.set_file_attribute("iterationFormat", format);
 }
 
 /// The standard wants a group that the file names to exist in each of its iterations, even if only
@@ -47,6 +59,7 @@ void describe_provenance(Writer& writer, Provenance provenance) {
     }
     const auto set_unless_empty = [&](std::string_view name, const std::string& text) {
         if (!text.empty()) {
+            expect_ascii(writer, name, text);
             writer.set_file_attribute(name, text);
         }
     };
@@ -85,6 +98,10 @@ std::string describe_mesh(Writer& writer, std::string_view name, std::size_t arr
 
     std::vector<std::string> labels;
     std::ranges::transform(grid.axes, std::back_inserter(labels), &Axis::label);
+    for (const std::string& label : labels) {
+        expect_ascii(writer, "axisLabels", label);
+    }
+    expect_ascii(writer, "geometryParameters", grid.geometry_parameters);
     writer.set_attribute(record, "axisLabels", labels);
     writer.set_attribute(record, "dataOrder", "C");
     writer.set_attribute(record, "geometry",
@@ -140,6 +157,9 @@ void set_constant(Writer& writer, std::string_view path, const Value& value, con
         shape.validate("the shape");
         if (!value.shape.empty()) {
             throw UsageError(concat("expected a single value, received the shape ", value.shape));
+        }
+        if (!is_ascii(value)) {
+            throw UsageError("expected ASCII text for openPMD");
         }
     });
     writer.set_attribute(path, "value", value);

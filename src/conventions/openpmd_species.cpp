@@ -1,5 +1,9 @@
 #include "conventions/openpmd_records.hpp"
 
+#include "core/byte_order.hpp"
+#include "core/type_node.hpp"
+#include "precision/cast.hpp"
+
 #include <cmath>
 #include <limits>
 
@@ -10,6 +14,41 @@ using conventions::checked;
 using conventions::child;
 
 Quantity length(double unit_si) { return {.dimension = {.length = 1}, .unit_si = unit_si}; }
+
+/// The standard's record of identifiers, which are of the type `uint64`.
+constexpr std::string_view id_record = "id";
+
+void check_id_type(const Type& type) {
+    if (!precision::is_number(native_of(type))) {
+        throw UsageError(
+            concat("expected numbers that openPMD's uint64 can hold, received ", type));
+    }
+}
+
+/// Such options that ids are converted exactly, or refused.
+DatasetOptions for_ids(const Payload& data, DatasetOptions options) {
+    const Type& wanted = type_of<std::uint64_t>();
+    if (!data.error) {
+        check_id_type(data.buffer.type);
+    }
+    if (options.store_as.value_or(wanted) != wanted) {
+        throw UsageError(
+            concat("store_as: expected uint64 for openPMD's id, received ", *options.store_as));
+    }
+    options.store_as = wanted;
+    return options;
+}
+
+Value as_id(const Value& value) {
+    check_id_type(value.type);
+    if (value.bytes.size() != value.type.size()) {
+        throw UsageError(concat("expected a single value, received the shape ", value.shape));
+    }
+    Value id = to_value(std::uint64_t{0});
+    precision::make_cast(native_of(value.type), id.type)(to_native(value.type, value.bytes).data(),
+                                                         id.bytes.data(), 1);
+    return id;
+}
 
 /// Rounded up where needed, so that `begin + extent` does not fall short of `end`.
 double extent(const Interval& interval) {
@@ -97,8 +136,12 @@ Species::Species(Writer& writer, std::string_view name, std::uint64_t count, dou
 
 void Species::put(std::string_view name, Payload data, const Quantity& quantity,
                   const DatasetOptions& options) {
-    writer_->put(describe_component(*writer_, path_, name, quantity).component, std::move(data),
-                 placed({rows_.total}, {rows_.before}, {count_}), options);
+    const std::string path = describe_component(*writer_, path_, name, quantity).component;
+    checked(*writer_, path, [&] {
+        const DatasetOptions chosen = name == id_record ? for_ids(data, options) : options;
+        writer_->put(path, std::move(data), placed({rows_.total}, {rows_.before}, {count_}),
+                     chosen);
+    });
 }
 
 void Species::put_position(std::string_view axis, Payload data, const DatasetOptions& options) {
@@ -109,8 +152,10 @@ void Species::put_position(std::string_view axis, Payload data, const DatasetOpt
 }
 
 void Species::put_constant(std::string_view name, const Value& value, const Quantity& quantity) {
-    set_constant(*writer_, describe_component(*writer_, path_, name, quantity).component, value,
-                 {rows_.total});
+    const std::string path = describe_component(*writer_, path_, name, quantity).component;
+    checked(*writer_, path, [&] {
+        set_constant(*writer_, path, name == id_record ? as_id(value) : value, {rows_.total});
+    });
 }
 
 void Species::write_patches(const std::vector<Patch>& patches) {

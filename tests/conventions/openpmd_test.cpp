@@ -33,6 +33,7 @@ void write_electrons(Writer& step) {
     Species electrons(step, "electrons", x.size(), 1e-3);
     electrons.put_position("x", borrow(x));
     electrons.put("weighting", borrow(x));
+    electrons.put("id", copy(std::vector<int>(x.begin(), x.end())));
     electrons.put_constant("charge", -1.0, {{.time = 1, .current = 1}, 1.6e-19});
     electrons.write_patches(patches);
 }
