@@ -89,18 +89,22 @@ public:
                          std::uint64_t components = 1, const DatasetOptions& options = {}) const;
 
     /// Local. The same, with values for each of this rank's cells. All ranks that have cells give a
-    /// field in the same round.
+    /// field in the same round. The commit throws a `MismatchError` unless the ranks' cells, one
+    /// after the other, are those of the stored mesh.
     void put_cell_field(Writer& writer, std::string_view field, Payload data,
                         std::uint64_t components = 1, const DatasetOptions& options = {}) const;
 
 private:
     void write_payload(Writer& writer, const Payload& points, std::size_t axes,
                        const DatasetOptions& options) const;
+    /// Has the commit compare the cells that `path` is for with those of the mesh.
+    void announce_cells(Writer& writer, std::string_view path) const;
 
     std::string name_;
     Block nodes_;
     Cells cells_;
     mutable std::optional<std::uint64_t> cell_count_;  ///< Of all ranks, as `write` has found it.
+    mutable std::optional<std::uint64_t> digest_;  ///< Of `cells_`, once they have been checked.
 };
 
 /// A stored mesh. The names of its fields are those of datasets, sorted.

@@ -32,6 +32,9 @@ void write_slice(Writer& step, std::string_view name, const T& data, const Block
 /// `float` if the numbers are, and otherwise as `double`. Where a factor does not divide the
 /// field, the last box is smaller. Boxes may span the blocks of several ranks.
 ///
+/// Missing values are left out: those that `fill` marks, or an attribute `_FillValue` or
+/// `missing_value` that `name` has been given before. A box without others gets the marker.
+///
 /// `data` and `block` are as for `Writer::write` of the whole field, which the blocks must cover.
 void write_coarsened(Writer& step, std::string_view name, const Payload& data, const Block& block,
                      const Shape& factors, const DatasetOptions& options = {});

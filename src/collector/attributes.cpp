@@ -7,6 +7,7 @@
 #include "core/path.hpp"
 #include "core/reserved.hpp"
 #include "format/datatype.hpp"
+#include "precision/meaning.hpp"
 
 namespace cistern::collector {
 namespace {
@@ -52,8 +53,7 @@ void encode(Packer& out, const AttributeKey& key, const AttributeChange& change)
     out.flag(key.path.has_value()).text(key.path ? std::string_view(*key.path) : "").text(key.name);
     out.flag(change.must_exist).flag(change.value.has_value());
     if (const auto& value = change.value) {
-        out.type(value->type).shape(value->shape);
-        out.text({reinterpret_cast<const char*>(value->bytes.data()), value->bytes.size()});
+        plan::pack_value(out, *value);
     }
 }
 
@@ -65,10 +65,7 @@ std::pair<AttributeKey, AttributeChange> decode(Unpacker& in) {
     }
     AttributeChange change{std::nullopt, in.flag()};
     if (in.flag()) {
-        change.value = Value{in.type(), in.shape(), {}};
-        const std::string_view text = in.text();
-        const auto bytes = std::as_bytes(std::span(text));
-        change.value->bytes.assign(bytes.begin(), bytes.end());
+        change.value = plan::unpack_value(in);
     }
     return {std::move(key), std::move(change)};
 }
@@ -119,6 +116,9 @@ void PendingAttributes::set(std::optional<std::string_view> path, std::string_vi
     } catch (const Error&) {
         Failure::current().in(plan::describe({std::optional<std::string>(path), key.name})).raise();
     }
+    if (key.path && precision::is_note(*key.path, key.name)) {
+        notes_[{*key.path, key.name}] = value;
+    }
     encode(log_.choice(Entry::set), key, {std::move(value)});
     has_set_in_round_ = true;
     if (log_.bytes().size() > most_log_bytes) {
@@ -126,9 +126,13 @@ void PendingAttributes::set(std::optional<std::string_view> path, std::string_vi
     }
 }
 
-void PendingAttributes::forget(const std::string& path) { log_.choice(Entry::forget).text(path); }
+void PendingAttributes::forget(const std::string& path) {
+    log_.choice(Entry::forget).text(path);
+    plan::forget_within(notes_, path);
+}
 
 void PendingAttributes::end_round(const std::map<std::string, int>& removed) {
+    notes_.clear();
     if (std::exchange(has_set_in_round_, false) || !removed.empty()) {
         log_.choice(Entry::end_round).number(removed.size());
         for (const auto& [path, rank] : removed) {

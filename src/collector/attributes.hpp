@@ -3,6 +3,7 @@
 #pragma once
 
 #include "comm/communicator.hpp"
+#include "plan/requests.hpp"
 #include "plan/round.hpp"
 
 namespace cistern::collector {
@@ -22,6 +23,9 @@ public:
     /// them before that round is forgotten.
     void end_round(const std::map<std::string, int>& removed);
 
+    /// Those that have been set since the last round, and that rounding must know of.
+    [[nodiscard]] const plan::Notes& notes() const noexcept { return notes_; }
+
     /// Collective. All ranks' attributes; a rank that does not need them may get none.
     /// \throws MismatchError if two ranks differ on one.
     [[nodiscard]] plan::Attributes merge(const comm::Communicator& comm, bool is_needed) &&;
@@ -34,6 +38,7 @@ private:
     void end_round_now(std::span<const std::string_view> removed);
 
     Packer log_;
+    plan::Notes notes_;
     bool has_replayed_ = false;
     bool has_set_in_round_ = false;
     plan::Attributes earlier_;  ///< From before the last round.

@@ -6,7 +6,6 @@
 #include "collector/stats.hpp"
 #include "core/limits.hpp"
 #include "core/message.hpp"
-#include "plan/forms.hpp"
 
 namespace cistern::collector {
 namespace {
@@ -171,8 +170,7 @@ plan::Attributes Iteration::prepare_last_round(const comm::CallSummary& summary)
     comm_.agree(outcome);
     plan::Attributes attributes = planner_->merge_attributes();
     comm_.together([&] {
-        planner_->inventory().check_owners(attributes);
-        plan::record_forms(planner_->inventory(), attributes);
+        planner_->conclude(session_.settings().catalog(), id_, attributes);
         if (comm_.is_root()) {
             const auto mark = publisher_.prepare(planner_->inventory());
             round.links = plan_links(session_.settings().catalog(), file_.reuse_survey, mark,

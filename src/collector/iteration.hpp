@@ -46,6 +46,12 @@ public:
                 [&] { std::forward<Edit>(edit)(planner_->queue(), planner_->attributes()); });
     }
 
+    /// Local, for conventions that need more than a `Writer` offers. \throws if it has ended.
+    [[nodiscard]] RoundPlanner& planner() {
+        check_open();
+        return *planner_;
+    }
+
     /// Collective.
     Tally flush();
     void commit(bool in_background);

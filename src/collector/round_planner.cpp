@@ -25,9 +25,11 @@ void count_bytes(const plan::Round& round, transport::Counters& counters) {
 
 void RoundPlanner::announce(comm::CallInfo& mine) {
     const Stopwatch stopwatch(counters_, Phase::plan);
-    announced_ = plan::encode(queue_.requests());
-    mine.with(Signal::queued, !queue_.empty()).with(Signal::tally, queue_.tally() != 0);
+    announced_ = plan::encode(queue_.requests(), attributes_.notes());
+    mine.with(Signal::queued, !queue_.empty() || !attributes_.notes().empty());
+    mine.with(Signal::tally, queue_.tally() != 0);
     mine.with(Signal::indexed, queue_.has_indexed());
+    mine.with(Signal::mesh_fields, mesh_fields_.has_queued());
     announce_requests(mine, announced_, cache_);
 }
 
@@ -65,6 +67,14 @@ Tally RoundPlanner::tally(const comm::CallSummary& summary) const {
 plan::Round RoundPlanner::plan(const comm::CallSummary& summary, Outcome& outcome) {
     const Stopwatch stopwatch(counters_, Phase::plan);
     plan::MergedRequests merged = gather_requests(comm_, announced_, summary, cache_, outcome);
+    attempt(outcome, [&] {
+        for (const auto& [path, rank] : merged.removals) {
+            mesh_fields_.forget(path);
+        }
+    });
+    if (summary.any(Signal::mesh_fields)) {
+        mesh_fields_.join(comm_);
+    }
     plan::Round round;
     attempt(outcome, [&] {
         round = schedule(merged, options_, inventory_, queue_);
@@ -79,6 +89,16 @@ plan::Round RoundPlanner::plan(const comm::CallSummary& summary, Outcome& outcom
 plan::Attributes RoundPlanner::merge_attributes() {
     const Stopwatch stopwatch(counters_, Phase::plan);
     return std::move(attributes_).merge(comm_, comm_.is_root() || options_.for_parallel_hdf5);
+}
+
+void RoundPlanner::conclude(const series::Catalog& catalog, std::uint64_t id,
+                            plan::Attributes& attributes) {
+    inventory_.check_owners(attributes);
+    forms().conclude(attributes);
+    mesh_fields_.record(attributes);
+    if (comm_.is_root()) {
+        mesh_fields_.check(catalog, id, inventory_);
+    }
 }
 
 void hand_to_new_datasets(plan::Attributes& attributes, plan::Round& round) {

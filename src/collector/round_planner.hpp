@@ -3,8 +3,9 @@
 #pragma once
 
 #include "collector/attributes.hpp"
+#include "collector/mesh_fields.hpp"
 #include "comm/handshake.hpp"
-#include "plan/schedule.hpp"
+#include "plan/forms.hpp"
 #include "transport/counters.hpp"
 
 #include <cistern/writer.hpp>
@@ -26,6 +27,8 @@ public:
     [[nodiscard]] plan::Queue& queue() noexcept { return queue_; }
     [[nodiscard]] PendingAttributes& attributes() noexcept { return attributes_; }
     [[nodiscard]] plan::Inventory& inventory() noexcept { return inventory_; }
+    [[nodiscard]] plan::Forms forms() noexcept { return {options_, inventory_}; }
+    [[nodiscard]] MeshFields& mesh_fields() noexcept { return mesh_fields_; }
 
     /// Local. Tells the round's handshake what this rank has queued.
     void announce(comm::CallInfo& mine);
@@ -44,6 +47,9 @@ public:
     /// that build the metadata.
     [[nodiscard]] plan::Attributes merge_attributes();
 
+    /// Local. Checks what only the commit of iteration `id` can, and adds Cistern's own attributes.
+    void conclude(const series::Catalog& catalog, std::uint64_t id, plan::Attributes& attributes);
+
 private:
     const comm::Communicator& comm_;
     plan::ScheduleOptions options_;
@@ -53,6 +59,7 @@ private:
     plan::PackedRequests announced_;
     PendingAttributes attributes_;
     plan::Inventory inventory_;
+    MeshFields mesh_fields_;
 };
 
 /// Moves attributes to the steps that create their datasets. libhdf5 sets them much faster while

@@ -31,17 +31,18 @@ enum class Call : std::uint8_t {
 
 /// What one rank may have to tell all others.
 enum class Signal : std::uint8_t {
-    abandoned,  ///< It has destroyed its `Writer` without a commit.
-    leaving,    ///< It closes or destroys its collector.
-    unwinding,  ///< It does so without waiting, and will join no further step.
-    failed,     ///< It has an error to `agree` on.
-    working,    ///< It has not reached `commit`.
-    queued,     ///< It has something for this round.
-    tally,      ///< It has a number other than 0 to sum up.
-    indexed,    ///< It has rows to send before that round.
-    blocking,   ///< It cannot leave this commit to the background.
-    funneled,   ///< Its background thread may not call MPI.
-    borrowing,  ///< Its background thread reads memory that the program owns.
+    abandoned,    ///< It has destroyed its `Writer` without a commit.
+    leaving,      ///< It closes or destroys its collector.
+    unwinding,    ///< It does so without waiting, and will join no further step.
+    failed,       ///< It has an error to `agree` on.
+    working,      ///< It has not reached `commit`.
+    queued,       ///< It has something for this round.
+    tally,        ///< It has a number other than 0 to sum up.
+    indexed,      ///< It has rows to send before that round.
+    mesh_fields,  ///< It has queued cells of a mesh, or a field on one.
+    blocking,     ///< It cannot leave this commit to the background.
+    funneled,     ///< Its background thread may not call MPI.
+    borrowing,    ///< Its background thread reads memory that the program owns.
     count,
 };
 

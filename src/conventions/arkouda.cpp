@@ -16,6 +16,12 @@ void mark(Writer& writer, std::string_view path, ObjectType type) {
     writer.set_attribute(path, "ObjType", static_cast<std::int64_t>(type));
 }
 
+DatasetOptions for_structure(DatasetOptions options) {
+    options.store_as.reset();
+    options.fill.reset();
+    return options;
+}
+
 Tally begin_group(Writer& writer, std::string_view name, ObjectType type,
                   const DatasetOptions& options, std::uint64_t value) {
     std::string path;

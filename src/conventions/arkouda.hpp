@@ -11,6 +11,10 @@ enum class ObjectType : std::uint8_t { array = 1, strings = 2, ragged = 3 };
 
 void mark(Writer& writer, std::string_view path, ObjectType type);
 
+/// For limbs, offsets and the bytes of strings, which are stored as they are: these options without
+/// those that change values.
+[[nodiscard]] DatasetOptions for_structure(DatasetOptions options);
+
 /// Collective. Starts the group `name` afresh, and tallies `value`.
 [[nodiscard]] Tally begin_group(Writer& writer, std::string_view name, ObjectType type,
                                 const DatasetOptions& options, std::uint64_t value);

@@ -148,7 +148,7 @@ void detail::write_limbs(Writer& writer, std::string_view name, std::size_t coun
     std::vector<Words> columns;
     checked(writer, name, [&] { columns = to_columns(count, split, limbs); });
     for (std::size_t limb = 0; limb < columns.size(); ++limb) {
-        writer.put(limb_name(name, limb), std::move(columns[limb]), block, options);
+        writer.put(limb_name(name, limb), std::move(columns[limb]), block, for_structure(options));
         mark(writer, limb_name(name, limb), ObjectType::array);
     }
     writer.set_attribute(name, "isBigInt", std::int64_t{1});

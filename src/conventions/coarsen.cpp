@@ -2,14 +2,18 @@
 /// Coarsening a field by averaging.
 ///
 /// Each rank sums its own cells into every coarse cell that they touch. A coarse cell belongs to
-/// the rank that has its first fine cell, and the others send their sums there.
+/// the rank that has its first fine cell, and the others send their sums there. Where values
+/// may be missing, those that are not are counted in the same way.
 
 #include <cistern/views.hpp>
 
+#include "collector/iteration.hpp"
+#include "config/validate.hpp"
 #include "conventions/derived.hpp"
 #include "core/byte_order.hpp"
 #include "core/limits.hpp"
 #include "core/message.hpp"
+#include "core/path.hpp"
 #include "core/type_node.hpp"
 #include "layout/chunk_grid.hpp"
 #include "precision/cast.hpp"
@@ -68,10 +72,22 @@ struct Sums {
     std::vector<double> values;
 };
 
+/// The type of the means.
+const Type& mean_type(const Type& given) {
+    return native_of(given) == type_of<float>() ? type_of<float>() : type_of<double>();
+}
+
 class Coarsening {
 public:
-    Coarsening(const SpreadField& field, const Buffer& data, Shape factors)
+    /// `markers` are those of missing values. The first one marks a box that has no others.
+    Coarsening(const SpreadField& field, const Buffer& data, Shape factors,
+               std::span<const Value> markers)
         : field_(field), data_(data), factors_(std::move(factors)), last_(factors_.size() - 1) {
+        for (const precision::Marker& marker :
+             precision::resolve_markers(markers, native_of(data.type), mean_type(data.type))) {
+            markers_.push_back(static_cast<double>(marker.stored));
+            markers_.insert(markers_.end(), marker.given.begin(), marker.given.end());
+        }
         for (std::size_t axis = 0; axis <= last_; ++axis) {
             factors_[axis] = std::clamp<std::uint64_t>(field.shape[axis], 1, factors_[axis]);
         }
@@ -79,30 +95,87 @@ public:
     }
 
     /// Collective.
-    [[nodiscard]] Derived run() const {
+    [[nodiscard]] Derived run() {
+        // Ranks whose options differ are refused by the write, but must get that far together.
+        std::array<std::uint64_t, 1> most_markers{markers_.size()};
+        field_.comm.maximise(most_markers);
+        Sums sums = sum_all(Term::value);
+        const Sums weights = most_markers[0] == 0 ? Sums() : sum_all(Term::weight);
+        std::optional<Derived> result;
+        field_.comm.together([&] {
+            if (markers_.empty()) {
+                divide_by_all_cells(sums);
+            } else {
+                std::ranges::transform(sums.values, weights.values, sums.values.begin(),
+                                       std::divides());
+            }
+            result = mean_type(data_.type) == type_of<float>() ? means_as<float>(sums, weights)
+                                                               : means_as<double>(sums, weights);
+        });
+        return std::move(result).value();
+    }
+
+    /// Of this rank's values that `run` has averaged.
+    [[nodiscard]] const precision::Range& range() const noexcept { return range_; }
+
+private:
+    /// What a cell adds to a sum, unless it is missing: its value, or 1.
+    enum class Term : std::uint8_t { value, weight };
+
+    struct Message {
+        int rank;
+        Sums sums;
+    };
+
+    /// Collective. For the coarse cells of this rank.
+    [[nodiscard]] Sums sum_all(Term term) {
         Sums own;
         std::vector<Message> outgoing;
         std::vector<Message> incoming;
         field_.comm.together([&] {
-            Sums partial = sum_own_cells();
+            Sums partial = sum_own_cells(term);
             own = Sums(owned_by(field_.own_box()));
             own.add(partial);
             prepare_messages(partial, outgoing, incoming);
         });
         exchange(outgoing, incoming);
-        std::optional<Derived> result;
         field_.comm.together([&] {
             std::ranges::for_each(incoming, [&](Message& message) { own.add(message.sums); });
-            result = means_of(own);
         });
-        return std::move(result).value();
+        return own;
     }
 
-private:
-    struct Message {
-        int rank;
-        Sums sums;
-    };
+    [[nodiscard]] bool is_missing(double value) const {
+        return std::ranges::any_of(markers_, [&](double marker) {
+            return value == marker || (std::isnan(value) && std::isnan(marker));
+        });
+    }
+
+    void to_terms(std::span<double> values, Term term) {
+        if (markers_.empty()) {
+            include(precision::range_within(precision::Range::everything(), sizeof(double),
+                                            std::as_bytes(values).data(), values.size()));
+            return;
+        }
+        double low = HUGE_VAL;
+        double high = -HUGE_VAL;
+        for (double& value : values) {
+            if (is_missing(value)) {
+                value = 0;
+            } else {
+                low = std::min(low, value);
+                high = std::max(high, value);
+                value = term == Term::value ? value : 1;
+            }
+        }
+        include({low, high});
+    }
+
+    void include(const precision::Range& more) {
+        if (!more.is_empty()) {
+            range_ = {std::min(range_.low, more.low), std::max(range_.high, more.high)};
+        }
+    }
 
     /// The coarse cells whose first fine cell lies in `fine`.
     [[nodiscard]] Box owned_by(const Box& fine) const {
@@ -126,7 +199,7 @@ private:
         return owned_by(fine);
     }
 
-    [[nodiscard]] Sums sum_own_cells() const {
+    [[nodiscard]] Sums sum_own_cells(Term term) {
         const Box& fine = field_.own_box();
         Sums sums(touched_by(fine));
         if (fine.shape.elements() == 0) {
@@ -144,6 +217,7 @@ private:
             }
             cast(packed.data(), reinterpret_cast<std::byte*>(values.data()),
                  piece.shape.elements());
+            to_terms(std::span(values).first(piece.shape.elements()), term);
             add_piece(piece, values.data(), sums);
         }
         return sums;
@@ -201,7 +275,7 @@ private:
         }
     }
 
-    [[nodiscard]] Derived means_of(Sums& sums) const {
+    void divide_by_all_cells(Sums& sums) const {
         const auto fine_cells = [&](std::size_t axis, std::uint64_t index) {
             return static_cast<double>(
                 std::min(factors_[axis], field_.shape[axis] - index * factors_[axis]));
@@ -216,15 +290,25 @@ private:
                 row[index] /= row_weight * fine_cells(last_, cell[last_] + index);
             }
         });
-        const Shape shape = owned_by({Shape::filled(last_ + 1, 0), field_.shape}).shape;
-        const Block block = placed(shape, sums.box.offset, sums.box.shape);
-        if (native_of(data_.type) != type_of<float>()) {
-            return {copy(sums.values), block};
+    }
+
+    template <class Mean>
+    [[nodiscard]] Derived means_as(const Sums& means, const Sums& weights) const {
+        std::vector<Mean> values(means.values.begin(), means.values.end());
+        for (std::size_t index = 0; !markers_.empty() && index < values.size(); ++index) {
+            Mean& value = values[index];
+            if (weights.values[index] == 0) {
+                value = static_cast<Mean>(markers_.front());
+                continue;
+            }
+            // A mean of data may happen to equal a marker.
+            const Mean away = std::copysign(std::numeric_limits<Mean>::infinity(), -value);
+            while (std::isfinite(value) && is_missing(value)) {
+                value = std::nextafter(value, away);
+            }
         }
-        std::vector<float> floats(sums.values.size());
-        std::ranges::transform(sums.values, floats.begin(),
-                               [](double mean) { return static_cast<float>(mean); });
-        return {copy(floats), block};
+        const Shape shape = owned_by({Shape::filled(last_ + 1, 0), field_.shape}).shape;
+        return {copy(values), placed(shape, means.box.offset, means.box.shape)};
     }
 
     const SpreadField& field_;
@@ -232,6 +316,8 @@ private:
     Shape factors_;
     std::size_t last_;   ///< The fastest axis.
     double weight_ = 1;  ///< Of each cell: a power of two, small enough that no sum overflows.
+    std::vector<double> markers_;
+    precision::Range range_{HUGE_VALL, -HUGE_VALL};
 };
 
 void check(const SpreadField& field, const Type& type, const Shape& factors) {
@@ -251,12 +337,27 @@ void check(const SpreadField& field, const Type& type, const Shape& factors) {
 
 void write_coarsened(Writer& step, std::string_view name, const Payload& data, const Block& block,
                      const Shape& factors, const DatasetOptions& options) {
+    const Type& type = native_of(data.buffer.type);
+    std::string path;
+    plan::Averaging averaging{type, {}, {}};
     conventions::write_derived(
         step, name, concat("write_coarsened by ", factors), data, block, options,
         [&](const SpreadField& field) {
-            field.comm.together([&] { check(field, native_of(data.buffer.type), factors); });
-            return Coarsening(field, data.buffer, factors).run();
+            std::optional<Coarsening> coarsening;
+            field.comm.together([&] {
+                check(field, type, factors);
+                config::validate(options);
+                path = normal_path(name);
+                averaging.markers = step.iteration().planner().forms().markers_for(
+                    path, {mean_type(type), options});
+                coarsening.emplace(field, data.buffer, factors, averaging.markers);
+            });
+            Derived means = coarsening->run();
+            averaging.range = coarsening->range();
+            return means;
         });
+    plan::Node* const node = step.iteration().planner().inventory().find(path);
+    plan::history_of(*node).averaging = std::move(averaging);
 }
 
 }  // namespace cistern

@@ -32,7 +32,7 @@ void put_global_segments(Writer& writer, std::string_view name, ObjectType type,
     for (std::int64_t& start : segments) {
         start += static_cast<std::int64_t>(values.before);
     }
-    writer.put(child(name, "segments"), std::move(segments), joined(), options);
+    writer.put(child(name, "segments"), std::move(segments), joined(), for_structure(options));
     mark(writer, child(name, "segments"), ObjectType::array);
 }
 
@@ -145,7 +145,7 @@ void detail::write_strings(Writer& writer, std::string_view name,
     });
     put_global_segments(writer, name, ObjectType::strings, std::move(segments), bytes.size(),
                         options);
-    write_values(writer, child(name, "values"), borrow(bytes), options);
+    write_values(writer, child(name, "values"), borrow(bytes), for_structure(options));
 }
 
 std::string detail::put_segments(Writer& writer, std::string_view name,

@@ -9,7 +9,8 @@
 #include "h5/storage.hpp"
 #include "h5/types.hpp"
 #include "h5/walk.hpp"
-#include "precision/record.hpp"
+#include "plan/requests.hpp"
+#include "precision/meaning.hpp"
 
 #include <bit>
 
@@ -40,6 +41,21 @@ void unpack_form(Unpacker& in, ExistingObject& found) {
     if (in.flag()) {
         found.precision.tolerance = std::bit_cast<double>(in.number());
     }
+}
+
+void pack_notes(Packer& out, const precision::Record& notes) {
+    out.number(notes.size());
+    for (const auto& [name, value] : notes) {
+        plan::pack_value(out.text(name), value);
+    }
+}
+
+precision::Record unpack_notes(Unpacker& in) {
+    precision::Record notes;
+    for (std::uint64_t left = in.number(); left > 0; --left) {
+        notes.insert({std::string(in.text()), plan::unpack_value(in)});
+    }
+    return notes;
 }
 
 void pack_dataset(Packer& out, hid_t dataset, const std::string& path) {
@@ -101,6 +117,7 @@ std::string survey(hid_t group) {
             out.choice(kind == H5I_GROUP ? ExistingObject::Kind::group
                                          : ExistingObject::Kind::other);
         }
+        pack_notes(out, is_hard ? precision::read_notes(object, path) : precision::Record());
     }
     return out.take();
 }
@@ -114,6 +131,7 @@ std::vector<ExistingObject> decode_survey(std::string_view bytes) {
             contents.back().dimensions = config::unpack_names(in);
             contents.back().is_placeholder = in.flag();
         }
+        contents.back().notes = unpack_notes(in);
     }
     return contents;
 }

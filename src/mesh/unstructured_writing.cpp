@@ -1,3 +1,5 @@
+#include "collector/iteration.hpp"
+#include "core/path.hpp"
 #include "layout/buffer.hpp"
 #include "mesh/cells.hpp"
 #include "mesh/group.hpp"
@@ -48,11 +50,6 @@ Payload with_three_axes(const Buffer& points, std::size_t nodes, std::size_t axe
     return detail::own(points.type, std::move(bytes));
 }
 
-/// These options suit the coordinates; rounding or converting ids would ruin the mesh.
-DatasetOptions for_ids(const DatasetOptions& options) {
-    return {.compression = options.compression};
-}
-
 void mark_field(Writer& writer, std::string_view field, std::string_view mesh,
                 std::string_view centering) {
     writer.set_attribute(field, "mesh", group_path(mesh));
@@ -61,6 +58,15 @@ void mark_field(Writer& writer, std::string_view field, std::string_view mesh,
 
 }  // namespace
 
+void Unstructured::announce_cells(Writer& writer, std::string_view path) const {
+    if (!digest_) {
+        check_cells(cells_, INT64_MAX);
+        digest_ = collector::CellDigest::of(cells_).sum;
+    }
+    writer.iteration().planner().mesh_fields().add_cells(normal_path(path), group_path(name_),
+                                                         {cells_.size(), *digest_});
+}
+
 void Unstructured::write_payload(Writer& writer, const Payload& points, std::size_t axes,
                                  const DatasetOptions& options) const {
     std::string path;
@@ -68,6 +74,7 @@ void Unstructured::write_payload(Writer& writer, const Payload& points, std::siz
     checked(writer, name_, [&] {
         path = group_path(name_);
         check_cells(cells_, node_count_of(nodes_));
+        digest_ = digest_ ? *digest_ : collector::CellDigest::of(cells_).sum;
         coordinates = with_three_axes(buffer_of(points), nodes_.spec().shape[0], axes);
     });
     const std::size_t cell_count = cells_.size();
@@ -81,12 +88,15 @@ void Unstructured::write_payload(Writer& writer, const Payload& points, std::siz
         writer.set_attribute(path, "axes", static_cast<std::int64_t>(axes));
         writer.put(child(path, "points"), std::move(*coordinates), nodes_.rows_of({stored_axes}),
                    options);
+        announce_cells(writer, path);
+        // The other options suit only the coordinates.
+        const DatasetOptions ids_options{.compression = options.compression};
         const Buffer types{type_of<std::uint8_t>(), std::as_bytes(std::span(cells_.types)).data(),
                            cell_count};
         writer.put(child(path, "types"), borrow(types),
-                   placed({cells.total}, {cells.before}, {cell_count}), for_ids(options));
+                   placed({cells.total}, {cells.before}, {cell_count}), ids_options);
         writer.put(child(path, "connectivity"), borrow(cells_.connectivity),
-                   placed({ids.total}, {ids.before}, {id_count}), for_ids(options));
+                   placed({ids.total}, {ids.before}, {id_count}), ids_options);
 
         // Each rank writes where its cells start, and the one with the last cell also its end.
         const bool has_last = cell_count > 0 && cells.before + cell_count == cells.total;
@@ -96,7 +106,7 @@ void Unstructured::write_payload(Writer& writer, const Payload& points, std::siz
             offset += static_cast<std::int64_t>(ids.before);
         }
         const Block place = placed({cells.total + 1}, {cells.before}, {offsets.size()});
-        writer.put(child(path, "offsets"), std::move(offsets), place, for_ids(options));
+        writer.put(child(path, "offsets"), std::move(offsets), place, ids_options);
     });
     writer.flush();
 }
@@ -106,6 +116,7 @@ void Unstructured::put_point_field(Writer& writer, std::string_view field, Paylo
     checked(writer, field, [&] {
         writer.put(field, std::move(data), with_components(nodes_, components), options);
         mark_field(writer, field, name_, "point");
+        writer.iteration().planner().mesh_fields().add_nodes(normal_path(field), group_path(name_));
     });
 }
 
@@ -120,6 +131,7 @@ void Unstructured::put_cell_field(Writer& writer, std::string_view field, Payloa
         }
         writer.put(field, std::move(data), joined(field_shape(cells_.size(), components)), fixed);
         mark_field(writer, field, name_, "cell");
+        announce_cells(writer, field);
     });
 }
 

@@ -103,6 +103,12 @@ Inventory::Inventory(std::vector<ExistingObject> contents) {
                   true};
         node.dimensions = std::move(found.dimensions);
         node.is_placeholder = found.is_placeholder;
+        node.has_earlier_values = node.storage.shape.elements() > 0;
+        node.earlier_notes = std::move(found.notes);
+        meanings_.roles.learn_axes(found.path, node.dimensions);
+        for (const auto& [name, value] : node.earlier_notes) {
+            meanings_.roles.learn_note(found.path, name, value);
+        }
         nodes_.emplace(std::move(found.path), std::move(node));
     }
 }

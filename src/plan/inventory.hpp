@@ -4,11 +4,15 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "core/limits.hpp"
 #include "layout/overlap.hpp"
 #include "plan/requests.hpp"
 #include "plan/round.hpp"
+#include "precision/meaning.hpp"
 
 namespace cistern::plan {
+
+struct FormHistory;
 
 struct Node {
     ExistingObject::Kind kind = ExistingObject::Kind::dataset;
@@ -26,6 +30,9 @@ struct Node {
     std::vector<std::string> dimensions = {};
     bool is_placeholder = false;
     std::optional<std::uint64_t> reused_from = {};  ///< Of a link that the commit will create.
+    precision::Record earlier_notes = {};           ///< Those that earlier commits have left.
+    bool has_earlier_values = false;
+    std::shared_ptr<FormHistory> history = {};  ///< Null while there is nothing to tell.
 
     /// \throws UsageError if this is a soft or external link.
     void refuse_link() const;
@@ -49,6 +56,13 @@ struct Node {
 /// Paths that later iterations reuse, each with one of those iterations.
 using Originals = std::map<std::string, std::uint64_t, std::less<>>;
 
+/// What the iteration's values mean, as far as is known; see `plan/forms.hpp`.
+struct Meanings {
+    Notes notes;  ///< Those that this iteration sets or removes.
+    precision::Roles roles;
+    std::uint64_t copy_room_bytes = 32 * MiB;  ///< For what may turn out to be coordinates.
+};
+
 class Inventory {
 public:
     Inventory() = default;
@@ -56,6 +70,7 @@ public:
 
     [[nodiscard]] Node* find(const std::string& path);
     [[nodiscard]] const auto& nodes() const noexcept { return nodes_; }
+    [[nodiscard]] Meanings& meanings() noexcept { return meanings_; }
 
     /// Adds a dataset and the groups above it. \throws UsageError if one of those is no group.
     Node& add(const std::string& path);
@@ -77,6 +92,7 @@ private:
 
     std::map<std::string, Node, std::less<>> nodes_;
     Originals originals_;
+    Meanings meanings_;
 };
 
 }  // namespace cistern::plan

@@ -21,6 +21,7 @@ public:
                 merged_.required.try_emplace(std::string(path), rank);
             }
         }
+        merged_.notes.merge(descriptions.notes);
         kinds_of_group_.clear();
         for (Descriptions::Entry& entry : descriptions.datasets) {
             MergedDataset& dataset = add(entry, rank);

@@ -35,6 +35,7 @@ struct MergedRequests {
     std::map<std::string, int> required;  ///< Those of them that must exist.
     std::map<std::string, MergedDataset, std::less<>> datasets;
     std::vector<MergedDecomposition> decompositions;
+    Notes notes;  ///< Where ranks differ, the lowest counts until the commit refuses that.
 };
 
 /// `groups` are in the order of their lowest ranks, and this rank is in `own_group`.

@@ -152,11 +152,36 @@ void DatasetSpec::merge(const DatasetSpec& other, std::string_view whence) {
     }
 }
 
-PackedRequests encode(const Requests& requests) {
+void forget_within(Notes& notes, const std::string& path) {
+    for (const auto& [first, end] :
+         {std::pair{path, path + '\0'}, {path + '/', path + char{'/' + 1}}}) {
+        notes.erase(notes.lower_bound({first, ""}), notes.lower_bound({end, ""}));
+    }
+}
+
+void pack_value(Packer& out, const Value& value) {
+    out.type(value.type).shape(value.shape);
+    out.text({reinterpret_cast<const char*>(value.bytes.data()), value.bytes.size()});
+}
+
+Value unpack_value(Unpacker& in) {
+    Value value{in.type(), in.shape(), {}};
+    const auto bytes = std::as_bytes(std::span<const char>(in.text()));
+    value.bytes.assign(bytes.begin(), bytes.end());
+    return value;
+}
+
+PackedRequests encode(const Requests& requests, const Notes& notes) {
     Packer descriptions;
     descriptions.text(requests.call).number(requests.removals.size());
     for (const auto& [path, must_exist] : requests.removals) {
         descriptions.text(path).flag(must_exist);
+    }
+    descriptions.number(notes.size());
+    for (const auto& [key, value] : notes) {
+        if (has(descriptions.text(key.first).text(key.second), value)) {
+            pack_value(descriptions, *value);
+        }
     }
 
     descriptions.number(requests.datasets.size());
@@ -181,6 +206,10 @@ Descriptions decode_descriptions(std::string_view descriptions) {
     Descriptions result{in.text(), {}, {}};
     for (std::uint64_t left = in.number(); left > 0; --left) {
         result.removals.insert({in.text(), in.flag()});
+    }
+    for (std::uint64_t left = in.number(); left > 0; --left) {
+        const Notes::key_type key{in.text(), in.text()};
+        result.notes[key] = in.flag() ? std::optional(unpack_value(in)) : std::nullopt;
     }
     result.datasets.reserve(in.number());
     while (!in.at_end()) {

@@ -27,6 +27,13 @@ struct DatasetSpec {
     void merge(const DatasetSpec& other, std::string_view whence);
 };
 
+/// The attributes that rounding must know of; see `precision/meaning.hpp`. Others wait for the
+/// commit, but these reach all ranks in the next round. By path and name; no value for a removal.
+using Notes = std::map<std::pair<std::string, std::string>, std::optional<Value>>;
+
+/// Erases those of `path` and of all below it.
+void forget_within(Notes& notes, const std::string& path);
+
 struct Requests {
     struct Entry {
         DatasetSpec spec;
@@ -46,7 +53,7 @@ struct PackedRequests {
     std::vector<std::string> contributions;
 };
 
-[[nodiscard]] PackedRequests encode(const Requests& requests);
+[[nodiscard]] PackedRequests encode(const Requests& requests, const Notes& notes = {});
 
 struct Descriptions {
     struct Entry {
@@ -58,7 +65,11 @@ struct Descriptions {
     std::string_view call;
     std::map<std::string_view, bool> removals;
     std::vector<Entry> datasets;
+    Notes notes = {};
 };
+
+void pack_value(Packer& out, const Value& value);
+[[nodiscard]] Value unpack_value(Unpacker& in);
 
 [[nodiscard]] Descriptions decode_descriptions(std::string_view descriptions);
 /// Fills `contribution`, whose memory it reuses.

@@ -6,7 +6,7 @@
 #include "core/storage.hpp"
 #include "layout/route.hpp"
 #include "plan/source.hpp"
-#include "precision/form.hpp"
+#include "precision/record.hpp"
 
 #include <map>
 
@@ -96,7 +96,8 @@ struct ExistingObject {
     Storage storage = {};
     precision::Precision precision = {};  ///< As the dataset's attributes record it.
     std::vector<std::string> dimensions = {};
-    bool is_placeholder = false;  ///< It only stands for a named axis; see `h5/scales.hpp`.
+    bool is_placeholder = false;   ///< It only stands for a named axis; see `h5/scales.hpp`.
+    precision::Record notes = {};  ///< See `precision/meaning.hpp`.
 };
 
 }  // namespace cistern::plan

@@ -58,7 +58,7 @@ std::uint64_t bytes_on_disk(const Step& step, const Shape& shape) {
 class Scheduler {
 public:
     Scheduler(const ScheduleOptions& policy, Inventory& inventory, Queue& queue)
-        : policy_(policy), inventory_(inventory), queue_(queue) {}
+        : policy_(policy), inventory_(inventory), queue_(queue), forms_(policy, inventory) {}
 
     Round run(const MergedRequests& plan) {
         for (const auto& [path, rank] : plan.required) {
@@ -69,6 +69,7 @@ public:
         for (const auto& removal : plan.removals) {
             remove(removal.first);
         }
+        const std::vector<std::string> named = learn_meanings(plan, policy_.options, inventory_);
         round_.steps.reserve(plan.datasets.size());
         for (const auto& [name, dataset] : plan.datasets) {
             try {
@@ -79,11 +80,13 @@ public:
                 round_.steps.push_back(make_step(
                     name, dataset,
                     dataset.decomposition ? plan.decompositions[*dataset.decomposition].planned
-                                          : nullptr));
+                                          : nullptr,
+                    queue_.take_blocks(name)));
             } catch (const Error&) {
                 rethrow_about(name, dataset.rank);
             }
         }
+        write_again(named);
         inventory_.check_originals(round_);
         return std::move(round_);
     }
@@ -93,6 +96,22 @@ private:
         if (inventory_.find(path) != nullptr) {  // It may be optional, or gone with its group.
             inventory_.erase(path);
             round_.removals.push_back(path);
+        }
+    }
+
+    /// Replaces those of the datasets `named` that were rounded, and have turned out to be
+    /// coordinates.
+    void write_again(const std::vector<std::string>& named) {
+        const std::size_t steps = round_.steps.size();
+        for (const std::string& name : named) {
+            if (std::optional<DatasetCopy> copy = forms_.take_copy(name)) {
+                remove(name);
+                round_.steps.push_back(
+                    make_step(name, copy->plan, copy->blocks, std::move(copy->queued)));
+            }
+        }
+        if (round_.steps.size() > steps) {
+            std::ranges::sort(round_.steps, {}, &Step::name);
         }
     }
 
@@ -119,7 +138,8 @@ private:
         node.reused_from = spec.reused;
     }
 
-    Step make_step(const std::string& name, const MergedDataset& plan, Blocks blocks) {
+    Step make_step(const std::string& name, const MergedDataset& plan, Blocks blocks,
+                   std::vector<QueuedBlock> queued) {
         Node* node = inventory_.find(name);
         if (node != nullptr && node->kind == ExistingObject::Kind::group) {
             throw UsageError("a group has this name; remove it first");
@@ -131,17 +151,24 @@ private:
             remove(name);
             node = nullptr;
         }
+        const Blocks given_blocks = blocks;
         Step step = node == nullptr ? create(name, plan.spec, blocks)
                                     : change(name, *node, plan.spec, blocks);
         if (!plan.spec.options.dimensions.empty() || !policy_.options.datasets.empty()) {
             name_axes(*inventory_.find(name), name, node == nullptr, plan.spec.options, policy_);
         }
+        Node& made = *inventory_.find(name);
+        if (node == nullptr) {
+            forms_.keep_copy(made, plan, given_blocks, queued);
+        } else if (made.history) {
+            made.history->copy.reset();  // It does not hold all of the dataset.
+        }
         step.has_blocks = has_blocks(blocks) && !step.storage.is_compact;
         step.scalar = plan.spec.scalar;
         if (step.has_blocks) {
-            assign_blocks(step, blocks, queue_.take_blocks(name));
+            assign_blocks(step, blocks, std::move(queued));
         }
-        convert_blocks(step, *inventory_.find(name), plan.spec, policy_.options, policy_.rank);
+        forms_.convert_blocks(step, made, plan.spec);
         if (step.scalar) {
             step.scalar->resize(step.type.size());  // A string may be shorter than its dataset's.
         }
@@ -195,7 +222,7 @@ private:
     }
 
     Step change(const std::string& name, Node& node, const DatasetSpec& spec, Blocks& blocks) {
-        node.check(spec, conversion_for(node, name, spec, policy_.options) != nullptr);
+        node.check(spec, forms_.converts(node, name, spec));
         node.is_inherited = false;
         const Shape before = node.storage.shape;
         if (spec.resized) {
@@ -219,10 +246,10 @@ private:
             throw NotFoundError("cannot resize it: there is none");
         }
         Node& node = inventory_.add(name);
-        set_form(node, name, spec, policy_.options);
-        check_fill(node.storage.fill);
         node.is_declared = spec.declared.has_value();
         node.storage.shape = spec.declared ? *spec.declared : blocks->get()->shape;
+        forms_.set(node, name, spec);
+        check_fill(node.storage.fill);
 
         std::string warning;
         const config::DatasetSettings settings = config::settings_for(
@@ -330,6 +357,7 @@ private:
     const ScheduleOptions& policy_;
     Inventory& inventory_;
     Queue& queue_;
+    Forms forms_;
     Round round_;
     /// Datasets that grow by the same blocks, from the same number of rows, share the result.
     std::map<std::pair<const PlannedDecomposition*, std::uint64_t>, Blocks> shifted_;

@@ -164,6 +164,13 @@ long double number_at(const Type& type, const std::byte* bytes) {
     return number;
 }
 
+std::vector<std::byte> bytes_of(const Type& type, long double number) {
+    std::vector<std::byte> bytes(type.size());
+    make_rounding_cast(type_of<long double>(), type)(reinterpret_cast<const std::byte*>(&number),
+                                                     bytes.data(), 1);
+    return bytes;
+}
+
 std::string number_text(const Type& type, const std::byte* bytes) {
     std::array<char, 64> text{};
     const auto print = [&](auto number, auto... format) {

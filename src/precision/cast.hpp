@@ -30,6 +30,9 @@ using Cast = std::function<void(const std::byte* in, std::byte* out, std::size_t
 /// The number at `bytes`. \pre `is_number(type)`
 [[nodiscard]] long double number_at(const Type& type, const std::byte* bytes);
 
+/// The reverse, rounded to nearest. \throws UsageError for a number that `type` cannot hold.
+[[nodiscard]] std::vector<std::byte> bytes_of(const Type& type, long double number);
+
 /// A number with all the digits that tell it from its neighbours of that type.
 [[nodiscard]] std::string number_text(const Type& type, const std::byte* bytes);
 

@@ -29,13 +29,6 @@ private:
     std::fenv_t before_{};
 };
 
-/// The exponent of the largest numbers of a floating-point type of at most 8 bytes. That of the
-/// smallest normal ones is 1 minus this.
-int highest_exponent(const Type& type) {
-    const int exponent_bits = 8 * static_cast<int>(type.size()) - 1 - mantissa_bits(type);
-    return (1 << (exponent_bits - 1)) - 1;
-}
-
 // Both kinds of rounding give numbers that the `narrower` of the two types holds exactly, so that
 // no value is rounded twice. The others are left to the cast, which rounds them to nearest.
 
@@ -70,6 +63,16 @@ bool is_complex(const Type& type) {
                                             : type.kind() == Type::Kind::complex;
 }
 
+/// The number of `type` that follows `number` on the way to `limit`.
+long double next_in(const Type& type, long double number, long double limit) {
+    if (type.size() == sizeof(float)) {
+        return std::nextafter(static_cast<float>(number), static_cast<float>(limit));
+    }
+    return type.size() == sizeof(double)
+               ? std::nextafter(static_cast<double>(number), static_cast<double>(limit))
+               : std::nextafter(number, limit);
+}
+
 template <class T>
 T load(const std::byte* numbers, std::size_t index) {
     T value;
@@ -92,6 +95,14 @@ int mantissa_bits(const Type& type) {
     }
 }
 
+int highest_exponent(const Type& type) {
+    if (type.size() > sizeof(double)) {
+        return std::numeric_limits<long double>::max_exponent - 1;
+    }
+    const int exponent_bits = 8 * static_cast<int>(type.size()) - 1 - mantissa_bits(type);
+    return (1 << (exponent_bits - 1)) - 1;
+}
+
 std::shared_ptr<const Conversion> Conversion::make(const Type& given, const Form& form) {
     if (!is_convertible(given, form.type) ||
         (given == form.type && form.precision == Precision())) {
@@ -103,18 +114,18 @@ std::shared_ptr<const Conversion> Conversion::make(const Type& given, const Form
 
 Conversion::Conversion(const Type& given, const Form& form)
     : given_(given),
-      stored_(form.type),
+      form_(form),
       given_part_(part_of(given)),
-      stored_part_(part_of(stored_)),
-      parts_(stored_.size() / stored_part_.size()),
-      padding_(padding_of(stored_)),
+      stored_part_(part_of(form_.type)),
+      parts_(form_.type.size() / stored_part_.size()),
+      padding_(padding_of(form_.type)),
       tolerance_(form.precision.tolerance) {
     const DefaultArithmetic arithmetic;
     if (tolerance_ && is_complex(given)) {
         *tolerance_ *= 0.7;  // Both parts may be off, which makes the error 1.414 times as large.
     }
     const bool narrows = stored_part_.size() < given_part_.size();
-    if (given != stored_) {
+    if (given != form_.type) {
         cast_ = make_cast(given_part_, stored_part_);
         cast_back_ = tolerance_ && narrows ? make_cast(stored_part_, given_part_) : nullptr;
     }
@@ -127,18 +138,12 @@ Conversion::Conversion(const Type& given, const Form& form)
             rounding_ = to_bits(*bits, narrower);
         }
     }
-    for (std::size_t at = 0; at < form.fill.size(); at += stored_part_.size()) {
-        // Zero needs no protection: it stays as it is, and is what small values should round to.
-        if (const long double part = number_at(stored_part_, &form.fill[at]); std::isnormal(part)) {
-            fill_parts_.push_back(part);
-        }
+    if ((rounding_ || cast_) && given_part_.kind() == Type::Kind::floating_point &&
+        stored_part_.kind() == Type::Kind::floating_point) {
+        guard_.emplace(form.markers, given_part_, stored_part_);
     }
-    if (rounding_ && !fill_parts_.empty()) {
-        // With another type, all values that the cast turns into the fill value count as it.
-        const long double slack = cast_ ? std::ldexp(0.5L, -mantissa_bits(stored_part_)) : 0;
-        const auto [lowest, highest] = std::ranges::minmax(fill_parts_);
-        rounding_->kept_from = static_cast<double>(lowest - std::abs(lowest) * slack);
-        rounding_->kept_to = static_cast<double>(highest + std::abs(highest) * slack);
+    if (rounding_ && guard_) {
+        rounding_->kept = guard_->surroundings();
     }
 }
 
@@ -153,7 +158,7 @@ void Conversion::check(const std::byte* in, const View& view,
     layout::for_each_native_piece(
         in_type.value_or(given_), in, view, [&](const Box& piece, const std::byte* given) {
             const std::size_t elements = piece.shape.elements();
-            std::byte* const out = converted.get(elements * stored_.size()).data();
+            std::byte* const out = converted.get(elements * form_.type.size()).data();
             convert(given, out, elements, work);
             if (cast_back_ && given_part_.size() == sizeof(float)) {
                 check_tolerance<float>(given, out, elements * parts_, work);
@@ -169,24 +174,81 @@ void Conversion::apply(const std::byte* in, const View& in_view, std::byte* out,
                        const View& out_view, const std::optional<Type>& in_type) const {
     Scratch converted;
     Scratch work;
+    Extremes seen;
     const DefaultArithmetic arithmetic;
     layout::for_each_native_piece(
         in_type.value_or(given_), in, in_view, [&](const Box& piece, const std::byte* given) {
             const std::size_t elements = piece.shape.elements();
+            if (guard_ && given_part_.size() >= sizeof(float)) {
+                seen.add(given_part_, given, elements * parts_);
+            }
             const View to = out_view.part(piece);
             if (to.is_dense()) {
                 convert(given, out + to.start_bytes, elements, work);
             } else {
-                std::byte* const packed = converted.get(elements * stored_.size()).data();
+                std::byte* const packed = converted.get(elements * form_.type.size()).data();
                 convert(given, packed, elements, work);
-                layout::copy(packed, View::dense(piece.shape, stored_.size()), out, to);
+                layout::copy(packed, View::dense(piece.shape, form_.type.size()), out, to);
             }
         });
+    const std::scoped_lock lock(seen_mutex_);
+    for (const long double number : seen.known()) {
+        seen_.add(number);
+    }
+}
+
+// A conversion keeps the order of numbers. So if it has turned any data into a marker, it does so
+// with the nearest data on either side: one of the extremes, or at worst the marker's neighbour.
+void Conversion::check_late(std::span<const Value> markers) const {
+    if (!guard_ || std::ranges::equal(markers, form_.markers)) {
+        return;
+    }
+    const DefaultArithmetic arithmetic;
+    const MarkerGuard late(markers, given_part_, stored_part_);
+    const std::scoped_lock lock(seen_mutex_);
+    for (const Marker& marker : late.markers()) {
+        std::vector<long double> numbers = seen_.known();
+        for (const long double given : marker.given) {
+            const std::array around{next_in(given_part_, given, -HUGE_VALL), given,
+                                    next_in(given_part_, given, HUGE_VALL)};
+            std::ranges::copy_if(around, std::back_inserter(numbers),
+                                 [&](long double number) { return seen_.may_hide(number); });
+        }
+        for (const long double number : numbers) {
+            const bool is_data = std::ranges::none_of(
+                late.markers(), [&](const Marker& any) { return any.marks(number); });
+            if (converted(number) == marker.stored ? is_data : marker.marks(number)) {
+                refuse_late_marker(marker, "rounded");
+            }
+        }
+    }
+}
+
+void Conversion::check_unchanged(std::span<const Value> markers) const {
+    const DefaultArithmetic arithmetic;
+    const MarkerGuard late(markers, given_part_, stored_part_);
+    for (const Marker& marker : late.markers()) {
+        if (converted(marker.stored) != marker.stored) {
+            refuse_late_marker(marker, "rounded by an earlier commit");
+        }
+    }
+}
+
+long double Conversion::converted(long double number) const {
+    std::vector<std::byte> stored(stored_part_.size());
+    Scratch work;
+    convert_parts(bytes_of(given_part_, number).data(), stored.data(), 1, work);
+    return number_at(stored_part_, stored.data());
 }
 
 void Conversion::convert(const std::byte* in, std::byte* out, std::size_t elements,
                          Scratch& work) const {
-    const std::size_t count = elements * parts_;
+    convert_parts(in, out, elements * parts_, work);
+    clear_padding(padding_, form_.type.size(), out, elements);
+}
+
+void Conversion::convert_parts(const std::byte* in, std::byte* out, std::size_t count,
+                               Scratch& work) const {
     if (rounding_) {
         std::byte* const rounded = cast_ ? work.get(count * given_part_.size()).data() : out;
         const auto round_all = given_part_.size() == sizeof(float) ? round<float> : round<double>;
@@ -195,7 +257,9 @@ void Conversion::convert(const std::byte* in, std::byte* out, std::size_t elemen
     }
     if (cast_) {
         cast_(in, out, count);
-        clear_padding(padding_, stored_.size(), out, elements);
+    }
+    if (cast_ && guard_) {
+        guard_->mend(in, out, count);
     }
 }
 
@@ -209,7 +273,7 @@ void Conversion::check_tolerance(const std::byte* in, const std::byte* out, std:
         // For NaN and the infinities the difference is NaN, which passes.
         const auto stored = load<Given>(back, index);
         if (std::abs(stored - load<Given>(in, index)) > tolerance &&
-            std::ranges::count(fill_parts_, stored) == 0) {
+            !(guard_ && guard_->is_stored_marker(stored))) {
             throw UsageError(concat("the value ",
                                     number_text(given_part_, in + index * sizeof(Given)),
                                     " does not fit ", stored_part_, " within the tolerance"));

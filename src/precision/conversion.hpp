@@ -6,15 +6,21 @@
 #include "core/type_node.hpp"
 #include "layout/view.hpp"
 #include "precision/cast.hpp"
+#include "precision/extremes.hpp"
 #include "precision/form.hpp"
-#include "precision/rounding.hpp"
+#include "precision/marker_guard.hpp"
+
+#include <mutex>
 
 namespace cistern::precision {
 
 /// The bits after the leading one. \pre `type` is a floating-point number.
 [[nodiscard]] int mantissa_bits(const Type& type);
 
-/// Has no state that changes, so threads may share one.
+/// The exponent of its largest numbers. That of the smallest normal ones is 1 minus this.
+[[nodiscard]] int highest_exponent(const Type& type);
+
+/// Missing values stay missing, and no data becomes missing. Threads may share one.
 class Conversion {
 public:
     /// Null if elements of `given` are stored as they are.
@@ -23,7 +29,9 @@ public:
                                                                 const Form& form);
     Conversion(const Type& given, const Form& form);
 
-    [[nodiscard]] const Type& stored_type() const noexcept { return stored_; }
+    [[nodiscard]] const Type& given_type() const noexcept { return given_; }
+    [[nodiscard]] const Type& stored_type() const noexcept { return form_.type; }
+    [[nodiscard]] const Form& form() const noexcept { return form_; }
 
     /// Converts the elements only to see whether all of them fit, if there is any doubt. Their
     /// type is the given one, or an `in_type` whose native form that is.
@@ -36,23 +44,35 @@ public:
     void apply(const std::byte* in, const layout::View& in_view, std::byte* out,
                const layout::View& out_view, const std::optional<Type>& in_type = {}) const;
 
+    /// For `markers` that have become known since. \throws UsageError unless the extremes of what
+    /// has been converted show that missing values and data have stayed apart.
+    void check_late(std::span<const Value> markers) const;
+
+    /// For `markers` of values that were converted like this by an earlier commit, and of which
+    /// nothing else is known. \throws UsageError for one that this conversion changes.
+    void check_unchanged(std::span<const Value> markers) const;
+
 private:
     void convert(const std::byte* in, std::byte* out, std::size_t elements, Scratch& work) const;
+    void convert_parts(const std::byte* in, std::byte* out, std::size_t count, Scratch& work) const;
+    [[nodiscard]] long double converted(long double number) const;
     template <class Given>
     void check_tolerance(const std::byte* in, const std::byte* out, std::size_t count,
                          Scratch& work) const;
 
     Type given_;
-    Type stored_;
+    Form form_;
     Type given_part_;  ///< What is converted: a number, or each one of a complex number or array.
     Type stored_part_;
     std::size_t parts_;  ///< In one element.
     std::vector<ByteRange> padding_;
-    std::optional<double> tolerance_;      ///< Of each part.
-    std::vector<long double> fill_parts_;  ///< Those that rounding could change.
+    std::optional<double> tolerance_;   ///< Of each part.
+    std::optional<MarkerGuard> guard_;  ///< Unless it is exact, as for integers.
     std::optional<Rounding> rounding_;
     Cast cast_;       ///< Empty if the types are equal.
     Cast cast_back_;  ///< Set if the cast may break the tolerance.
+    mutable std::mutex seen_mutex_;
+    mutable Extremes seen_;  ///< Of the given numbers that `apply` has converted.
 };
 
 }  // namespace cistern::precision

@@ -74,7 +74,8 @@ bool is_text_within(const Type& type, const Type& stored) {
            type.size() <= stored.size();
 }
 
-std::vector<std::byte> choose_fill(const Type& stored, const Choice& choice) {
+void choose_fill(Form& form, const Choice& choice) {
+    const Type& stored = form.type;
     const auto suits = [&](const DatasetOptions& options) {
         const Type type = type_of_element(*options.fill);
         return type == stored || is_text_within(type, stored) || is_convertible(type, stored);
@@ -82,7 +83,7 @@ std::vector<std::byte> choose_fill(const Type& stored, const Choice& choice) {
     const DatasetOptions& chosen =
         choice.first([](const auto& options) { return options.fill.has_value(); }, suits);
     if (!chosen.fill) {
-        return {};
+        return;
     }
     const Value& value = chosen.fill->value;
     const Type type = type_of_element(*chosen.fill);
@@ -102,7 +103,10 @@ std::vector<std::byte> choose_fill(const Type& stored, const Choice& choice) {
     clear_padding(padding_of(stored), stored.size(), fill.data(), 1);
     const bool is_zero =
         std::ranges::all_of(fill, [](std::byte byte) { return byte == std::byte{0}; });
-    return is_zero ? std::vector<std::byte>() : fill;
+    if (!is_zero) {
+        form.fill = std::move(fill);
+        form.markers = {{type, {}, value.bytes}};
+    }
 }
 
 }  // namespace
@@ -111,7 +115,9 @@ Form choose_form(const Type& type, const DatasetOptions& call, std::span<const D
                  const std::string& name) {
     const Choice choice{call, rules, name};
     const Type stored = choose_type(type, choice);
-    return {stored, choose_precision(type, stored, choice), choose_fill(stored, choice)};
+    Form form{stored, choose_precision(type, stored, choice)};
+    choose_fill(form, choice);
+    return form;
 }
 
 Precision within(const Precision& recorded, const Precision& asked) {

@@ -21,6 +21,9 @@ struct Form {
     Type type;
     Precision precision = {};
     std::vector<std::byte> fill = {};  ///< One element of `type`; empty for zeros.
+    std::vector<Value> markers = {};   ///< For missing values, as they were given. The fill is one.
+
+    friend bool operator==(const Form&, const Form&) = default;
 };
 
 /// For a new dataset whose elements are given as `type`. The call's options beat the rules.

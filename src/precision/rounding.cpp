@@ -4,6 +4,8 @@
 
 #include "precision/rounding.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -37,8 +39,11 @@ template <class T, std::size_t Lanes, bool ToStep>
     const Word low_bits = (Word{1} << dropped) - 1;
     const auto least = static_cast<T>(rounding.least);
     const auto below = static_cast<T>(rounding.below);
-    const auto kept_from = static_cast<T>(rounding.kept_from);
-    const auto kept_to = static_cast<T>(rounding.kept_to);
+    std::vector<std::array<T, 2>> kept;
+    kept.reserve(rounding.kept.size());
+    for (const Range& range : rounding.kept) {
+        kept.push_back({static_cast<T>(range.low), static_cast<T>(range.high)});
+    }
 
     std::size_t done = 0;
     for (; done + Lanes <= count; done += Lanes) {
@@ -56,9 +61,11 @@ template <class T, std::size_t Lanes, bool ToStep>
             rounded = reinterpret_cast<Numbers>((bits + low_bits / 2 + is_odd) & ~low_bits);
         }
         const auto magnitude = reinterpret_cast<Numbers>(bits & ~sign);
-        const auto applies = reinterpret_cast<Words>((magnitude >= least) & (magnitude < below) &
-                                                     ((given < kept_from) | (given > kept_to)) &
-                                                     ((rounded < kept_from) | (rounded > kept_to)));
+        auto applies = reinterpret_cast<Words>((magnitude >= least) & (magnitude < below));
+        for (const auto& [low, high] : kept) {
+            applies &= reinterpret_cast<Words>(((given < low) | (given > high)) &
+                                               ((rounded < low) | (rounded > high)));
+        }
         const Words result = (reinterpret_cast<Words>(rounded) & applies) | (bits & ~applies);
         std::memcpy(out + done * sizeof(T), &result, sizeof result);
     }
@@ -121,7 +128,67 @@ template <std::size_t VectorBytes>
                              count - whole);
 }
 
+/// Takes a number, or each of a vector's, into `low` and `high` if it lies between the bounds.
+template <class Numbers>
+[[gnu::always_inline]] inline void widen(Numbers& low, Numbers& high, const Numbers& above,
+                                         const Numbers& below, const std::byte* in) {
+    Numbers given;
+    std::memcpy(&given, in, sizeof given);
+    const Numbers for_low = given > above ? given : below;
+    const Numbers for_high = given < below ? given : above;
+    low = for_low < low ? for_low : low;
+    high = for_high > high ? for_high : high;
+}
+
+/// Without `VectorBytes`, it goes one number at a time.
+template <class T, std::size_t VectorBytes = 0>
+[[gnu::always_inline]] inline Range range_with(const Range& bounds, const std::byte* in,
+                                               std::size_t count) {
+    const auto above = static_cast<T>(bounds.low);
+    const auto below = static_cast<T>(bounds.high);
+    T low = below;
+    T high = above;
+    if constexpr (VectorBytes > 0) {
+        constexpr std::size_t lanes = VectorBytes / sizeof(T);
+        using Numbers = Vector<T, lanes>;
+        const Numbers all_above = Numbers{} + above;
+        const Numbers all_below = Numbers{} + below;
+        // Two sets, since each step has to wait for the one before it in its set.
+        Numbers low_even = all_below;
+        Numbers low_odd = all_below;
+        Numbers high_even = all_above;
+        Numbers high_odd = all_above;
+        for (; count >= 2 * lanes; count -= 2 * lanes, in += 2 * VectorBytes) {
+            widen(low_even, high_even, all_above, all_below, in);
+            widen(low_odd, high_odd, all_above, all_below, in + VectorBytes);
+        }
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            low = std::min({low, T{low_even[lane]}, T{low_odd[lane]}});
+            high = std::max({high, T{high_even[lane]}, T{high_odd[lane]}});
+        }
+    }
+    for (; count > 0; --count, in += sizeof(T)) {
+        widen(low, high, above, below, in);
+    }
+    return low < below ? Range{low, high} : Range{1, 0};
+}
+
+template <std::size_t VectorBytes>
+[[gnu::always_inline]] inline Range range_of_any(const Range& bounds, std::size_t number_bytes,
+                                                 const std::byte* in, std::size_t count) {
+    if (number_bytes == sizeof(float)) {
+        return range_with<float, VectorBytes>(bounds, in, count);
+    }
+    return number_bytes == sizeof(double) ? range_with<double, VectorBytes>(bounds, in, count)
+                                          : range_with<long double>(bounds, in, count);
+}
+
 #if defined(__x86_64__)
+
+[[gnu::target("avx2")]] Range range_avx2(const Range& bounds, std::size_t number_bytes,
+                                         const std::byte* in, std::size_t count) {
+    return range_of_any<32>(bounds, number_bytes, in, count);
+}
 
 template <class T>
 [[gnu::target("avx2")]] void round_avx2(const Rounding& rounding, const std::byte* in,
@@ -138,8 +205,7 @@ template <class T>
 }  // namespace
 
 template <class T>
-void round(const Rounding& rounding, const std::byte* in, std::byte* out,
-           std::size_t count) noexcept {
+void round(const Rounding& rounding, const std::byte* in, std::byte* out, std::size_t count) {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2")) {
         return round_avx2<T>(rounding, in, out, count);
@@ -148,8 +214,18 @@ void round(const Rounding& rounding, const std::byte* in, std::byte* out,
     round_with<T, 16>(rounding, in, out, count);
 }
 
-template void round<float>(const Rounding&, const std::byte*, std::byte*, std::size_t) noexcept;
-template void round<double>(const Rounding&, const std::byte*, std::byte*, std::size_t) noexcept;
+template void round<float>(const Rounding&, const std::byte*, std::byte*, std::size_t);
+template void round<double>(const Rounding&, const std::byte*, std::byte*, std::size_t);
+
+Range range_within(const Range& bounds, std::size_t number_bytes, const std::byte* in,
+                   std::size_t count) noexcept {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2")) {
+        return range_avx2(bounds, number_bytes, in, count);
+    }
+#endif
+    return range_of_any<16>(bounds, number_bytes, in, count);
+}
 
 bool narrow_to_float(const std::byte* in, std::byte* out, std::size_t count) noexcept {
 #if defined(__x86_64__)

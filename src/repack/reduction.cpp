@@ -9,12 +9,11 @@
 
 #include <cistern/error.hpp>
 
-#include <cmath>
-
 namespace cistern::repacking {
 namespace {
 
 using precision::Form;
+using precision::Role;
 
 /// As a collector's rules see it: without `/data/100/`. Outside an iteration, without the `/`.
 std::string name_for_rules(std::string_view path) {
@@ -23,19 +22,6 @@ std::string name_for_rules(std::string_view path) {
     const bool is_in_iteration = path.starts_with(data) && end != std::string_view::npos &&
                                  parse_decimal(path.substr(data.size(), end - data.size()));
     return std::string(path.substr(is_in_iteration ? end + 1 : 1));
-}
-
-/// `form`, with the value that marks missing data as its fill value, so that it is not rounded.
-Form protecting_missing_values(Form form, hid_t dataset) {
-    for (const char* const name : {"_FillValue", "missing_value"}) {
-        const std::optional<double> marker = h5::read_real(dataset, name);
-        if (marker && form.type.kind() == Type::Kind::floating_point && form.type.size() > 2 &&
-            std::abs(*marker) <= std::numeric_limits<float>::max()) {
-            form.fill = precision::choose_form(form.type, {.fill = *marker}, {}, {}).fill;
-            break;
-        }
-    }
-    return form;
 }
 
 }  // namespace
@@ -51,30 +37,41 @@ std::optional<Reduction> Reduction::of(const reader::Dataset& dataset, const Set
         return std::nullopt;
     }
     const std::string path = h5::path_of(dataset.id());
-    if (options.exact.contains(path)) {
-        return std::nullopt;
-    }
+    const auto role = options.roles.find(path);
     const std::string name = name_for_rules(path);
+    std::vector<DatasetRule> rules = precision::rules_for(
+        role == options.roles.end() ? Role::data : role->second, name, options.datasets);
+    const precision::Record notes = precision::read_notes(dataset.id(), path);
+    const std::vector<Value> markers = precision::markers_among(notes);
     const std::vector<std::byte> old_fill = h5::fill_of(dataset.id(), type);
-    std::vector<DatasetRule> rules = options.datasets;
     if (!old_fill.empty()) {
-        rules.push_back({"*", {.fill = Value{type, {}, old_fill}}});
+        // Where attributes mark missing values too, other readers would take a new fill for data.
+        rules.insert(markers.empty() ? rules.end() : rules.begin(),
+                     {"*", {.fill = Value{type, {}, old_fill}}});
     }
-    const Form form = precision::choose_form(type, {}, rules, name);
+    Form form = precision::choose_form(type, {}, rules, name);
     if (form.type == type && form.precision == precision::Precision() && form.fill == old_fill) {
         return std::nullopt;
     }
-    return Reduction(dataset, form);
+    form.markers.insert(form.markers.end(), markers.begin(), markers.end());
+    return Reduction(dataset, form, notes);
 }
 
-Reduction::Reduction(const reader::Dataset& dataset, const Form& form)
+Reduction::Reduction(const reader::Dataset& dataset, const Form& form,
+                     const precision::Record& notes)
     : given_(dataset.type()),
       type_(form.type),
       stored_bytes_(dataset.element_bytes()),
       fill_(form.fill),
-      conversion_(
-          precision::Conversion::make(given_, protecting_missing_values(form, dataset.id()))) {
+      conversion_(precision::Conversion::make(given_, form)) {
     fill_.resize(type_.size());
+    const std::vector<std::byte> old_fill = h5::fill_of(dataset.id(), given_);
+    if (!old_fill.empty()) {
+        const Value fill = form.fill.empty() ? Value{type_, {}, fill_} : form.markers.front();
+        new_marker_ = precision::choose_form(given_, {.fill = fill}, {}, {}).fill;
+        new_marker_.resize(given_.size());
+        old_marker_ = new_marker_ == old_fill ? std::vector<std::byte>() : old_fill;
+    }
     if (!dataset.is_native()) {
         to_native_ = reader::make_converter(dataset.stored_type(), given_);
     }
@@ -88,9 +85,14 @@ Reduction::Reduction(const reader::Dataset& dataset, const Form& form)
         total.significant_bits = std::min(total.significant_bits, earlier.significant_bits);
     }
     record_ = precision::make_record(given_, type_, total);
-    if (std::ranges::count(h5::attributes_in_order(dataset.id()), precision::given_type_attribute) >
-        0) {
-        record_.erase(precision::given_type_attribute);
+    for (const auto& [name, value] : notes) {
+        if (name == precision::given_type_attribute) {
+            record_.erase(name);
+        } else if (precision::is_marker(name) && given_ != type_) {
+            if (std::optional<Value> converted = precision::marker_as(type_, value)) {
+                record_.emplace(name, std::move(*converted));
+            }
+        }
     }
 }
 
@@ -101,6 +103,17 @@ void Reduction::apply(const std::byte* stored, std::byte* out, const layout::Vie
         to_native_({stored, stored_bytes_, native.data(), given_.size(), view.shape.elements()});
         stored = native.data();
     }
+    if (!old_marker_.empty()) {
+        if (!to_native_) {
+            native.assign(stored, stored + view.shape.elements() * given_.size());
+            stored = native.data();
+        }
+        for (std::size_t at = 0; at < native.size(); at += given_.size()) {
+            if (std::ranges::equal(old_marker_, std::span(native).subspan(at, given_.size()))) {
+                std::ranges::copy(new_marker_, &native[at]);
+            }
+        }
+    }
     const auto packed = layout::View::dense(view.shape, given_.size());
     if (conversion_) {
         conversion_->check(stored, packed);
@@ -108,6 +121,31 @@ void Reduction::apply(const std::byte* stored, std::byte* out, const layout::Vie
     } else {
         layout::copy(stored, packed, out, view);
     }
+}
+
+std::map<std::string, Role> roles_in(const h5::ListedFile& file) {
+    precision::Roles roles;
+    for (const h5::Link& link : file.table.links) {
+        if (!link.is_first_to_object()) {
+            continue;
+        }
+        const std::string path = link.path.substr(1);
+        concerning(link.path, [&] {
+            const h5::Object object = h5::open_object(file.file, link.path);
+            for (const auto& [name, value] : precision::read_notes(object, path)) {
+                roles.learn_note(path, name, value);
+            }
+        });
+    }
+    std::map<std::string, Role> found;
+    for (const h5::Link& link : file.table.links) {
+        // Scales say what they are in an attribute, so the number of axes does not matter.
+        const Role role = roles.of(link.path.substr(1), 0);
+        if (role != Role::data && link.type == H5L_TYPE_HARD) {
+            found[h5::path_of(h5::open_object(file.file, link.target))] = role;
+        }
+    }
+    return found;
 }
 
 precision::Record record_for(hid_t original, const std::string& path, const Settings& options) {

@@ -2,6 +2,7 @@
 /// What the rules of a repack do to the values of one dataset.
 #pragma once
 
+#include "h5/elements.hpp"
 #include "precision/conversion.hpp"
 #include "precision/record.hpp"
 #include "reader/convert.hpp"
@@ -28,16 +29,24 @@ public:
     void apply(const std::byte* stored, std::byte* out, const layout::View& view) const;
 
 private:
-    Reduction(const reader::Dataset& dataset, const precision::Form& form);
+    Reduction(const reader::Dataset& dataset, const precision::Form& form,
+              const precision::Record& notes);
 
     Type given_;
     Type type_;
     std::size_t stored_bytes_;  ///< Of an element of the original.
     std::vector<std::byte> fill_;
+    /// The original's fill value and the copy's, in the given type, if one replaces the other.
+    std::vector<std::byte> old_marker_;
+    std::vector<std::byte> new_marker_;
     precision::Record record_;
     reader::Converter to_native_;                              ///< Empty if the original is.
     std::shared_ptr<const precision::Conversion> conversion_;  ///< Null if only `fill` changes.
 };
+
+/// Of the datasets that are not plain data, by the path that HDF5 gives for them when they are
+/// open.
+[[nodiscard]] std::map<std::string, precision::Role> roles_in(const h5::ListedFile& file);
 
 /// The `record` of the object at `path`, if that is a dataset with a reduction; otherwise empty.
 [[nodiscard]] precision::Record record_for(hid_t original, const std::string& path,

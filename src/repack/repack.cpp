@@ -70,10 +70,10 @@ public:
                     !are_neighbours(from_, to) || !h5::subfile_names(original_).empty();
                 return Packer().flag(options_.self_contained.value_or(by_default)).take();
             })).flag();
-        if (!options_.datasets.empty()) {
-            keep_originals_exact();
-        }
         const fs::path draft = comm_.from_root([&] { return begin(to); });
+        if (!options_.datasets.empty()) {
+            find_roles();
+        }
         ChunkCopier chunks(comm_, original_, Workload::unpack(comm_.from_root([&] {
                                return Workload::of(original_,
                                                    copy_structure(*contents_, copy_, options_),
@@ -108,12 +108,15 @@ public:
 private:
     [[nodiscard]] const sys::File& original_file() const { return h5::image_of(original_)->base(); }
 
-    void keep_originals_exact() {
+    void find_roles() {
         const std::string packed = comm_.from_root([&] {
             Packer packer;
+            for (const auto& [path, role] : roles_in(*contents_)) {
+                packer.text(path).choice(role);
+            }
             const std::set<std::string> originals = reused_originals(original_);
             for (const std::string& path : originals) {
-                packer.text(path);
+                packer.text(path).choice(precision::Role::structure);
             }
             if (!originals.empty()) {
                 warn(
@@ -123,7 +126,8 @@ private:
             return packer.take();
         });
         for (Unpacker paths(packed); !paths.at_end();) {
-            options_.exact.emplace(paths.text());
+            const std::string path(paths.text());
+            options_.roles[path] = paths.choice<precision::Role>();
         }
     }
 

@@ -2,17 +2,18 @@
 /// What all steps of one repack share.
 #pragma once
 
+#include "precision/meaning.hpp"
 #include "reader/source_files.hpp"
 
 #include <cistern/repack.hpp>
 
-#include <set>
+#include <map>
 
 namespace cistern::repacking {
 
 struct Settings : RepackOptions {
-    /// The datasets to which no rule applies, by their path from the root.
-    std::set<std::string> exact = {};
+    /// Of the datasets that are not plain data, by their path from the root.
+    std::map<std::string, precision::Role> roles = {};
     /// Many virtual datasets name the same few files, which are opened only once.
     std::shared_ptr<reader::SourceFiles> source_files = std::make_shared<reader::SourceFiles>();
 };

@@ -1,5 +1,6 @@
 #include "conventions/fixture.hpp"
 
+#include <cistern/bigint.hpp>
 #include <cistern/ragged.hpp>
 
 namespace {
@@ -156,6 +157,28 @@ group('negative', [-1], [1, 2, 3])
 BOOST_AUTO_TEST_CASE(arkoudas_own_old_file_opens, *test::needs_data()) {
     const auto in = Reader::open_file(test::data_directory() / "arkouda/Legacy_String.hdf5");
     BOOST_CHECK(read_strings(in, "strings_array") == (Strings{"ABC", "DEF", "GHI"}));
+}
+
+BOOST_AUTO_TEST_CASE(settings_that_change_values_reach_only_the_values) {
+    __extension__ using Big = __int128;
+    const DatasetOptions narrow{.store_as = type_of<std::int8_t>(), .fill = 7};
+    for (const bool is_by_rule : {false, true}) {
+        const DatasetOptions options = is_by_rule ? DatasetOptions() : narrow;
+        const Options rules{.datasets = std::vector(is_by_rule ? 1 : 0, DatasetRule{"*", narrow})};
+        ParallelDataCollector series(MPI_COMM_WORLD, directory / "sim", Access::create, rules);
+        auto step = series.begin(0);
+        write_ragged(step, "rows", std::vector{0, 200}, std::vector(201, 1), options);
+        write_strings(step, "words", Strings{"µm"}, options);
+        write_bigint(step, "big", std::vector<Big>{-300},
+                     placed({test::size() + 1}, {test::rank()}, {1}), options);
+        step.commit();
+        const Reader in = series.read(0);
+        BOOST_CHECK(in.info("rows/values").type == type_of<std::int8_t>());
+        BOOST_CHECK(in.info("rows/segments").type == type_of<std::int64_t>());
+        BOOST_CHECK_EQUAL(read_strings(in, "words").at(0), "µm");
+        BOOST_CHECK(read_bigint<Big>(in, "big").front() == -300);
+        BOOST_CHECK(read_bigint<Big>(in, "big").back() == 0);
+    }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

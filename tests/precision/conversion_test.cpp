@@ -135,6 +135,27 @@ BOOST_AUTO_TEST_CASE(nothing_is_rounded_to_the_fill_value_or_away_from_it) {
                 std::vector{1e20F});
 }
 
+BOOST_AUTO_TEST_CASE(a_narrower_type_turns_no_data_into_the_fill_value) {
+    const std::vector given{-999.00001, -999.0, -998.99999};
+    BOOST_CHECK(
+        converted<float>(given, {.store_as = type_of<float>(), .fill = -999}) ==
+        (std::vector{std::nextafter(-999.0F, -1e3F), -999.0F, std::nextafter(-999.0F, 0.0F)}));
+    BOOST_CHECK(converted<double>(std::vector{-999.9F, 0.5F},
+                                  {.store_as = type_of<double>(), .fill = -999.9}) ==
+                (std::vector{-999.9, 0.5}));
+}
+
+BOOST_AUTO_TEST_CASE(the_extremes_of_numbers_are_found_wherever_they_lie) {
+    for (std::size_t place = 0; place < 35; ++place) {
+        std::vector<float> numbers{-999, -999, -7, 8, 1e20F, NAN, INFINITY, -INFINITY};
+        numbers.resize(35, 1);
+        std::ranges::rotate(numbers, numbers.begin() + static_cast<std::ptrdiff_t>(place));
+        precision::Extremes extremes;
+        extremes.add(type_of<float>(), std::as_bytes(std::span(numbers)).data(), numbers.size());
+        BOOST_CHECK((extremes.known() == std::vector<long double>{-999, -7, 8, 1e20F}));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_narrower_type_keeps_the_tolerance_or_is_refused) {
     const DatasetOptions options{.store_as = type_of<float>(), .tolerance = 0x1p-10};
     std::vector<double> given{-1e-5};

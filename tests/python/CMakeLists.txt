@@ -18,6 +18,8 @@ if(TARGET cistern-program)
 endif()
 cistern_add_run(python.neighbours RANKS 1 ENVIRONMENT ${environment} ${program}
   COMMAND ${pytest} "${here}/test_neighbours.py")
+cistern_add_run(python.meaning RANKS 1 3 BOTH_ENGINES ENVIRONMENT ${environment}
+  COMMAND ${pytest} "${here}/test_meaning.py")
 
 if(TARGET example-c-checkpoint)
   list(APPEND environment "CISTERN_TEST_C_CHECKPOINT=$<TARGET_FILE:example-c-checkpoint>")

@@ -49,6 +49,16 @@ class Plots(Case):
             file["v"].attrs["_FillValue"] = -999
         self.assertEqual(self.cells((2, 3), "f.h5", "v"), [[LOW, MIDDLE, HIGH], [HIGH, GREY, LOW]])
 
+    def test_missing_values_of_an_adaptive_mesh_are_grey(self):
+        with h5py.File("f.h5", "w") as file:
+            amr = file.create_group("amr")
+            amr.attrs.update(mesh_type="amr", levels=1, origin=[0.0, 0], spacing=[1.0, 1])
+            amr["level_0/boxes"] = np.int32([[0, 2, 0, 1, 0, 0]])
+            amr["level_0/cell_data/v"] = [0.0, 1, 2, 2, -999, 0]
+            amr["level_0/cell_data/v"].attrs["_FillValue"] = -999
+        self.assertEqual(self.cells((2, 3), "f.h5", "amr/v"),
+                         [[LOW, MIDDLE, HIGH], [HIGH, GREY, LOW]])
+
     def test_unwritten_elements_count_without_being_read(self):
         with h5py.File("f.h5", "w") as file:
             data = file.create_dataset("v", (2, 10**12), "f4", chunks=(1, 99), fillvalue=1)

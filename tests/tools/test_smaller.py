@@ -48,6 +48,45 @@ class Smaller(Case):
         self.assertEqual(dict(step["fields/E"].attrs), {
             "unit": "V/m", "cisternTolerance": 0.25, "cisternGivenType": b"float64"})
 
+    def test_every_marker_stays_and_no_data_becomes_one(self):
+        with iteration(7, "marked/sim") as step:
+            step["T"] = [-999.9, -888.1, -1000, -1000.1, 3.3]
+            step["T"].attrs.update(_FillValue=-999.9, missing_value=[-888.1, -1000])
+            step.create_dataset("gaps", (4,), "f8", chunks=(2,), fillvalue=-9)[0] = 3.3
+        step = self.repack("--tolerance", "1", "--store-as", "float32", "--fill", "-1",
+                           source="marked")
+        self.assert_equal(step["T"], np.float32([-999.9, -888.1, -1000, -1000.1, 4]))
+        self.assert_equal(step["T"].attrs["missing_value"], np.float32([-888.1, -1000]))
+        self.assertEqual(step["T"].attrs["_FillValue"].dtype, "f4")
+        self.assert_equal(step["gaps"], [4, -1, -1, -1])
+
+    def test_coordinates_change_only_when_named_exactly_and_structure_never(self):
+        coordinates = ("x", "grid/lat", "x_bounds", "m/points", "particles/e/position/x")
+        with iteration(7, "grid/sim") as step:
+            for name in (*coordinates, "grid/T"):
+                step[name] = [0.001, 0.002]
+            step["x"].make_scale()
+            step["x"].attrs["bounds"] = "x_bounds"
+            step["grid/T"].attrs["coordinates"] = "lat"
+            step["particles/e/position/x"].attrs["unitSI"] = 1.0
+            step["m"].attrs["mesh_type"] = "unstructured"
+            step.create_dataset("m/offsets", (1,), "i8")
+        step = self.repack("--tolerance", "1", "--fill", "7", source="grid")
+        for name in coordinates:
+            self.assert_equal(step[name], [0.001, 0.002])
+        self.assert_equal(step["grid/T"], [0, 0])
+        self.assert_equal(step["m/offsets"], [0])
+        step = self.repack("--tolerance", "1", "--only", "x", source="grid", to="named")
+        self.assert_equal(step["x"], [0, 0])
+
+    def test_stats_leaves_out_the_fill_value_of_cisterns_files(self):
+        with iteration(7, "gaps/sim") as step:
+            step.file.require_group("header").attrs["cisternFormat"] = 1
+            for name in "f2", "f8":
+                step.create_dataset(name, (9,), name, chunks=(4,), fillvalue=-999)[:2] = 1, 3
+        self.assertEqual([(row["mean"], row["missing"]) for row in self.json("stats", "gaps")],
+                         [(2, 7)] * 2)
+
     def test_a_second_rounding_adds_to_the_record(self):
         self.repack("--tolerance", "0.25", "--store-as", "float32")
         step = self.repack("--tolerance", "1", "--store-as", "float16", source="small", to="tiny")

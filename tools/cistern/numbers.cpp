@@ -1,5 +1,7 @@
 #include "numbers.hpp"
 
+#include "names.hpp"
+#include "precision/cast.hpp"
 #include "reports.hpp"
 
 #include <cmath>
@@ -47,6 +49,28 @@ void collect_numbers(const Field& whole, std::vector<Field>& numbers) {
                             numbers);
         }
     }
+}
+
+/// The number of that `name` in each element of a value.
+std::vector<long double> marks_in(const Value& value, const std::string& name) {
+    std::vector<long double> marks;
+    for (std::size_t at = 0; is_half(value.type) && name.empty() && at < value.bytes.size();
+         at += 2) {
+        marks.push_back(precision::number_at(value.type, &value.bytes[at]));
+    }
+    for (const Field& part : numbers_in(value.type)) {
+        if (part.name == name) {
+            visit_number(part.type, [&]<class T>(T /*zero*/) {
+                gather<long double, T>(value.bytes, value.type.size(), part, marks);
+            });
+        }
+    }
+    return marks;
+}
+
+bool is_cisterns(const std::filesystem::path& file) {
+    const Reader reader = Reader::open_file(file);
+    return reader.contains("header") && find_attribute(reader, "header", "cisternFormat");
 }
 
 bool is_fixed(const Type& type) {
@@ -127,19 +151,15 @@ std::vector<Field> other_parts_of(const Type& stored) {
     return parts;
 }
 
-MissingValues::MissingValues(const Reader& reader, const std::string& dataset,
-                             const Field& number) {
+MissingValues::MissingValues(const Object& dataset, const DatasetInfo& info, const Field& number) {
     for (const char* const name : {"_FillValue", "missing_value"}) {
-        const std::optional<Value> value = find_attribute(reader, dataset, name);
-        for (const Field& part : value ? numbers_in(value->type) : std::vector<Field>{}) {
-            if (part.name == number.name) {
-                std::vector<long double> marks;
-                visit_number(part.type, [&]<class T>(T /*zero*/) {
-                    gather<long double, T>(value->bytes, value->type.size(), part, marks);
-                });
-                marks_.insert(marks_.end(), marks.begin(), marks.end());
-            }
+        if (const std::optional<Value> value = find_attribute(dataset.reader, dataset.name, name)) {
+            std::ranges::copy(marks_in(*value, number.name), std::back_inserter(marks_));
         }
+    }
+    if (info.fill && is_cisterns(dataset.snapshot.file)) {
+        std::ranges::copy_if(marks_in(*info.fill, number.name), std::back_inserter(marks_),
+                             [](long double mark) { return mark != 0 && !std::isnan(mark); });
     }
     // Programs often mark single-precision data with an attribute of double precision.
     for (long double& mark : marks_) {

@@ -10,6 +10,8 @@
 
 namespace cistern::program {
 
+struct Object;
+
 /// Integers stay exact.
 using Number = std::variant<std::int64_t, std::uint64_t, double>;
 
@@ -55,11 +57,12 @@ bool visit_number(const Type& type, const Visitor& visitor) {
 [[nodiscard]] std::vector<Field> other_parts_of(const Type& stored);
 
 /// The values that stand for a missing element in one number of a dataset. They are given by the
-/// attributes `_FillValue` and `missing_value`, as in netCDF and the CF conventions.
+/// attributes `_FillValue` and `missing_value`, as in netCDF and the CF conventions, and in
+/// Cistern's files by the option `fill`. Another program's fill value may well be data.
 class MissingValues {
 public:
     MissingValues() = default;
-    MissingValues(const Reader& reader, const std::string& dataset, const Field& number);
+    MissingValues(const Object& dataset, const DatasetInfo& info, const Field& number);
 
     [[nodiscard]] bool empty() const noexcept { return marks_.empty(); }
 

@@ -74,7 +74,7 @@ private:
         std::vector<MissingValues> missing;
         missing.reserve(numbers.size());
         for (const Field& number : numbers) {
-            missing.emplace_back(dataset.reader, dataset.name, number);
+            missing.emplace_back(dataset, info, number);
         }
         BoxReader boxes(dataset.reader, dataset.name, info.shape, *type);
         std::vector<Summary> summaries(numbers.size());

@@ -1,6 +1,9 @@
 #include "plot/amr.hpp"
 
+#include "mesh/amr_grid.hpp"
 #include "mesh/group.hpp"
+#include "names.hpp"
+#include "numbers.hpp"
 #include "plot/extremes.hpp"
 #include "plot/labels.hpp"
 #include "plot/line.hpp"
@@ -72,8 +75,10 @@ public:
         return {at(slice_.box.offset[axis]), at(slice_.box.offset[axis] + slice_.box.shape[axis])};
     }
 
-    /// Fills in the values, NaN where there is no patch, and the outlines of the refined patches.
-    void sample(const mesh::AmrField& field, std::uint64_t component, Heatmap& picture,
+    /// Fills in the values, NaN where there is no patch or they are `missing` on their level, and
+    /// the outlines of the refined patches.
+    void sample(const mesh::AmrField& field, std::uint64_t component,
+                const std::vector<MissingValues>& missing, Heatmap& picture,
                 Extremes& extremes) const {
         picture.columns = samples_per_side;
         picture.values.assign(samples_per_side * (slice_.axes.size() == 2 ? samples_per_side : 1),
@@ -88,8 +93,10 @@ public:
             const std::vector<double> values = amr_.read<double>(field.name, index);
             for (const auto& [row, row_offset] : cut->rows) {
                 for (const auto& [column, offset] : cut->columns) {
-                    picture.values[row * samples_per_side + column] =
+                    const double value =
                         values[(cut->first + row_offset + offset) * field.components + component];
+                    picture.values[row * samples_per_side + column] =
+                        missing[patch.level].contains(value) ? NAN : value;
                 }
             }
             if (patch.level > 0 && slice_.axes.size() == 2) {
@@ -240,7 +247,13 @@ std::optional<std::string> plot_amr(const Snapshot& snapshot, const Plot& comman
     }
     Heatmap picture;
     Extremes extremes{command.log};
-    sampler.sample(field, component, picture, extremes);
+    std::vector<MissingValues> missing;
+    for (std::size_t level = 0; level < amr.grid().levels(); ++level) {
+        const std::string dataset = join(mesh::fields_path(*group, level), field.name);
+        const DatasetInfo info = reader.info(dataset);
+        missing.emplace_back(Object{snapshot, reader, dataset}, info, Field{"", 0, info.type});
+    }
+    sampler.sample(field, component, missing, picture, extremes);
 
     const auto axis_name = [&](std::size_t axis) {
         return with_unit({"xyz"[amr.grid().axes() - 1 - axis]}, amr.grid().unit);

@@ -102,7 +102,7 @@ Source named_abscissa(const Source& source, const std::string& name) {
     for (const Field& number : numbers_in(source.type)) {
         if (is_member(number, name)) {
             other.number = number;
-            other.missing = {source.dataset.reader, source.dataset.name, number};
+            other.missing = {source.dataset, source.info, number};
             return other;
         }
     }

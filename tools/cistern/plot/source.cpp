@@ -171,7 +171,7 @@ Source open_source(const Object& object, const Plot& command) {
             number,
             mesh,
             choose_slice(command, info.shape, mesh),
-            {object.reader, object.name, number},
+            {object, info, number},
             constant ? std::optional(constant->value) : std::nullopt,
             coordinates};
 }
