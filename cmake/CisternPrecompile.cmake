@@ -1,6 +1,6 @@
 # Two ways to a shorter build. Parsing the standard library takes most of the time of a typical file.
 
-# -DCMAKE_UNITY_BUILD=ON compiles each module of the library, and each other target, as one file. So
+# -DCMAKE_UNITY_BUILD=ON compiles each directory of the library, and each other target, as one file. So
 # the names in unnamed namespaces must differ within these.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 if(CMAKE_UNITY_BUILD)
@@ -12,7 +12,7 @@ endif()
 #
 # -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON turns this off.
 function(cistern_precompile target)
-  if(CMAKE_UNITY_BUILD AND NOT target STREQUAL cistern)
+  if(CMAKE_UNITY_BUILD AND NOT target STREQUAL cistern-base)
     return()
   endif()
   target_precompile_headers(${target} PRIVATE
@@ -21,4 +21,11 @@ function(cistern_precompile target)
   # Without this, ccache would hand clang a header that it takes to be out of date.
   target_compile_options(${target} PRIVATE
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endfunction()
+
+# cistern_share_precompiled(<target> <target that has them>)
+function(cistern_share_precompiled target owner)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  endif()
 endfunction()

@@ -57,7 +57,7 @@ target_link_libraries(heat PRIVATE Cistern::Cistern)
 # A cell must round alike in a vectorised loop and in its remainder, wherever the box is cut.
 target_compile_options(heat PRIVATE -ffp-contract=off)
 
-# tests/mesh runs these, and restarts them.
+# tests/conventions/mesh runs these, and restarts them.
 foreach(name advection diffusion)
   add_executable(example-${name} meshes/${name}.cpp)
   set_target_properties(example-${name} PROPERTIES OUTPUT_NAME ${name})

@@ -4,7 +4,7 @@ foreach(name first tasks restart meshes analyse)
   target_link_libraries(example-fortran-${name} PRIVATE Cistern::Fortran)
 endforeach()
 
-# tests/fortran runs it in turns with the C++ `heat`.
+# tests/bindings/fortran runs it in turns with the C++ `heat`.
 add_executable(heat-fortran heat.f90 heat_checkpoint.f90 heat_model.f90)
 target_link_libraries(heat-fortran PRIVATE Cistern::Fortran)
 # A cell must round alike wherever the box is cut, and vectorised sines differ in the last bit.

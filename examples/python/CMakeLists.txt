@@ -1,4 +1,4 @@
-# Runs the Python examples as tests. tests/python runs heat.py and analysis.py.
+# Runs the Python examples as tests. tests/bindings/python runs heat.py and analysis.py.
 
 if(CISTERN_TESTING)
   foreach(name first tasks)

@@ -1,14 +1,14 @@
 #include "classic/appending.hpp"
 
+#include "base/message.hpp"
 #include "classic/placement.hpp"
 #include "classic/storing.hpp"
-#include "core/message.hpp"
-#include "h5/dataset.hpp"
-#include "h5/file.hpp"
-#include "h5/links.hpp"
-#include "h5/native.hpp"
-#include "h5/space.hpp"
-#include "h5/walk.hpp"
+#include "hdf5/dataset.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/links.hpp"
+#include "hdf5/native.hpp"
+#include "hdf5/space.hpp"
+#include "hdf5/walk.hpp"
 
 namespace cistern::classic {
 namespace {

@@ -1,12 +1,12 @@
 #include "classic/arguments.hpp"
 
-#include "core/failure.hpp"
-#include "core/limits.hpp"
-#include "core/message.hpp"
-#include "core/path.hpp"
-#include "h5/header.hpp"
-#include "h5/native.hpp"
-#include "h5/types.hpp"
+#include "base/failure.hpp"
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "base/path.hpp"
+#include "hdf5/header.hpp"
+#include "hdf5/native.hpp"
+#include "hdf5/types.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 /// From the classic interface's arguments to the core's values. Checks throw `UsageError`.
 #pragma once
 
-#include "layout/local_block.hpp"
+#include "base/layout/local_block.hpp"
 
 #include <splash/CollectionType.hpp>
 #include <splash/Selection.hpp>

@@ -1,11 +1,11 @@
 #include "classic/attribute_copy.hpp"
 
-#include "core/message.hpp"
-#include "h5/driver.hpp"
-#include "h5/file.hpp"
-#include "h5/links.hpp"
-#include "h5/native.hpp"
-#include "h5/space.hpp"
+#include "base/message.hpp"
+#include "hdf5/driver.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/links.hpp"
+#include "hdf5/native.hpp"
+#include "hdf5/space.hpp"
 
 #include <cistern/error.hpp>
 

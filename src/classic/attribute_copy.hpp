@@ -2,7 +2,7 @@
 /// Attributes of any HDF5 type: storing one, and holding one in memory.
 #pragma once
 
-#include "h5/handle.hpp"
+#include "hdf5/handle.hpp"
 
 #include <cistern/shape.hpp>
 

@@ -1,7 +1,7 @@
+#include "base/message.hpp"
 #include "classic/arguments.hpp"
 #include "classic/attribute_copy.hpp"
 #include "classic/guard.hpp"
-#include "core/message.hpp"
 
 #include <splash/AttributeInfo.hpp>
 #include <splash/basetypes/generateCollectionType.hpp>

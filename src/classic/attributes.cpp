@@ -1,11 +1,11 @@
 #include "classic/attributes.hpp"
 
-#include "core/limits.hpp"
-#include "core/message.hpp"
-#include "core/path.hpp"
-#include "core/reserved.hpp"
-#include "h5/native.hpp"
-#include "h5/space.hpp"
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "base/path.hpp"
+#include "base/reserved.hpp"
+#include "hdf5/native.hpp"
+#include "hdf5/space.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,12 +1,12 @@
 #include "classic/collector_state.hpp"
 
+#include "base/message.hpp"
 #include "classic/header.hpp"
-#include "core/message.hpp"
-#include "h5/file.hpp"
-#include "h5/filters.hpp"
-#include "h5/header.hpp"
-#include "h5/links.hpp"
-#include "h5/reuse_record.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/filters.hpp"
+#include "hdf5/header.hpp"
+#include "hdf5/links.hpp"
+#include "hdf5/reuse_record.hpp"
 
 #include <array>
 #include <cstdio>

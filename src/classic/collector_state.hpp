@@ -10,9 +10,9 @@
 #include "classic/attribute_copy.hpp"
 #include "classic/edit.hpp"
 #include "classic/guard.hpp"
-#include "comm/communicator.hpp"
-#include "h5/handle_manager.hpp"
-#include "h5/storage.hpp"
+#include "hdf5/handle_manager.hpp"
+#include "hdf5/storage.hpp"
+#include "write/comm/communicator.hpp"
 
 #include <splash/DataCollector.hpp>
 

@@ -1,7 +1,7 @@
 /// \file
 /// The element types that no macro defines, and the search through all of them.
 
-#include "h5/check.hpp"
+#include "hdf5/check.hpp"
 
 #include <splash/basetypes/generateCollectionType.hpp>
 

@@ -1,7 +1,7 @@
+#include "base/message.hpp"
 #include "classic/attributes.hpp"
 #include "classic/domains.hpp"
 #include "classic/header.hpp"
-#include "core/message.hpp"
 
 #include <splash/basetypes/basetypes.hpp>
 

@@ -1,7 +1,7 @@
+#include "base/message.hpp"
 #include "classic/domains.hpp"
 #include "classic/stored_dataset.hpp"
-#include "core/message.hpp"
-#include "h5/native.hpp"
+#include "hdf5/native.hpp"
 
 #include <cstring>
 

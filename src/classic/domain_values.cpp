@@ -1,9 +1,9 @@
 /// \file
 /// `Domain`, `DomainData` and `DataContainer`.
 
+#include "base/limits.hpp"
+#include "base/message.hpp"
 #include "classic/domains.hpp"
-#include "core/limits.hpp"
-#include "core/message.hpp"
 
 #include <algorithm>
 #include <array>

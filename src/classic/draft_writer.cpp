@@ -1,8 +1,8 @@
 #include "classic/draft_writer.hpp"
 
-#include "core/limits.hpp"
-#include "sys/hazards.hpp"
-#include "sys/uninterrupted.hpp"
+#include "base/limits.hpp"
+#include "base/sys/hazards.hpp"
+#include "base/sys/uninterrupted.hpp"
 
 #include <fcntl.h>
 

@@ -9,9 +9,9 @@
 /// next `exchange`.
 #pragma once
 
-#include "comm/communicator.hpp"
-#include "h5/image.hpp"
-#include "series/draft.hpp"
+#include "hdf5/image.hpp"
+#include "write/comm/communicator.hpp"
+#include "write/series/draft.hpp"
 
 namespace cistern::classic {
 

@@ -1,16 +1,16 @@
 #include "classic/edit.hpp"
 
+#include "base/message.hpp"
+#include "base/sys/directory.hpp"
+#include "base/sys/file_system.hpp"
 #include "classic/collector_state.hpp"
-#include "core/message.hpp"
-#include "engine/mpio/access.hpp"
-#include "engine/tree.hpp"
-#include "h5/file.hpp"
-#include "h5/links.hpp"
-#include "h5/properties.hpp"
-#include "h5/walk.hpp"
-#include "journal/recovery.hpp"
-#include "sys/directory.hpp"
-#include "sys/file_system.hpp"
+#include "format/journal/recovery.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/links.hpp"
+#include "hdf5/properties.hpp"
+#include "hdf5/walk.hpp"
+#include "write/engine/mpio/access.hpp"
+#include "write/engine/tree.hpp"
 
 namespace cistern::classic {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "classic/draft_writer.hpp"
 #include "classic/reuse_check.hpp"
-#include "h5/driver.hpp"
+#include "hdf5/driver.hpp"
 
 #include <unistd.h>
 

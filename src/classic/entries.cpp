@@ -1,10 +1,10 @@
 #include "classic/entries.hpp"
 
+#include "base/message.hpp"
 #include "classic/storing.hpp"
-#include "core/message.hpp"
-#include "h5/file.hpp"
-#include "h5/links.hpp"
-#include "h5/reference.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/links.hpp"
+#include "hdf5/reference.hpp"
 
 #include <splash/basetypes/generateCollectionType.hpp>
 

@@ -2,8 +2,8 @@
 /// The border between the core's errors and the classic interface's one exception.
 #pragma once
 
-#include "core/failure.hpp"
-#include "h5/check.hpp"
+#include "base/failure.hpp"
+#include "hdf5/check.hpp"
 
 #include <splash/DCException.hpp>
 

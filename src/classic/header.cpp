@@ -1,11 +1,11 @@
 #include "classic/header.hpp"
 
+#include "base/message.hpp"
 #include "classic/attribute_copy.hpp"
-#include "core/message.hpp"
 #include "format/header.hpp"
-#include "h5/file.hpp"
-#include "h5/header.hpp"
-#include "h5/space.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/header.hpp"
+#include "hdf5/space.hpp"
 
 #include <cistern/error.hpp>
 

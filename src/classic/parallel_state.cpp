@@ -1,10 +1,10 @@
 #include "classic/parallel_state.hpp"
 
+#include "base/message.hpp"
+#include "base/sys/directory.hpp"
 #include "classic/header.hpp"
-#include "core/message.hpp"
-#include "engine/mpio/access.hpp"
-#include "series/pattern.hpp"
-#include "sys/directory.hpp"
+#include "read/series/pattern.hpp"
+#include "write/engine/mpio/access.hpp"
 
 #include <algorithm>
 

@@ -3,9 +3,9 @@
 /// and is committed as it closes, be it by `close` or to keep within the bound on open files.
 #pragma once
 
+#include "base/sys/striping.hpp"
 #include "classic/collector_state.hpp"
-#include "comm/finalize_hook.hpp"
-#include "sys/striping.hpp"
+#include "write/comm/finalize_hook.hpp"
 
 #include <set>
 

@@ -1,9 +1,9 @@
 #include "classic/placement.hpp"
 
-#include "core/limits.hpp"
-#include "layout/chunk_grid.hpp"
-#include "layout/chunking.hpp"
-#include "layout/tile_grid.hpp"
+#include "base/layout/chunk_grid.hpp"
+#include "base/limits.hpp"
+#include "write/layout/chunking.hpp"
+#include "write/layout/tile_grid.hpp"
 
 #include <algorithm>
 #include <bit>

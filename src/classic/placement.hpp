@@ -2,7 +2,7 @@
 /// Where the ranks' blocks go in a new dataset. Pure: no MPI, no HDF5.
 #pragma once
 
-#include "layout/arrange.hpp"
+#include "write/layout/arrange.hpp"
 
 namespace cistern::classic {
 

@@ -1,12 +1,12 @@
 #include "classic/reuse_check.hpp"
 
+#include "base/decimal.hpp"
+#include "base/message.hpp"
 #include "classic/exit_hook.hpp"
 #include "classic/header.hpp"
-#include "core/decimal.hpp"
-#include "core/message.hpp"
-#include "h5/file.hpp"
-#include "h5/header.hpp"
-#include "series/contents.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/header.hpp"
+#include "read/series/contents.hpp"
 
 #include <cistern/error.hpp>
 

@@ -2,8 +2,8 @@
 /// Keeps the classic interface from changing what a later iteration of the modern one reuses.
 #pragma once
 
-#include "series/catalog.hpp"
-#include "series/draft.hpp"
+#include "read/series/catalog.hpp"
+#include "write/series/draft.hpp"
 
 #include <map>
 

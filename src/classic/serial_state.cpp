@@ -1,8 +1,8 @@
 #include "classic/serial_state.hpp"
 
+#include "base/layout/view.hpp"
+#include "base/message.hpp"
 #include "classic/header.hpp"
-#include "core/message.hpp"
-#include "layout/view.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "classic/guard.hpp"
-#include "h5/driver.hpp"
-#include "h5/native.hpp"
+#include "hdf5/driver.hpp"
+#include "hdf5/native.hpp"
 
 #include <splash/basetypes/basetypes_compound.hpp>
 

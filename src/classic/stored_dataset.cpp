@@ -1,10 +1,10 @@
 #include "classic/stored_dataset.hpp"
 
-#include "core/limits.hpp"
-#include "core/message.hpp"
-#include "h5/native.hpp"
-#include "h5/space.hpp"
-#include "layout/chunk_grid.hpp"
+#include "base/layout/chunk_grid.hpp"
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "hdf5/native.hpp"
+#include "hdf5/space.hpp"
 
 #include <cistern/error.hpp>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "classic/arguments.hpp"
-#include "h5/reference.hpp"
+#include "hdf5/reference.hpp"
 
 namespace cistern::classic {
 

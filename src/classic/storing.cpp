@@ -1,12 +1,12 @@
 #include "classic/storing.hpp"
 
-#include "core/limits.hpp"
-#include "core/scratch.hpp"
-#include "h5/links.hpp"
-#include "h5/native.hpp"
-#include "h5/space.hpp"
-#include "layout/chunk_grid.hpp"
-#include "layout/chunking.hpp"
+#include "base/layout/chunk_grid.hpp"
+#include "base/limits.hpp"
+#include "base/scratch.hpp"
+#include "hdf5/links.hpp"
+#include "hdf5/native.hpp"
+#include "hdf5/space.hpp"
+#include "write/layout/chunking.hpp"
 
 namespace cistern::classic {
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "classic/collector_state.hpp"
-#include "h5/storage.hpp"
-#include "h5/unnamed.hpp"
+#include "hdf5/storage.hpp"
+#include "hdf5/unnamed.hpp"
 
 namespace cistern::classic {
 

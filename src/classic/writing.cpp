@@ -1,10 +1,10 @@
 #include "classic/writing.hpp"
 
+#include "base/limits.hpp"
+#include "base/message.hpp"
 #include "classic/placement.hpp"
 #include "classic/storing.hpp"
-#include "core/limits.hpp"
-#include "core/message.hpp"
-#include "h5/native.hpp"
+#include "hdf5/native.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "conventions/arkouda.hpp"
 
-#include "core/path.hpp"
+#include "base/path.hpp"
 
 namespace cistern::conventions {
 namespace {

@@ -7,16 +7,16 @@
 
 #include <cistern/views.hpp>
 
-#include "collector/iteration.hpp"
-#include "config/validate.hpp"
+#include "base/byte_order.hpp"
+#include "base/layout/chunk_grid.hpp"
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "base/path.hpp"
+#include "base/type_node.hpp"
 #include "conventions/derived.hpp"
-#include "core/byte_order.hpp"
-#include "core/limits.hpp"
-#include "core/message.hpp"
-#include "core/path.hpp"
-#include "core/type_node.hpp"
-#include "layout/chunk_grid.hpp"
-#include "precision/cast.hpp"
+#include "write/collector/iteration.hpp"
+#include "write/config/validate.hpp"
+#include "write/precision/cast.hpp"
 
 #include <cmath>
 

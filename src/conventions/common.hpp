@@ -2,8 +2,8 @@
 /// What the conventions share: checks that fail on all ranks, and questions to a `Reader`.
 #pragma once
 
-#include "core/failure.hpp"
-#include "core/message.hpp"
+#include "base/failure.hpp"
+#include "base/message.hpp"
 
 #include <cistern/reader.hpp>
 #include <cistern/writer.hpp>

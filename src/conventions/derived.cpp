@@ -1,8 +1,8 @@
 #include "conventions/derived.hpp"
 
-#include "collector/iteration.hpp"
-#include "core/message.hpp"
-#include "layout/arrange.hpp"
+#include "base/message.hpp"
+#include "write/collector/iteration.hpp"
+#include "write/layout/arrange.hpp"
 
 namespace cistern::conventions {
 namespace {

@@ -2,8 +2,8 @@
 /// A field of which every rank holds one block, for code that writes something derived from it.
 #pragma once
 
-#include "comm/communicator.hpp"
-#include "layout/view.hpp"
+#include "base/layout/view.hpp"
+#include "write/comm/communicator.hpp"
 
 #include <cistern/writer.hpp>
 

@@ -1,6 +1,6 @@
+#include "base/limits.hpp"
+#include "base/path.hpp"
 #include "conventions/openpmd_records.hpp"
-#include "core/limits.hpp"
-#include "core/path.hpp"
 
 #include <algorithm>
 #include <numeric>

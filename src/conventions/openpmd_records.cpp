@@ -1,7 +1,7 @@
 #include "conventions/openpmd_records.hpp"
 
-#include "core/ascii.hpp"
-#include "series/pattern.hpp"
+#include "base/ascii.hpp"
+#include "read/series/pattern.hpp"
 
 #include <cistern/version.hpp>
 

@@ -1,8 +1,8 @@
 #include "conventions/openpmd_records.hpp"
 
-#include "core/byte_order.hpp"
-#include "core/type_node.hpp"
-#include "precision/cast.hpp"
+#include "base/byte_order.hpp"
+#include "base/type_node.hpp"
+#include "write/precision/cast.hpp"
 
 #include <cmath>
 #include <limits>

@@ -1,5 +1,5 @@
+#include "base/limits.hpp"
 #include "conventions/arkouda.hpp"
-#include "core/limits.hpp"
 
 #include <cistern/ragged.hpp>
 

@@ -3,9 +3,9 @@
 
 #include <cistern/views.hpp>
 
+#include "base/layout/buffer.hpp"
+#include "base/message.hpp"
 #include "conventions/derived.hpp"
-#include "core/message.hpp"
-#include "layout/buffer.hpp"
 
 namespace cistern {
 namespace {

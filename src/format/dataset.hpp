@@ -2,7 +2,7 @@
 /// What a file's metadata says about one dataset: its type, its shape, and where its elements are.
 #pragma once
 
-#include "core/storage.hpp"
+#include "base/storage.hpp"
 
 #include <cistern/type.hpp>
 

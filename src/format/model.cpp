@@ -1,6 +1,6 @@
 #include "format/model.hpp"
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 
 #include <cistern/error.hpp>
 

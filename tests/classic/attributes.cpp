@@ -2,7 +2,7 @@
 /// Attributes, `AttributeInfo`, and what a collector leaves behind in the process.
 
 #include "classic/support.hpp"
-#include "h5/handle.hpp"
+#include "hdf5/handle.hpp"
 
 #include <array>
 

@@ -3,7 +3,7 @@
 
 #include "classic/placement.hpp"
 #include "classic/support.hpp"
-#include "h5/handle.hpp"
+#include "hdf5/handle.hpp"
 
 #include <splash/basetypes/generateCollectionType.hpp>
 

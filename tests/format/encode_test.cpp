@@ -1,14 +1,14 @@
 // The libhdf5 that this program is linked to judges structures at their limits.
-#include "codec/chunk_record.hpp"
-#include "codec/pipeline.hpp"
-#include "core/limits.hpp"
+#include "base/codec/chunk_record.hpp"
+#include "base/codec/pipeline.hpp"
+#include "base/limits.hpp"
 #include "format/checksum.hpp"
 #include "format/sample.hpp"
-#include "h5/attribute.hpp"
-#include "h5/file.hpp"
-#include "h5/space.hpp"
-#include "h5/storage.hpp"
-#include "h5/types.hpp"
+#include "hdf5/attribute.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/space.hpp"
+#include "hdf5/storage.hpp"
+#include "hdf5/types.hpp"
 #include "support/support.hpp"
 
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "core/type_node.hpp"
+#include "base/type_node.hpp"
 #include "format/sample.hpp"
 #include "support/support.hpp"
 

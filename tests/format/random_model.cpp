@@ -1,4 +1,4 @@
-#include "codec/pipeline.hpp"
+#include "base/codec/pipeline.hpp"
 #include "format/sample.hpp"
 
 #include <numeric>

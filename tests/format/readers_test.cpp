@@ -1,7 +1,7 @@
 // Stock programs read and change what `format` has encoded.
 #include "format/header.hpp"
 #include "format/sample.hpp"
-#include "h5/header.hpp"
+#include "hdf5/header.hpp"
 #include "support/support.hpp"
 
 #include <cstdlib>

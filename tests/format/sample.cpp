@@ -1,11 +1,11 @@
 #include "format/sample.hpp"
 
-#include "core/limits.hpp"
-#include "h5/attribute.hpp"
-#include "h5/file.hpp"
-#include "h5/space.hpp"
-#include "h5/storage.hpp"
-#include "h5/types.hpp"
+#include "base/limits.hpp"
+#include "hdf5/attribute.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/space.hpp"
+#include "hdf5/storage.hpp"
+#include "hdf5/types.hpp"
 #include "support/support.hpp"
 
 #include <fstream>

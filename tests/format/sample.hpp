@@ -2,7 +2,7 @@
 /// A model together with its datasets' elements, which can be stored by `format` or by libhdf5.
 #pragma once
 
-#include "format/encode.hpp"
+#include "format/encode/encode.hpp"
 
 #include <filesystem>
 #include <random>

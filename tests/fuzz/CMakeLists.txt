@@ -4,9 +4,10 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   message(FATAL_ERROR "CISTERN_FUZZ needs clang: set CXX=clang++")
 endif()
 
-get_target_property(sources cistern SOURCES)
-list(FILTER sources INCLUDE REGEX
-     "/src/((core|sys|codec|config|format/decode)/[^/]+|format/checksum|series/pattern)\\.cpp$")
+set(src "${PROJECT_SOURCE_DIR}/src")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+     "${src}/base/*.cpp" "${src}/format/decode/*.cpp" "${src}/write/config/*.cpp")
+list(APPEND sources "${src}/format/checksum.cpp" "${src}/read/series/pattern.cpp")
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 add_library(cistern-fuzzed STATIC ${sources})

@@ -1,7 +1,7 @@
 /// \file
 /// Any bytes survive any pipeline; taken as a stored chunk, they decode or are a `FormatError`.
 
-#include "codec/pipeline.hpp"
+#include "base/codec/pipeline.hpp"
 
 #include <cistern/error.hpp>
 

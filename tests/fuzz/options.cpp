@@ -1,8 +1,8 @@
 /// \file
 /// Any text is a `UsageError`, or gives options that reach other ranks and apply to a dataset.
 
-#include "config/settings.hpp"
-#include "config/text.hpp"
+#include "write/config/settings.hpp"
+#include "write/config/text.hpp"
 
 #include <cistern/error.hpp>
 

@@ -1,7 +1,7 @@
 /// \file
 /// Any name is a `UsageError`, or a pattern that knows its own files again.
 
-#include "series/pattern.hpp"
+#include "read/series/pattern.hpp"
 
 #include <cistern/error.hpp>
 

@@ -1,10 +1,10 @@
 // cistern-bench-format: making a file's metadata in memory, with `format` and with libhdf5.
 
-#include "format/encode.hpp"
-#include "h5/attribute.hpp"
-#include "h5/file.hpp"
-#include "h5/space.hpp"
-#include "h5/storage.hpp"
+#include "format/encode/encode.hpp"
+#include "hdf5/attribute.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/space.hpp"
+#include "hdf5/storage.hpp"
 #include "statistics.hpp"
 
 #include <CLI/CLI.hpp>

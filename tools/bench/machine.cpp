@@ -1,7 +1,7 @@
 #include "machine.hpp"
 
-#include "sys/directory.hpp"
-#include "sys/file.hpp"
+#include "base/sys/directory.hpp"
+#include "base/sys/file.hpp"
 
 #include <malloc.h>
 #include <sys/mman.h>

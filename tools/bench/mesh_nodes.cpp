@@ -1,6 +1,6 @@
 // A field on nodes with shuffled ids, beside plain HDF5's point selection and a joined dataset.
 
-#include "h5/handle.hpp"
+#include "hdf5/handle.hpp"
 #include "meshes.hpp"
 
 #include <cistern/cistern.hpp>

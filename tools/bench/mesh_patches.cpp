@@ -1,7 +1,7 @@
 // A field on many uneven patches, beside raw files.
 
+#include "base/sys/file.hpp"
 #include "meshes.hpp"
-#include "sys/file.hpp"
 
 #include <cistern/amr.hpp>
 #include <cistern/cistern.hpp>

@@ -1,11 +1,11 @@
 // cistern-bench-planner: what one rank computes in a round, for many simulated ranks, and what
 // a whole iteration costs each role on a simulated cluster.
 
-#include "layout/chunking.hpp"
-#include "layout/route.hpp"
-#include "plan/merge.hpp"
 #include "simulation.hpp"
 #include "statistics.hpp"
+#include "write/layout/chunking.hpp"
+#include "write/layout/route.hpp"
+#include "write/plan/merge.hpp"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>

@@ -1,10 +1,10 @@
 #include "simulation.hpp"
 
-#include "core/limits.hpp"
-#include "engine/direct/chunk_index.hpp"
-#include "format/encode.hpp"
-#include "layout/chunk_grid.hpp"
-#include "plan/schedule.hpp"
+#include "base/layout/chunk_grid.hpp"
+#include "base/limits.hpp"
+#include "format/encode/encode.hpp"
+#include "write/engine/direct/chunk_index.hpp"
+#include "write/plan/schedule.hpp"
 
 #include <cmath>
 #include <deque>

@@ -2,7 +2,7 @@
 /// `cistern latest`.
 #include "checker.hpp"
 #include "commands.hpp"
-#include "series/runs.hpp"
+#include "read/series/runs.hpp"
 #include "terminal.hpp"
 
 #include <iostream>

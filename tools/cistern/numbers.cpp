@@ -1,8 +1,8 @@
 #include "numbers.hpp"
 
 #include "names.hpp"
-#include "precision/cast.hpp"
 #include "reports.hpp"
+#include "write/precision/cast.hpp"
 
 #include <cmath>
 #include <limits>

@@ -2,11 +2,11 @@
 /// `cistern prune`.
 #include "checker.hpp"
 #include "commands.hpp"
-#include "series/contents.hpp"
-#include "series/removal.hpp"
-#include "series/runs.hpp"
-#include "series/temporary.hpp"
+#include "read/series/contents.hpp"
+#include "read/series/runs.hpp"
+#include "read/series/temporary.hpp"
 #include "terminal.hpp"
+#include "write/series/removal.hpp"
 
 #include <cistern/error.hpp>
 

@@ -2,7 +2,7 @@
 /// `cistern recover`.
 #include "commands.hpp"
 #include "input.hpp"
-#include "series/catalog.hpp"
+#include "read/series/catalog.hpp"
 #include "terminal.hpp"
 
 #include <cistern/error.hpp>

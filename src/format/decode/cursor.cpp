@@ -1,6 +1,6 @@
 #include "format/decode/cursor.hpp"
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "format/checksum.hpp"
 
 #include <cistern/error.hpp>

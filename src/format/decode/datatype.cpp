@@ -1,6 +1,6 @@
 #include "format/decode/datatype.hpp"
 
-#include "format/output.hpp"
+#include "format/encode/output.hpp"
 
 namespace cistern::format::decode {
 namespace {

@@ -1,6 +1,6 @@
 #include "format/decode/file.hpp"
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "format/decode/object.hpp"
 
 #include <cistern/error.hpp>

@@ -1,6 +1,6 @@
 #include "format/decode/filters.hpp"
 
-#include "codec/pipeline.hpp"
+#include "base/codec/pipeline.hpp"
 
 namespace cistern::format::decode {
 

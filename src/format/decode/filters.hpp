@@ -2,7 +2,7 @@
 /// The Filter Pipeline message (specification IV.A.2.l).
 #pragma once
 
-#include "core/storage.hpp"
+#include "base/storage.hpp"
 #include "format/decode/cursor.hpp"
 
 namespace cistern::format::decode {

@@ -1,10 +1,10 @@
 #include "format/decode/fractal_heap.hpp"
 
-#include "codec/pipeline.hpp"
+#include "base/codec/pipeline.hpp"
 #include "format/checksum.hpp"
 #include "format/decode/btree2.hpp"
 #include "format/decode/filters.hpp"
-#include "format/output.hpp"
+#include "format/encode/output.hpp"
 
 #include <algorithm>
 #include <optional>

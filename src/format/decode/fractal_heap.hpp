@@ -5,7 +5,7 @@
 /// arranges in one range of offsets. A *huge* one lies by itself, and a *tiny* one in its own id.
 #pragma once
 
-#include "core/storage.hpp"
+#include "base/storage.hpp"
 #include "format/decode/file.hpp"
 
 namespace cistern::format::decode {

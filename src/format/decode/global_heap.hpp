@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/decode/file.hpp"
-#include "format/global_heap.hpp"
+#include "format/encode/global_heap.hpp"
 
 namespace cistern::format::decode {
 

@@ -1,6 +1,6 @@
 #include "format/decode/layout.hpp"
 
-#include "core/message.hpp"
+#include "base/message.hpp"
 #include "format/decode/local_heap.hpp"
 
 namespace cistern::format::decode {

@@ -3,7 +3,7 @@
 /// Data Files message (specification IV.A.2.i and IV.A.2.h).
 #pragma once
 
-#include "codec/chunk_record.hpp"
+#include "base/codec/chunk_record.hpp"
 #include "format/decode/dataspace.hpp"
 #include "format/decode/global_heap.hpp"
 #include "format/decode/object.hpp"

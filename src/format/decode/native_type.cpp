@@ -1,6 +1,6 @@
 #include "format/decode/native_type.hpp"
 
-#include "core/type_node.hpp"
+#include "base/type_node.hpp"
 
 #include <cistern/error.hpp>
 

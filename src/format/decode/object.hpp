@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/decode/file.hpp"
-#include "format/object_header.hpp"
+#include "format/encode/object_header.hpp"
 
 #include <optional>
 

@@ -2,7 +2,7 @@
 /// The decoder's only way to a file's bytes.
 #pragma once
 
-#include "core/limits.hpp"
+#include "base/limits.hpp"
 #include "format/decode/cache.hpp"
 
 #include <functional>

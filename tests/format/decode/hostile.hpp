@@ -4,7 +4,7 @@
 
 #include "format/checksum.hpp"
 #include "format/decode/dump.hpp"
-#include "format/output.hpp"
+#include "format/encode/output.hpp"
 
 namespace test {
 

@@ -1,4 +1,4 @@
-#include "codec/pipeline.hpp"
+#include "base/codec/pipeline.hpp"
 #include "format/decode/chunk_index.hpp"
 #include "format/decode/dump.hpp"
 

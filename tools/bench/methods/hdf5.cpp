@@ -1,7 +1,7 @@
 // Parallel HDF5 as its manual teaches: the MPI-IO driver, contiguous datasets, and one hyperslab
 // per block. Every rank is told the global shape and its offset, so nothing is gathered.
 
-#include "h5/handle.hpp"
+#include "hdf5/handle.hpp"
 #include "method.hpp"
 
 #include <dlfcn.h>

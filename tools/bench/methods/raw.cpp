@@ -1,8 +1,8 @@
 // The floor: each rank writes its arrays as they are into a file of its own, with no metadata
 // and no compression.
 
+#include "base/sys/file.hpp"
 #include "method.hpp"
-#include "sys/file.hpp"
 
 namespace bench {
 namespace {

@@ -1,7 +1,7 @@
 /// \file
 /// `cistern import`.
+#include "base/reserved.hpp"
 #include "commands.hpp"
-#include "core/reserved.hpp"
 #include "mpi_session.hpp"
 #include "names.hpp"
 #include "parquet/arrow_process.hpp"

@@ -1,7 +1,7 @@
 #include "plot/amr.hpp"
 
-#include "mesh/amr_grid.hpp"
-#include "mesh/group.hpp"
+#include "conventions/mesh/amr_grid.hpp"
+#include "conventions/mesh/group.hpp"
 #include "names.hpp"
 #include "numbers.hpp"
 #include "plot/extremes.hpp"

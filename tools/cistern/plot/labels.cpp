@@ -1,6 +1,6 @@
 #include "plot/labels.hpp"
 
-#include "mesh/group.hpp"
+#include "conventions/mesh/group.hpp"
 #include "terminal.hpp"
 
 namespace cistern::program {

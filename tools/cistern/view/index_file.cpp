@@ -1,10 +1,10 @@
 #include "view/index_file.hpp"
 
-#include "codec/pipeline.hpp"
-#include "format/encode.hpp"
+#include "base/codec/pipeline.hpp"
+#include "format/encode/encode.hpp"
 #include "numbers.hpp"
 #include "pieces.hpp"
-#include "series/temporary.hpp"
+#include "read/series/temporary.hpp"
 
 #include <cmath>
 

@@ -2,9 +2,9 @@
 /// A small HDF5 file for a viewer, most of whose arrays lie in other files.
 #pragma once
 
+#include "base/sys/file.hpp"
 #include "format/model.hpp"
 #include "input.hpp"
-#include "sys/file.hpp"
 
 namespace cistern::program {
 

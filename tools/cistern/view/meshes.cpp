@@ -1,6 +1,6 @@
 #include "view/meshes.hpp"
 
-#include "mesh/group.hpp"
+#include "conventions/mesh/group.hpp"
 #include "names.hpp"
 #include "terminal.hpp"
 

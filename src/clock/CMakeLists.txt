@@ -1,1 +1,0 @@
-target_sources(cistern PRIVATE clock.cpp runtimes.cpp signals.cpp timetable.cpp vote.cpp)

@@ -1,2 +1,0 @@
-target_sources(cistern PRIVATE
-  communicator.cpp distinct.cpp finalize_hook.cpp handshake.cpp)

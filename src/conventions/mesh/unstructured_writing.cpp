@@ -1,0 +1,138 @@
+#include "base/layout/buffer.hpp"
+#include "base/path.hpp"
+#include "conventions/mesh/cells.hpp"
+#include "conventions/mesh/group.hpp"
+#include "write/collector/iteration.hpp"
+
+namespace cistern::mesh {
+namespace {
+
+using conventions::checked;
+using conventions::child;
+
+constexpr std::size_t stored_axes = 3;
+
+/// The number of nodes in the whole mesh.
+std::uint64_t node_count_of(const Block& nodes) {
+    if (!nodes.spec().ids) {
+        throw UsageError("expected the nodes as an indexed block");
+    }
+    nodes.spec().frame.validate("the number of nodes");
+    return nodes.spec().frame[0];
+}
+
+Block with_components(const Block& nodes, std::uint64_t components) {
+    (void)node_count_of(nodes);
+    return nodes.rows_of(field_shape(0, components).size() == 1 ? Shape() : Shape{components});
+}
+
+/// VTK wants three coordinates, so fewer are copied and padded with zeros.
+Payload with_three_axes(const Buffer& points, std::size_t nodes, std::size_t axes) {
+    if (points.type.kind() != Type::Kind::floating_point) {
+        throw UsageError(concat("expected floating-point coordinates, received ", points.type));
+    }
+    if (axes < 1 || axes > stored_axes || points.count != nodes * axes) {
+        throw UsageError(concat("expected 1 to 3 coordinates for each of ", nodes,
+                                " nodes, received ", points.count, " for ", axes, " axes"));
+    }
+    if (axes == stored_axes) {
+        return borrow(points);
+    }
+    if (points.data == nullptr && nodes > 0) {
+        throw UsageError("expected coordinates, received a null pointer");
+    }
+    const std::size_t size = points.type.size();
+    const Box given{{0, 0}, {nodes, axes}};
+    const Payload array = layout::viewable_as(borrow(points), given.shape);
+    std::vector<std::byte> bytes(nodes * stored_axes * size);
+    layout::copy(array.buffer.data, layout::Elements(array.buffer).view_as(given.shape).value(),
+                 bytes.data(), layout::View::dense({nodes, stored_axes}, size).part(given));
+    return detail::own(points.type, std::move(bytes));
+}
+
+void mark_field(Writer& writer, std::string_view field, std::string_view mesh,
+                std::string_view centering) {
+    writer.set_attribute(field, "mesh", group_path(mesh));
+    writer.set_attribute(field, "centering", centering);
+}
+
+}  // namespace
+
+void Unstructured::announce_cells(Writer& writer, std::string_view path) const {
+    if (!digest_) {
+        check_cells(cells_, INT64_MAX);
+        digest_ = collector::CellDigest::of(cells_).sum;
+    }
+    writer.iteration().planner().mesh_fields().add_cells(normal_path(path), group_path(name_),
+                                                         {cells_.size(), *digest_});
+}
+
+void Unstructured::write_payload(Writer& writer, const Payload& points, std::size_t axes,
+                                 const DatasetOptions& options) const {
+    std::string path;
+    std::optional<Payload> coordinates;
+    checked(writer, name_, [&] {
+        path = group_path(name_);
+        check_cells(cells_, node_count_of(nodes_));
+        digest_ = digest_ ? *digest_ : collector::CellDigest::of(cells_).sum;
+        coordinates = with_three_axes(buffer_of(points), nodes_.spec().shape[0], axes);
+    });
+    const std::size_t cell_count = cells_.size();
+    const std::size_t id_count = cells_.connectivity.size();
+    const Tally cells = writer.tally(child(path, "types"), cell_count);
+    const Tally ids = writer.tally(child(path, "connectivity"), id_count);
+    cell_count_ = cells.total;
+
+    checked(writer, name_, [&] {
+        mark_group(writer, path, Kind::unstructured);
+        writer.set_attribute(path, "axes", static_cast<std::int64_t>(axes));
+        writer.put(child(path, "points"), std::move(*coordinates), nodes_.rows_of({stored_axes}),
+                   options);
+        announce_cells(writer, path);
+        // The other options suit only the coordinates.
+        const DatasetOptions ids_options{.compression = options.compression};
+        const Buffer types{type_of<std::uint8_t>(), std::as_bytes(std::span(cells_.types)).data(),
+                           cell_count};
+        writer.put(child(path, "types"), borrow(types),
+                   placed({cells.total}, {cells.before}, {cell_count}), ids_options);
+        writer.put(child(path, "connectivity"), borrow(cells_.connectivity),
+                   placed({ids.total}, {ids.before}, {id_count}), ids_options);
+
+        // Each rank writes where its cells start, and the one with the last cell also its end.
+        const bool has_last = cell_count > 0 && cells.before + cell_count == cells.total;
+        std::vector<std::int64_t> offsets(cells_.offsets.begin(),
+                                          cells_.offsets.end() - (has_last ? 0 : 1));
+        for (std::int64_t& offset : offsets) {
+            offset += static_cast<std::int64_t>(ids.before);
+        }
+        const Block place = placed({cells.total + 1}, {cells.before}, {offsets.size()});
+        writer.put(child(path, "offsets"), std::move(offsets), place, ids_options);
+    });
+    writer.flush();
+}
+
+void Unstructured::put_point_field(Writer& writer, std::string_view field, Payload data,
+                                   std::uint64_t components, const DatasetOptions& options) const {
+    checked(writer, field, [&] {
+        writer.put(field, std::move(data), with_components(nodes_, components), options);
+        mark_field(writer, field, name_, "point");
+        writer.iteration().planner().mesh_fields().add_nodes(normal_path(field), group_path(name_));
+    });
+}
+
+void Unstructured::put_cell_field(Writer& writer, std::string_view field, Payload data,
+                                  std::uint64_t components, const DatasetOptions& options) const {
+    checked(writer, field, [&] {
+        DatasetOptions fixed = options;
+        fixed.resizable = false;
+        if (cell_count_) {  // Then it is an error if some rank leaves its cells out.
+            writer.declare(field, buffer_of(data).type, field_shape(*cell_count_, components),
+                           fixed);
+        }
+        writer.put(field, std::move(data), joined(field_shape(cells_.size(), components)), fixed);
+        mark_field(writer, field, name_, "cell");
+        announce_cells(writer, field);
+    });
+}
+
+}  // namespace cistern::mesh

@@ -1,0 +1,20 @@
+/// \file
+/// Reading from an array that lies in the file as it is: a contiguous dataset or a plain chunk.
+#pragma once
+
+#include "base/limits.hpp"
+#include "base/sys/file.hpp"
+#include "read/memory.hpp"
+#include "read/target.hpp"
+
+namespace cistern::reader {
+
+/// The kernel copies shorter runs more slowly than two copies through the slab take.
+inline constexpr std::uint64_t long_run_bytes = 4 * KiB;
+
+/// Delivers `part` of the target's box. `stored` is the place of its elements in `file`.
+/// Long runs go straight to the caller's memory, all else through `slab`, which stays in the cache.
+void read_extent(const sys::File& file, const layout::View& stored, const Box& part,
+                 const Target& target, Scratch& slab);
+
+}  // namespace cistern::reader

@@ -1,0 +1,213 @@
+#include "write/collector/originals.hpp"
+
+#include "base/message.hpp"
+#include "base/nearby.hpp"
+#include "base/path.hpp"
+#include "hdf5/dataset.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/header.hpp"
+#include "hdf5/named_file.hpp"
+#include "hdf5/scales.hpp"
+#include "read/attribute.hpp"
+#include "read/digest.hpp"
+#include "read/links.hpp"
+
+namespace cistern::collector {
+namespace {
+
+using Kind = plan::ExistingObject::Kind;
+using reader::OpenFile;
+
+struct Original {
+    std::string path;
+    h5::Origin origin;
+    Kind kind = Kind::other;
+    std::optional<Type> type = {};  ///< If it could be a virtual dataset.
+    Storage storage = {};
+    std::vector<std::string> dimensions = {};
+    std::vector<Original> members = {};
+
+    /// Whether one link will do.
+    [[nodiscard]] bool is_plain() const {
+        return dimensions.empty() && std::ranges::all_of(members, [&](const Original& member) {
+                   return member.origin.iteration == origin.iteration && member.is_plain();
+               });
+    }
+};
+
+void inspect_dataset(OpenFile::Current& open, Original& found) {
+    const reader::Dataset& dataset = open.dataset;
+    found.kind = Kind::dataset;
+    if (!found.origin.digest) {
+        found.origin.digest = reader::digest_of(open);
+    }
+    if (is_writable(dataset.type())) {
+        found.type = dataset.type();
+        found.storage.shape = dataset.shape();
+        found.dimensions = h5::axis_names(dataset.id());
+        found.storage.fill = h5::fill_of(dataset.id(), dataset.type());
+    }
+}
+
+/// What iteration `id` has at `path`, wherever that is stored.
+Original inspect(OpenFile& file, std::uint64_t id, const std::string& path) {
+    file.reused.expect(file.root, path);
+    const h5::ReuseRecord& record = file.reused.record(file.root, path);
+    const auto known = record.find(path);
+    Original found{path, known != record.end() ? known->second : h5::Origin{id}};
+    const H5O_type_t kind = reader::kind_of(file.root, path);
+    if (kind == H5O_TYPE_DATASET) {
+        inspect_dataset(file.use(path), found);
+    } else if (kind == H5O_TYPE_GROUP) {
+        found.kind = Kind::group;
+        for (const std::string& name : h5::link_names(file.root, path)) {
+            const std::string member = concat(path, '/', name);
+            if (!h5::is_placeholder(file.root, member)) {
+                // The limit on a path's depth ends a cycle of links.
+                found.members.push_back(inspect(file, found.origin.iteration, normal_path(member)));
+            }
+        }
+    }
+    return found;
+}
+
+class OriginalLinker {
+public:
+    OriginalLinker(const series::Catalog& catalog, plan::Inventory& inventory, plan::Links& links)
+        : catalog_(catalog), inventory_(inventory), links_(links) {}
+
+    h5::ReuseRecord run() && {
+        std::vector<std::pair<std::uint64_t, Original>> wanted;
+        std::set<std::string, std::less<>> axes;
+        for (const auto& [path, node] : inventory_.nodes()) {
+            axes.insert(node.dimensions.begin(), node.dimensions.end());
+            if (const auto id = node.reused_from) {
+                const Original& found = wanted.emplace_back(*id, look_up(*id, path)).second;
+                axes.insert(found.dimensions.begin(), found.dimensions.end());
+            }
+        }
+        for (auto& [id, found] : wanted) {
+            const std::string_view name = last_part(found.path);
+            if (found.dimensions.empty() && found.storage.shape.size() == 1 &&
+                axes.contains(name)) {
+                found.dimensions.emplace_back(name);  // Only here does it serve as coordinates.
+            }
+            inventory_.erase(found.path);
+            add(id, found);
+        }
+        return std::move(record_);
+    }
+
+private:
+    /// Returns `work(OpenFile&)` for iteration `id`.
+    template <class Work>
+    auto within(std::uint64_t id, const std::string& path, const Work& work) {
+        const auto task = [&] { return concat("reuse ", quote(path), " of iteration ", id); };
+        try {
+            sources_.try_emplace(id, catalog_.file(id), id, handles_, reader::CommRank());
+        } catch (const Error&) {
+            Failure::current().in(task()).raise();
+        }
+        return sources_.at(id).run(task, work);
+    }
+
+    Original look_up(std::uint64_t id, const std::string& path) {
+        return within(id, path, [&](OpenFile& file) {
+            Original found = inspect(file, id, path);
+            if (found.kind == Kind::other) {
+                throw NotFoundError("there is no such dataset or group");
+            }
+            return found;
+        });
+    }
+
+    /// If the file of `user` is a symbolic link, it may take its originals from another run, while
+    /// a new link could name only a file of this series.
+    void check_same_original(std::uint64_t user, const Original& found) {
+        const std::uint64_t id = found.origin.iteration;
+        if (id == user || catalog_.pattern().is_one_file() || !checked_.emplace(user, id).second) {
+            return;
+        }
+        const std::filesystem::path own = catalog_.file(id);
+        const auto used = h5::find_named_file(own.filename(), catalog_.file(user));
+        if (std::error_code ignored; used && !equivalent(*used, own, ignored)) {
+            throw UsageError(concat("reuse ", quote(found.path), " of iteration ", user,
+                                    ": its original lies in another directory, in ",
+                                    quote(used->native()), "; link that file here too"));
+        }
+    }
+
+    /// `user` is the iteration in which it was looked up.
+    plan::Link link_to(std::uint64_t user, const Original& found) {
+        check_same_original(user, found);
+        const std::uint64_t id = found.origin.iteration;
+        const std::string group = within(id, found.path, [&](OpenFile& file) {
+            return h5::find_iteration(file.file, id).value_or("");
+        });
+        const bool is_here = catalog_.pattern().is_one_file();
+        return {found.path, is_here ? std::string() : catalog_.file(id).filename().native(),
+                concat(group, '/', found.path)};
+    }
+
+    void note(const Original& found) {
+        if (found.kind != Kind::other) {
+            record_.emplace(found.path, found.origin);
+        }
+        for (const Original& member : found.members) {
+            note(member);
+        }
+    }
+
+    void copy_attributes(std::uint64_t id, const std::string& path) {
+        within(id, path, [&](OpenFile& file) {
+            for (const std::string& name : reader::attribute_names(file.root, path)) {
+                links_.attributes[{path, name}].value =
+                    reader::Attribute(file.root, path, name).value();
+            }
+        });
+    }
+
+    /// `id` is the iteration in which it was looked up.
+    void add(std::uint64_t id, const Original& found) {
+        plan::Node& node = inventory_.add(found.path);
+        if (found.is_plain()) {
+            node.kind = found.kind == Kind::other ? Kind::other : Kind::link;
+            links_.links.push_back(link_to(id, found));
+            note(found);
+            return;
+        }
+        copy_attributes(id, found.path);
+        if (found.kind == Kind::group) {
+            node.kind = Kind::group;
+            links_.groups.push_back(found.path);
+            for (const Original& member : found.members) {
+                add(id, member);
+            }
+            return;
+        }
+        node.kind = Kind::link;
+        node.storage.shape = found.storage.shape;
+        node.dimensions = found.dimensions;
+        plan::Link& link = links_.links.emplace_back(link_to(id, found));
+        link.type = found.type;
+        link.storage = found.storage;
+        note(found);
+    }
+
+    const series::Catalog& catalog_;
+    plan::Inventory& inventory_;
+    plan::Links& links_;
+    h5::ReuseRecord record_;
+    std::set<std::pair<std::uint64_t, std::uint64_t>> checked_;
+    std::shared_ptr<h5::HandleManager> handles_ = std::make_shared<h5::HandleManager>(4);
+    std::map<std::uint64_t, reader::Source> sources_;
+};
+
+}  // namespace
+
+h5::ReuseRecord link_originals(const series::Catalog& catalog, plan::Inventory& inventory,
+                               plan::Links& links) {
+    return OriginalLinker(catalog, inventory, links).run();
+}
+
+}  // namespace cistern::collector

@@ -1,0 +1,149 @@
+#include "write/engine/chunk_records.hpp"
+
+#include "base/codec/fletcher32.hpp"
+#include "base/message.hpp"
+#include "hdf5/driver.hpp"
+#include "hdf5/fields.hpp"
+#include "hdf5/link_table.hpp"
+#include "hdf5/space.hpp"
+#include "hdf5/storage.hpp"
+
+namespace cistern::engine {
+namespace {
+
+using codec::ChunkLocation;
+using codec::ChunkOffset;
+using h5::ChunkTree;
+
+/// Puts all of HDF5's changes into the image, where a `ChunkTree` sees them.
+void flush(hid_t object) { h5::check(H5Fflush(object, H5F_SCOPE_LOCAL), "update the metadata"); }
+
+/// Visits the stored chunks that reach past the edge of `shape`: those that a cut rewrites.
+void for_each_at_edge(hid_t dataset, const Shape& chunk, const Shape& shape,
+                      const std::function<void(const h5::Image&, const ChunkLocation&)>& visit) {
+    flush(dataset);
+    const std::optional<ChunkTree> tree = ChunkTree::of(dataset, chunk);
+    if (!tree) {
+        return;
+    }
+    tree->for_each(ChunkTree::all_rows, [&](ChunkOffset offset, const ChunkLocation& location) {
+        bool is_kept = true;
+        bool overhangs = false;
+        for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+            is_kept = is_kept && offset[axis] < shape[axis];
+            overhangs = overhangs || offset[axis] + chunk[axis] > shape[axis];
+        }
+        if (is_kept && overhangs) {
+            visit(tree->image(), location);
+        }
+    });
+}
+
+h5::ZeroCheck load(hid_t dataset, const Storage& storage) {
+    h5::ChunkIndex index(dataset, storage);
+    if (const std::optional<h5::ZeroCheck> zeros = index.zero_check()) {
+        index.check();
+        return *zeros;
+    }
+    return {storage.pipeline.size(), adopt_chunks(dataset, storage)};
+}
+
+}  // namespace
+
+void ChunkRecords::forget(const std::string& path) {
+    datasets_.erase(path);
+    datasets_.erase(datasets_.lower_bound(path + '/'),
+                    datasets_.lower_bound(path + static_cast<char>('/' + 1)));
+}
+
+void ChunkRecords::before(hid_t group, const Step& step) {
+    is_cut_ = false;
+    if (!h5::is_checksummed(step.storage)) {
+        return;
+    }
+    if (step.is_new) {
+        datasets_[step.name] = {step.storage.pipeline.size()};
+        return;
+    }
+    const bool is_known = datasets_.contains(step.name);
+    if (is_known && !step.resized) {
+        return;
+    }
+    try {
+        const h5::Object dataset = h5::open_object(group, step.name);
+        const Storage old = h5::storage_of(dataset);
+        if (!is_known) {
+            datasets_[step.name] = load(dataset, old);
+        }
+        is_cut_ = step.resized && !std::ranges::equal(old.shape, *step.resized, std::less_equal());
+        if (is_cut_) {
+            for_each_at_edge(dataset, old.chunk, *step.resized,
+                             [&](auto& image, auto& chunk) { check(step, image, chunk); });
+        }
+    } catch (const FormatError&) {
+        Failure::current().in("dataset " + quote(step.name)).raise();
+    }
+}
+
+void ChunkRecords::after(hid_t dataset, const Step& step) {
+    if (is_cut_ && step.resized) {
+        h5::ZeroCheck& zeros = datasets_.at(step.name);
+        for_each_at_edge(dataset, step.storage.chunk, *step.resized, [&](auto& image, auto& chunk) {
+            zeros.has_zero_chunks = zeros.has_zero_chunks || zeros.has_zero_checksum(image, chunk);
+        });
+    }
+}
+
+void ChunkRecords::note_written(const Step& step, std::uint64_t address) {
+    if (h5::is_checksummed(step.storage)) {
+        written_.insert(address);
+    }
+}
+
+void ChunkRecords::check(const Step& step, const h5::Image& image,
+                         const ChunkLocation& chunk) const {
+    const auto known = datasets_.find(step.name);
+    if (known != datasets_.end() && !written_.contains(chunk.address)) {
+        known->second.check(image, chunk);
+    }
+}
+
+void ChunkRecords::store(hid_t group) const {
+    if (!datasets_.empty()) {
+        flush(group);
+    }
+    for (const auto& [name, zeros] : datasets_) {
+        const h5::Object dataset = h5::open_object(group, name);
+        h5::write_chunk_record(dataset, h5::storage_of(dataset), zeros.has_zero_chunks);
+    }
+}
+
+bool adopt_chunks(hid_t dataset, const Storage& storage) {
+    const std::optional<ChunkTree> tree = ChunkTree::of(dataset, storage.chunk);
+    if (!tree) {
+        return false;
+    }
+    const h5::Image& image = tree->image();
+    h5::ZeroCheck zeros{storage.pipeline.size()};
+    std::vector<std::pair<Shape, ChunkLocation>> unprotected;
+    tree->for_each(ChunkTree::all_rows, [&](ChunkOffset offset, const ChunkLocation& chunk) {
+        zeros.has_zero_chunks = zeros.has_zero_chunks || zeros.has_zero_checksum(image, chunk);
+        if (zeros.skips_checksum(chunk)) {
+            unprotected.emplace_back(offset, chunk);
+        }
+    });
+    // Parallel HDF5 keeps the filter mask of a chunk that it rewrites.
+    for (const auto& [offset, chunk] : unprotected) {
+        std::vector<std::byte> bytes = h5::bytes_at(image, chunk.address, chunk.size);
+        if (!codec::are_zeros(bytes)) {
+            bytes.resize(bytes.size() + codec::checksum_bytes);
+            codec::seal(bytes);
+            h5::check(H5Dwrite_chunk(dataset, H5P_DEFAULT, chunk.skipped & ~zeros.checksum_bit(),
+                                     h5::to_extents(offset).data(), bytes.size(), bytes.data()),
+                      "add a checksum");
+        }
+    }
+    return zeros.has_zero_chunks;
+}
+
+}  // namespace cistern::engine

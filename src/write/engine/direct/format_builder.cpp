@@ -1,0 +1,249 @@
+#include "write/engine/direct/format_builder.hpp"
+
+#include "base/codec/pipeline.hpp"
+#include "base/layout/chunk_grid.hpp"
+#include "format/encode/encode.hpp"
+#include "format/header.hpp"
+#include "write/engine/direct/cut.hpp"
+#include "write/engine/links.hpp"
+#include "write/plan/merge.hpp"
+
+namespace cistern::engine::direct {
+namespace {
+
+format::Compact compact_layout(const Step& step) {
+    format::Compact layout{std::vector<std::byte>(step.type.size())};
+    if (step.scalar) {
+        std::ranges::copy(std::as_bytes(std::span(*step.scalar)), layout.bytes.begin());
+    }
+    return layout;
+}
+
+}  // namespace
+
+FormatBuilder::FormatBuilder(const Setup& setup, layout::FileSpace& space, AddressPlanner& planner)
+    : file_(*setup.file),
+      counters_(setup.counters),
+      id_(setup.id),
+      ranks_(setup.comm.size()),
+      is_on_one_node_(setup.nodes.nodes() == 1),
+      space_(space),
+      planner_(planner),
+      amend_(setup.amend),
+      group_("data/" + std::to_string(setup.id)),
+      settled_end_(space.end()) {
+    model_.require_group(group_);
+}
+
+std::string FormatBuilder::path_of(const std::string& name) const {
+    return name.empty() ? group_ : group_ + '/' + name;
+}
+
+Shape FormatBuilder::origin_of(std::size_t step, std::uint64_t cell) const {
+    const Storage& storage = round_->steps[step].storage;
+    return layout::ChunkGrid(storage.shape, storage.chunk).box(cell).offset;
+}
+
+std::vector<std::uint64_t> FormatBuilder::begin_round(const Round& round) {
+    round_ = &round;
+    links_ = round.links;
+    round_indices_.assign(round.steps.size(), nullptr);
+    for (const std::string& name : round.removals) {
+        remove(name);
+    }
+    std::vector<std::uint64_t> addresses(round.steps.size());
+    for (std::size_t step = 0; step < round.steps.size(); ++step) {
+        try {
+            const format::Dataset& dataset = round.steps[step].is_new ? create(step) : change(step);
+            if (const auto* contiguous = std::get_if<format::Contiguous>(&dataset.layout)) {
+                addresses[step] = contiguous->address;
+            }
+        } catch (const Error&) {
+            plan::rethrow_about(round.steps[step].name, Error::no_rank);
+        }
+    }
+    return addresses;
+}
+
+void FormatBuilder::remove(const std::string& name) {
+    const format::Object* const object = model_.find(path_of(name));
+    if (object == nullptr) {
+        return;  // A subfile holds only some of the iteration's datasets.
+    }
+    give_back(*object);
+    model_.remove(path_of(name));
+    indices_.erase(name);
+    indices_.erase(indices_.lower_bound(name + '/'), indices_.lower_bound(name + char{'/' + 1}));
+}
+
+format::Dataset& FormatBuilder::create(std::size_t index) {
+    const Step& step = round_->steps[index];
+    DatasetAddresses& planned = planner_.of(index);
+    format::Dataset dataset{step.type, step.storage};
+    dataset.may_have_gaps = !step.is_covered;
+    if (step.is_chunked()) {
+        dataset.layout = format::Chunked();
+        if (planned.table) {
+            counters_.bytes_stored += planned.table->all.size() * step.bytes_of(step.storage.chunk);
+        }
+        round_indices_[index] =
+            &indices_.try_emplace(step.name, step.storage, std::move(planned)).first->second;
+    } else if (step.storage.is_compact) {
+        dataset.layout = compact_layout(step);
+    } else if (step.added_bytes > 0) {
+        dataset.layout = format::Contiguous{planner_.covers(step) ? planned.contiguous
+                                                                  : take_any(0, step.added_bytes)};
+    }
+    format::check(dataset);
+    is_compressed_ = is_compressed_ || codec::compresses(step.storage.pipeline);
+    return *model_.add(path_of(step.name), std::move(dataset)).dataset();
+}
+
+format::Dataset& FormatBuilder::change(std::size_t index) {
+    const Step& step = round_->steps[index];
+    format::Dataset& dataset = *model_.find(path_of(step.name))->dataset();
+    if (step.is_chunked()) {
+        round_indices_[index] = &indices_.at(step.name);
+        if (step.resized) {
+            cut(step, dataset.storage.shape, round_indices_[index]->tree());
+        }
+    }
+    if (step.storage.is_compact && step.scalar) {
+        dataset.layout = compact_layout(step);
+    }
+    dataset.storage.shape = step.storage.shape;
+    return dataset;
+}
+
+/// What is cut off must read as zeros if the dataset grows again. So chunks past the new edge are
+/// dropped, and those across it are cleared there. A cleared one moves to this rank's node.
+void FormatBuilder::cut(const Step& step, const Shape& before, ChunkIndex::Tree& chunks) {
+    Cutter cutter(step, before, file_.path());
+    for (auto entry = chunks.begin(); entry != chunks.end();) {
+        auto& [origin, chunk] = *entry;
+        const Cutter::Effect effect = cutter.effect_on(origin);
+        if (effect == Cutter::Effect::none) {
+            const std::optional<Shape> next = cutter.next_edge(origin);
+            entry = next ? chunks.lower_bound(*next) : chunks.end();
+            continue;
+        }
+        give_back(chunk);
+        counters_.bytes_stored -= chunk.size;
+        if (effect == Cutter::Effect::cleared) {
+            const codec::Encoded cleared = cutter.clear(origin, chunk);
+            chunk = {take_any(0, cleared.bytes.size()), cleared.bytes.size(), cleared.skipped};
+            sys::check_size_limit(file_.path(), chunk.address + chunk.size);
+            file_.write(chunk.address, cleared.bytes);
+            counters_.bytes_stored += chunk.size;
+        }
+        entry = effect == Cutter::Effect::dropped ? chunks.erase(entry) : std::next(entry);
+    }
+}
+
+std::optional<codec::ChunkLocation> FormatBuilder::locate(std::size_t step, std::uint64_t cell) {
+    const ChunkIndex::Tree& chunks = round_indices_[step]->tree();
+    const auto found = chunks.find(origin_of(step, cell));
+    return found != chunks.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::uint64_t FormatBuilder::take_any(std::size_t node, std::uint64_t bytes) {
+    const auto address = free_.empty() ? std::nullopt : free_[node].take(bytes);
+    return address ? *address : space_.take(node, bytes);
+}
+
+void FormatBuilder::give_back(const codec::ChunkLocation& chunk) {
+    free_[space_.owner_of(chunk.address).node].give(chunk.address, chunk.size);
+}
+
+void FormatBuilder::give_back(const format::Object& object) {
+    for (const format::Object* const child : object.children()) {
+        give_back(*child);
+    }
+    const format::Dataset* const dataset = object.dataset();
+    if (dataset == nullptr) {
+        return;
+    }
+    const auto index = indices_.find(std::string(object.path().substr(group_.size() + 1)));
+    const auto* const contiguous = std::get_if<format::Contiguous>(&dataset->layout);
+    if (index != indices_.end()) {
+        for (const auto& [origin, chunk] : index->second.tree()) {
+            give_back(chunk);
+        }
+    } else if (is_on_one_node_ && contiguous != nullptr &&
+               contiguous->address != format::no_address) {
+        give_back({contiguous->address, dataset->storage.shape.elements() * dataset->type.size()});
+    }
+}
+
+Grant FormatBuilder::reserve(const Claim& claim, std::size_t node) {
+    const Step& step = round_->steps[claim.dataset];
+    ChunkIndex& index = *round_indices_[claim.dataset];
+    node = planner_.storing_node(node);
+    if (step.is_new && step.stores_whole_chunks()) {  // No other rank claims this chunk.
+        const std::uint64_t address = take_any(node, claim.bytes);
+        index.append({claim.cell, address, static_cast<std::uint32_t>(claim.bytes), claim.skipped});
+        return {address, claim.bytes};
+    }
+    codec::ChunkLocation& chunk = index.tree()[origin_of(claim.dataset, claim.cell)];
+    const std::uint64_t added_bytes = claim.bytes - chunk.size;
+    if (added_bytes != 0) {
+        give_back(chunk);
+        chunk.address = step.stores_whole_chunks() || step.is_covered
+                            ? take_any(node, claim.bytes)
+                            : space_.take(node, claim.bytes);
+    }
+    chunk.size = claim.bytes;
+    chunk.skipped = claim.skipped;
+    return {chunk.address, added_bytes};
+}
+
+Growth FormatBuilder::settle() {
+    const transport::ByteSpan added{std::exchange(settled_end_, space_.end()), space_.end()};
+    // On a shared file system, allocating would touch the stripes of other nodes.
+    if (is_on_one_node_) {
+        return Growth::allocate(file_, added);
+    }
+    return {added, false};
+}
+
+void FormatBuilder::seal(Attributes attributes) {
+    std::optional<std::string> path;
+    format::Object* owner = model_.find("");
+    // Each is freed while it is still in the processor's cache.
+    for (auto next = attributes.begin(); next != attributes.end(); next = attributes.erase(next)) {
+        auto& [key, change] = *next;
+        if (path != key.path) {
+            path = key.path;
+            const std::string in_file = path_of(*path);  // Those without a path come first.
+            owner = model_.find(in_file);
+            owner = owner != nullptr ? owner : &model_.require_group(in_file);
+        }
+        if (change.value) {
+            owner->attributes.set({key.name, std::move(*change.value)});
+        } else if (change.must_exist) {
+            plan::throw_missing(key);
+        }
+    }
+    for (auto& [name, index] : indices_) {
+        format::Dataset& dataset = *model_.find(path_of(name))->dataset();
+        dataset.layout = index.list(dataset.storage.shape);
+    }
+    if (links_) {
+        add_links(model_, group_, *links_);
+    }
+    format::add_header(model_, id_, ranks_, is_compressed_);
+    if (amend_) {
+        amend_(model_);
+    }
+}
+
+void FormatBuilder::save() {
+    const format::Encoded encoded = format::encode(
+        model_, space_.open_end(), [&](std::uint64_t address, std::span<const std::byte> bytes) {
+            sys::check_size_limit(file_.path(), address + bytes.size());
+            file_.write(address, bytes);
+        });
+    file_.write(0, encoded.superblock);
+}
+
+}  // namespace cistern::engine::direct

@@ -1,0 +1,176 @@
+#include "write/engine/direct/hdf5_builder.hpp"
+
+#include "base/layout/chunk_grid.hpp"
+#include "base/limits.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/free_list.hpp"
+#include "hdf5/header.hpp"
+#include "hdf5/space.hpp"
+#include "write/engine/direct/foreign.hpp"
+#include "write/engine/links.hpp"
+#include "write/engine/survey.hpp"
+
+namespace cistern::engine::direct {
+namespace {
+
+using h5::check;
+
+h5::File open_in_memory(const Setup& setup) {
+    const h5::Properties access = h5::driver_access();
+    tune_metadata(access);
+    const char* const path = setup.path.c_str();
+    h5::check_format(h5::open_for_reading(setup.path), setup.path);
+    h5::File file(check(H5Fopen(path, H5F_ACC_RDWR, access), "open", path));
+    h5::load_free_list(file, setup.draft->journal());
+    return file;
+}
+
+Shape origin_of(const Step& step, std::uint64_t cell) {
+    return layout::ChunkGrid(step.storage.shape, step.storage.chunk).box(cell).offset;
+}
+
+}  // namespace
+
+Hdf5Builder::Hdf5Builder(const Setup& setup)
+    : file_(*setup.file),
+      journal_(setup.draft->journal()),
+      overwrites_(file_, journal_),
+      tree_(std::in_place, open_in_memory(setup), setup, h5::Fill::by_engine),
+      image_(h5::image_of(tree_->file())),
+      used_(setup.size_bytes),
+      end_(used_) {}
+
+std::string Hdf5Builder::survey() const { return engine::survey(tree_->group()); }
+
+std::vector<std::uint64_t> Hdf5Builder::begin_round(const Round& round) {
+    round_ = &round;
+    links_ = round.links;
+    for (const std::string& path : round.removals) {
+        tree_->remove(path);
+        records_.forget(path);
+    }
+    if (std::ranges::any_of(round.steps, [](auto& step) { return step.resized && !step.is_new; })) {
+        // To clear what is cut off a chunk, HDF5 reads it, and the ranks wrote it past the image.
+        image_->rebase(sys::File(file_.path(), sys::File::Mode::read));
+    }
+    std::vector<std::uint64_t> addresses(round.steps.size());
+    datasets_.resize(round.steps.size());
+    for (std::size_t index = 0; index < round.steps.size(); ++index) {
+        const Step& step = round.steps[index];
+        records_.before(tree_->group(), step);
+        h5::Dataset dataset = tree_->prepare(step);
+        records_.after(dataset, step);
+        if (step.has_blocks && !step.is_new) {
+            check_writable_as_bytes(dataset, tree_->type(step.type), step);
+        }
+        if (step.is_chunked()) {
+            datasets_[index] = std::move(dataset);
+        } else {
+            addresses[index] = address_of(dataset, step);
+            dataset.close();
+        }
+    }
+    return addresses;
+}
+
+std::uint64_t Hdf5Builder::address_of(hid_t dataset, const Step& step) {
+    const std::uint64_t bytes = step.bytes_of(step.storage.shape);
+    if (bytes == 0 || step.storage.is_compact || (!step.is_new && !step.has_blocks)) {
+        return 0;
+    }
+    const bool is_new_space = step.is_new || allocate_if_missing(dataset, step);
+    const haddr_t address = H5Dget_offset(dataset);
+    if (address == HADDR_UNDEF) {
+        h5::fail("find the storage of", step.name);
+    }
+    if (is_new_space) {
+        image_->forget(address, bytes);
+        hand_out(address, bytes, !step.is_covered);
+    } else {
+        overwrites_.add_blocks(step, address);
+    }
+    return address;
+}
+
+std::optional<codec::ChunkLocation> Hdf5Builder::locate(std::size_t step, std::uint64_t cell) {
+    const auto chunk = h5::locate_chunk(datasets_[step], origin_of(round_->steps[step], cell));
+    if (chunk && image_->has_changes(chunk->address, chunk->size)) {
+        // HDF5 has cleared it for a cut, or filled it as a dataset of parallel HDF5's making grew.
+        // Left in the image, those bytes would be saved over what the ranks write.
+        std::vector<std::byte> bytes(chunk->size);
+        image_->read(chunk->address, bytes);
+        sys::check_size_limit(file_.path(), chunk->address + chunk->size);
+        hand_out(chunk->address, chunk->size, false);
+        overwrites_.flush();
+        file_.write(chunk->address, bytes);
+        image_->forget(chunk->address, chunk->size);
+        used_ = std::max(used_, chunk->address + chunk->size);
+    }
+    if (chunk) {
+        records_.check(round_->steps[step], *image_, *chunk);
+    }
+    return chunk;
+}
+
+Grant Hdf5Builder::reserve(const Claim& claim, std::size_t /*node*/) {
+    const Step& step = round_->steps[claim.dataset];
+    const auto [known, is_first] = addresses_.try_emplace({claim.dataset, claim.cell});
+    std::uint64_t& address = known->second;
+    if (!is_first) {
+        return {address};
+    }
+    const Shape origin = origin_of(step, claim.cell);
+    const auto old = step.is_new ? std::nullopt : locate(claim.dataset, claim.cell);
+    if (old && !step.stores_whole_chunks()) {
+        overwrites_.add_blocks(step, old->address, origin);
+        return {address = old->address};
+    }
+    address = h5::reserve_chunk(datasets_[claim.dataset], origin, claim.bytes, claim.skipped);
+    records_.note_written(step, address);
+    hand_out(address, claim.bytes, !step.stores_whole_chunks() && !step.is_covered);
+    return {address, claim.bytes - std::min(claim.bytes, old ? old->size : 0)};
+}
+
+void Hdf5Builder::hand_out(std::uint64_t address, std::uint64_t bytes, bool must_be_zero) {
+    end_ = std::max(end_, address + bytes);
+    overwrites_.add({address, bytes});
+    if (must_be_zero && address < used_) {
+        overwrites_.clear({address, std::min(bytes, used_ - address)});
+    }
+}
+
+Growth Hdf5Builder::settle() {
+    overwrites_.flush();
+    addresses_.clear();
+    return Growth::allocate(file_, {std::exchange(used_, end_), end_});
+}
+
+void Hdf5Builder::end_round() {
+    std::ranges::for_each(datasets_, &h5::Dataset::close);
+    datasets_.clear();
+}
+
+void Hdf5Builder::seal(Attributes attributes) {
+    h5::File file(check(H5Iget_file_id(tree_->file()), "keep the file open"));
+    records_.store(tree_->group());
+    tree_->close(attributes);
+    if (links_) {
+        add_links(file, tree_->id(), *links_);
+    }
+    tree_.reset();
+    h5::close_with_free_list(std::move(file));
+    sys::check_size_limit(file_.path(), image_->size());
+}
+
+void Hdf5Builder::save() {
+    if (journal_ != nullptr) {
+        image_->save(file_, *journal_);
+        return;
+    }
+    image_->save(file_);
+    if (file_.identity().size > image_->size()) {  // A copy whose last objects were removed.
+        file_.resize(image_->size());
+    }
+}
+
+}  // namespace cistern::engine::direct

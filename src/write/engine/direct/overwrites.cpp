@@ -1,0 +1,73 @@
+#include "write/engine/direct/overwrites.hpp"
+
+#include "base/layout/view.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cistern::engine::direct {
+namespace {
+
+/// \pre There is a block.
+Box box_around(const layout::BoxList& blocks) {
+    Box around = blocks.box(0);
+    for (std::size_t axis = 0; axis < blocks.axes(); ++axis) {
+        std::uint64_t end = 0;
+        for (std::size_t index = 0; index < blocks.size(); ++index) {
+            around.offset[axis] = std::min(around.offset[axis], blocks.offset(index)[axis]);
+            end = std::max(end, blocks.offset(index)[axis] + blocks.shape(index)[axis]);
+        }
+        around.shape[axis] = end - around.offset[axis];
+    }
+    return around;
+}
+
+}  // namespace
+
+void Overwrites::add(FileRange range) {
+    if (journal_ != nullptr) {
+        journal_->announce(range);
+    }
+}
+
+void Overwrites::add_part(std::uint64_t address, const Box& stored, const Box& part,
+                          std::size_t element_bytes) {
+    const layout::View view =
+        layout::View::dense(stored.shape, element_bytes).part(part, stored.offset);
+    add({address + view.start_bytes, view.span_bytes()});
+}
+
+void Overwrites::add_blocks(const plan::Step& step, std::uint64_t address) {
+    const Box whole{Shape::filled(step.storage.shape.size(), 0), step.storage.shape};
+    const layout::BoxList& blocks = step.decomposition->blocks;
+    for (std::size_t index = 0; journal_ != nullptr && index < blocks.size(); ++index) {
+        add_part(address, whole, blocks.box(index), step.type.size());
+    }
+}
+
+void Overwrites::add_blocks(const plan::Step& step, std::uint64_t address,
+                            const Shape& chunk_offset) {
+    if (journal_ == nullptr) {
+        return;
+    }
+    const auto [bounds, is_new] = bounds_.try_emplace(step.decomposition);
+    if (is_new) {
+        bounds->second = box_around(step.decomposition->blocks);
+    }
+    const Box chunk{chunk_offset, step.storage.chunk};
+    if (const std::optional<Box> part = layout::intersect(chunk, bounds->second)) {
+        add_part(address, chunk, *part, step.type.size());
+    }
+}
+
+void Overwrites::flush() {
+    if (journal_ != nullptr) {
+        journal_->flush();
+    }
+    for (const FileRange& range : std::exchange(to_clear_, {}).list()) {
+        file_.write_zeros(range);
+    }
+    bounds_.clear();
+}
+
+}  // namespace cistern::engine::direct

@@ -1,0 +1,17 @@
+/// \file
+/// The planner's types, which every file of the engines works with.
+#pragma once
+
+#include "write/plan/round.hpp"
+
+namespace cistern::engine {
+
+using plan::AttributeChange;
+using plan::AttributeKey;
+using plan::Attributes;
+using plan::ExistingObject;
+using plan::Round;
+using plan::SourceBlock;
+using plan::Step;
+
+}  // namespace cistern::engine

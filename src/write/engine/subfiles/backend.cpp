@@ -1,0 +1,151 @@
+#include "write/engine/subfiles/backend.hpp"
+
+#include "base/limits.hpp"
+#include "base/sys/directory.hpp"
+#include "read/series/subfiles.hpp"
+#include "write/engine/direct/addresses.hpp"
+#include "write/engine/direct/backend.hpp"
+#include "write/engine/subfiles/splitter.hpp"
+
+#include <sys/stat.h>
+
+namespace cistern::engine::subfiles {
+namespace {
+
+/// For less, opening a dataset in another file takes a reader longer than reading it.
+constexpr std::uint64_t least_part_bytes = 16 * KiB;
+
+class WithSubfiles final : public Backend {
+public:
+    /// Local. `is_private` keeps others out of a subfile until the draft gives it its permissions.
+    WithSubfiles(const Setup& setup, const transport::WriteRules& rules, Groups& groups,
+                 std::filesystem::path stem, bool is_private)
+        : setup_(setup),
+          rules_(rules),
+          groups_(groups),
+          stem_(std::move(stem)),
+          is_private_(is_private),
+          splitter_(groups,
+                    {std::min(least_part_bytes, rules.stripe_bytes),
+                     direct::least_contiguous_bytes(groups.nodes().nodes(), rules.stripe_bytes)},
+                    setup.counters) {
+        Setup own = setup;
+        own.amend = [this](format::Model& model) { splitter_.describe(model, setup_.id, stem_); };
+        own_file_ = direct::make(own, rules);
+    }
+
+    [[nodiscard]] bool closes_collectively() const noexcept override { return false; }
+    [[nodiscard]] bool calls_hdf5() const noexcept override { return false; }
+    std::vector<ExistingObject> contents() override { return {}; }
+
+    void prepare(Round round) override {
+        Round parts;
+        {
+            const Stopwatch stopwatch(setup_.counters, Phase::plan);
+            parts = splitter_.split(round);
+        }
+        own_file_->prepare(std::move(round));
+        if (!subfile_ && !parts.steps.empty()) {
+            start_subfile();
+        }
+        if (subfile_) {
+            subfile_->prepare(std::move(parts));
+        }
+    }
+
+    void write(std::optional<std::uint64_t> deferrable_bytes) override {
+        // The allowance for other ranks' bytes goes to the subfile, which has nearly all of them.
+        own_file_->write(deferrable_bytes ? std::optional<std::uint64_t>(0) : std::nullopt);
+        in_each_group([&] { subfile_->write(deferrable_bytes); });
+    }
+
+    void seal(Attributes attributes) override {
+        own_file_->seal(std::move(attributes));
+        in_each_group([&] { subfile_->seal({}); });
+    }
+
+    void drain() override {
+        if (subfile_) {
+            subfile_->drain();
+        }
+        if (file_.is_open()) {
+            const Stopwatch stopwatch(setup_.counters, Phase::publish);
+            file_.stamp({});  // For the same reason as `Draft::publish` does.
+            if (setup_.durable) {
+                file_.sync();
+                sys::sync_directory(sys::parent_of(stem_));
+            }
+            file_.close();
+        }
+        own_file_->drain();
+    }
+
+    void complete() override { own_file_->complete(); }
+
+private:
+    /// Local. A group that has nothing to write makes no file. Its other ranks open the file only
+    /// as they write, which is after all have agreed that `prepare` has succeeded.
+    void start_subfile() {
+        const Stopwatch stopwatch(setup_.counters, Phase::metadata);
+        const std::filesystem::path path = series::subfile_name(stem_, groups_.own());
+        if (groups_.comm().is_root()) {
+            file_ = sys::File(path, sys::File::Mode::create_new);
+            if (is_private_) {
+                fchmod(file_.descriptor(), S_IRUSR | S_IWUSR);  // One without modes may refuse.
+            }
+        }
+        subfile_ = direct::make({.comm = groups_.comm(),
+                                 .nodes = groups_.nodes(),
+                                 .counters = setup_.counters,
+                                 .path = path,
+                                 .file = file_.is_open() ? &file_ : nullptr,
+                                 .id = setup_.id,
+                                 .durable = setup_.durable},
+                                rules_);
+    }
+
+    /// Collective. Each group that has a subfile runs `work`, and all ranks learn of any failure.
+    template <class Work>
+    void in_each_group(Work work) {
+        Outcome outcome;
+        if (subfile_) {
+            attempt(outcome, work);
+        }
+        if (outcome && outcome->rank != Error::no_rank) {
+            outcome->rank = groups_.members()[static_cast<std::size_t>(outcome->rank)];
+        }
+        const Stopwatch stopwatch(setup_.counters, Phase::wait);
+        setup_.comm.agree(outcome);
+    }
+
+    Setup setup_;
+    transport::WriteRules rules_;
+    Groups& groups_;
+    std::filesystem::path stem_;
+    bool is_private_;
+    Splitter splitter_;
+    std::unique_ptr<Backend> own_file_;
+    sys::File file_;                    ///< The subfile, on the first rank of its group.
+    std::unique_ptr<Backend> subfile_;  ///< From the group's first part on.
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open(const Setup& setup, const transport::WriteRules& rules,
+                              Groups& groups) {
+    const std::string facts = setup.comm.from_root([&] {
+        return Packer()
+            .text(setup.draft->expect_subfiles(groups.count()).native())
+            .flag(setup.draft->has_permissions())
+            .take();
+    });
+    std::unique_ptr<Backend> backend;
+    setup.comm.together([&] {
+        Unpacker in(facts);
+        const std::filesystem::path stem = in.text();
+        backend = std::make_unique<WithSubfiles>(setup, rules, groups, stem, in.flag());
+    });
+    return backend;
+}
+
+}  // namespace cistern::engine::subfiles

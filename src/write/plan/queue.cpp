@@ -1,0 +1,177 @@
+#include "write/plan/queue.hpp"
+
+#include "base/byte_order.hpp"
+#include "base/message.hpp"
+#include "base/path.hpp"
+#include "base/type_node.hpp"
+#include "format/encode/datatype.hpp"
+#include "write/config/validate.hpp"
+#include "write/plan/merge.hpp"
+#include "write/plan/source.hpp"
+
+#include <cistern/error.hpp>
+
+namespace cistern::plan {
+namespace {
+
+template <class Work>
+decltype(auto) about(std::string_view dataset, Work work) {
+    try {
+        return work();
+    } catch (const Error&) {
+        rethrow_about(dataset, Error::no_rank);
+    }
+}
+
+DatasetSpec typed_spec(const Type& given, const DatasetOptions& options) {
+    const Type& type = native_of(given);
+    if (!is_writable(type)) {
+        throw UsageError(concat("expected a type that can be written, received ", type));
+    }
+    format::check(type);
+    if (options.chunks) {
+        options.chunks->shape.validate("the chunk shape");
+    }
+    if (options.store_as || options.tolerance || options.significant_bits || options.fill) {
+        config::validate(options);  // Only valid ones can be sent to other ranks, and compared.
+    }
+    DatasetSpec spec{type, options};
+    if (spec.options.fill) {  // Options are compared as bytes.
+        Value& fill = spec.options.fill->value;
+        clear_padding(padding_of(fill.type), fill.type.size(), fill.bytes.data(),
+                      fill.shape.elements());
+    }
+    return spec;
+}
+
+void add_block(std::optional<layout::Contribution>& contribution, const layout::LocalBlock& block) {
+    layout::Contribution next{block.placement, block.frame, block.box.shape.size(), {}};
+    const bool is_absent_scalar = next.axes == 0 && block.memory.shape.elements() == 0;
+    if (!is_absent_scalar) {
+        next.add(block.box);
+    }
+    if (!contribution || contribution->is_blank()) {
+        contribution = std::move(next);
+    } else if (!next.is_blank()) {
+        contribution->check_same_kind(next, "in an earlier call");
+        if (!is_absent_scalar) {
+            contribution->add(block.box);
+        }
+    }
+}
+
+}  // namespace
+
+Queue::Entry& Queue::add(std::string_view name, const DatasetSpec& spec) {
+    std::string path = normal_path(name);
+    if (path.empty()) {
+        throw UsageError("expected a name, received none");
+    }
+    Entry& entry = *requests_.datasets.try_emplace(std::move(path)).first;
+    entry.second.spec.merge(spec, "in an earlier call");
+    return entry;
+}
+
+const std::string& Queue::put(std::string_view name, Payload data, const Block& block,
+                              const DatasetOptions& options) {
+    if (block.spec().ids && !data.error) {
+        return put_indexed(name, std::move(data), block, options);
+    }
+    return about(name, [&]() -> const std::string& {
+        if (data.error) {
+            std::rethrow_exception(data.error);
+        }
+        data = layout::viewable_as(std::move(data), block);
+        const Buffer& buffer = data.buffer;
+        DatasetSpec spec = typed_spec(buffer.type, options);
+        if (buffer.data == nullptr && buffer.count > 0) {
+            throw UsageError(
+                concat("expected ", buffer.count, " elements, received a null pointer"));
+        }
+        layout::LocalBlock local = layout::resolve(block, buffer);
+        const std::uint64_t bytes = local.memory.shape.elements() * native_of(buffer.type).size();
+        if (local.box.shape.empty() && bytes > 0) {
+            SourceBlock(data, local.memory, local.box)
+                .pack(local.box,
+                      reinterpret_cast<std::byte*>(spec.scalar.emplace(bytes, '\0').data()));
+        }
+
+        auto& [path, entry] = add(name, spec);
+        add_block(entry.contribution, local);
+        if (bytes > 0) {
+            has_borrowed_ = has_borrowed_ || !data.owner;
+            blocks_[path].push_back({std::move(data), std::move(local.memory)});
+            bytes_ += bytes;
+        }
+        return path;
+    });
+}
+
+const std::string& Queue::put_indexed(std::string_view name, Payload data, const Block& block,
+                                      const DatasetOptions& options) {
+    const Buffer& buffer = data.buffer;
+    layout::IndexedBlock rows = about(name, [&] {
+        if (!is_native(buffer.type)) {  // Rows travel between ranks as their bytes.
+            data =
+                detail::own(native_of(buffer.type), to_native(buffer.type, detail::pack(buffer)));
+        }
+        data = layout::viewable_as(std::move(data), block);
+        return layout::resolve_indexed(block, buffer.data, buffer);
+    });
+    // An empty block has the name, type and options checked, and makes a dataset that gets no rows.
+    const std::string& path = put(name, {{buffer.type}, nullptr}, rows.rows(0, 0), options);
+    indexed_bytes_ += rows.memory.shape.elements() * buffer.type.size();
+    indexed_[path].push_back({std::move(data), std::move(rows), options});
+    return path;
+}
+
+std::map<std::string, std::vector<QueuedRows>> Queue::take_indexed() {
+    indexed_bytes_ = 0;
+    return std::exchange(indexed_, {});
+}
+
+void Queue::declare(std::string_view name, const Type& type, const Shape& shape,
+                    const DatasetOptions& options) {
+    about(name, [&] {
+        shape.validate("the shape");
+        DatasetSpec spec = typed_spec(type, options);
+        spec.declared = shape;
+        add(name, spec);
+    });
+}
+
+void Queue::resize(std::string_view name, const Shape& shape) {
+    about(name, [&] {
+        shape.validate("the shape");
+        add(name, {}).second.spec.resized = shape;
+    });
+}
+
+void Queue::remove(std::string path, bool must_exist) {
+    if (path.empty()) {
+        throw UsageError("remove: expected the name of a dataset or a group, received none");
+    }
+    requests_.removals[std::move(path)] |= must_exist;
+}
+
+void Queue::reuse(std::string_view path, std::uint64_t iteration) {
+    about(path, [&] { add(path, {.reused = iteration}); });
+}
+
+void Queue::name_call(std::string call, std::uint64_t tally) {
+    requests_.call = std::move(call);
+    tally_ = tally;
+}
+
+bool Queue::empty() const noexcept {
+    return requests_.datasets.empty() && requests_.removals.empty() && requests_.call.empty();
+}
+
+std::vector<QueuedBlock> Queue::take_blocks(const std::string& name) {
+    // The names are asked for in their order.
+    const bool is_first = !blocks_.empty() && blocks_.begin()->first == name;
+    auto entry = is_first ? blocks_.extract(blocks_.begin()) : blocks_.extract(name);
+    return entry ? std::move(entry.mapped()) : std::vector<QueuedBlock>();
+}
+
+}  // namespace cistern::plan

@@ -1,0 +1,200 @@
+#include <cistern/repack.hpp>
+
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "hdf5/driver.hpp"
+#include "hdf5/file.hpp"
+#include "hdf5/filters.hpp"
+#include "hdf5/subfiles.hpp"
+#include "write/config/settings.hpp"
+#include "write/config/validate.hpp"
+#include "write/repack/chunks.hpp"
+#include "write/repack/reuse.hpp"
+#include "write/series/draft.hpp"
+
+#include <cistern/error.hpp>
+
+namespace cistern {
+namespace repacking {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// \throws MismatchError unless all ranks have the same arguments, UsageError for a bad level.
+void check_arguments(const comm::Communicator& comm, const fs::path& from, const fs::path& to,
+                     const RepackOptions& options) {
+    std::string mine;
+    comm.together([&] {
+        const Options filters{.compression = options.compression,
+                              .checksum = options.checksum,
+                              .datasets = options.datasets};
+        config::validate(filters);
+        check_rules(options, from, to);
+        mine =
+            Packer().text(from.native()).text(to.native()).text(config::serialise(filters)).take();
+    });
+    const std::string first = comm.from_root([&] { return mine; });
+    comm.together([&] {
+        if (mine != first) {
+            throw MismatchError("the files or the options differ from those of rank 0");
+        }
+    });
+}
+
+bool are_neighbours(const fs::path& left, const fs::path& right) {
+    std::error_code ignored;  // A directory that does not exist yet is another one.
+    return fs::equivalent(fs::absolute(left).parent_path(), fs::absolute(right).parent_path(),
+                          ignored);
+}
+
+void check_idle(const sys::File& original) {
+    if (series::is_being_written(original)) {
+        throw IoError("a job is writing it");
+    }
+}
+
+/// One file's way from its original to a published copy.
+class Repacking {
+public:
+    Repacking(const comm::Communicator& comm, fs::path from, RepackOptions options)
+        : comm_(comm), from_(std::move(from)), options_{std::move(options)} {}
+
+    void run(const fs::path& to) {
+        comm_.together([&] {
+            h5::register_filters();
+            original_ = h5::open_for_reading(from_);
+        });
+        options_.self_contained =
+            Unpacker(comm_.from_root([&] {
+                const bool by_default =
+                    !are_neighbours(from_, to) || !h5::subfile_names(original_).empty();
+                return Packer().flag(options_.self_contained.value_or(by_default)).take();
+            })).flag();
+        const fs::path draft = comm_.from_root([&] { return begin(to); });
+        if (!options_.datasets.empty()) {
+            find_roles();
+        }
+        ChunkCopier chunks(comm_, original_, Workload::unpack(comm_.from_root([&] {
+                               return Workload::of(original_,
+                                                   copy_structure(*contents_, copy_, options_),
+                                                   options_)
+                                   .pack();
+                           })),
+                           options_);
+
+        chunks.copy(copy_, draft);
+        comm_.together([&] {
+            if (comm_.is_root()) {
+                save_structure();
+                draft_->file().sync();
+            }
+        });
+
+        comm_.together([&] {
+            copy_ = h5::open_for_reading(draft);
+            if (comm_.is_root()) {
+                verify_structure(*contents_, copy_, options_);
+            }
+        });
+        chunks.verify(copy_);
+        comm_.together([&] { options_.source_files.reset(); });  // Publishing may delete subfiles.
+        comm_.together([&] {
+            if (comm_.is_root()) {
+                publish();
+            }
+        });
+    }
+
+private:
+    [[nodiscard]] const sys::File& original_file() const { return h5::image_of(original_)->base(); }
+
+    void find_roles() {
+        const std::string packed = comm_.from_root([&] {
+            Packer packer;
+            for (const auto& [path, role] : roles_in(*contents_)) {
+                packer.text(path).choice(role);
+            }
+            const std::set<std::string> originals = reused_originals(original_);
+            for (const std::string& path : originals) {
+                packer.text(path).choice(precision::Role::structure);
+            }
+            if (!originals.empty()) {
+                warn(
+                    concat("datasets that later iterations reuse keep their exact values, such as ",
+                           quote(*originals.begin())));
+            }
+            return packer.take();
+        });
+        for (Unpacker paths(packed); !paths.at_end();) {
+            const std::string path(paths.text());
+            options_.roles[path] = paths.choice<precision::Role>();
+        }
+    }
+
+    /// Returns the name of the temporary file.
+    std::string begin(const fs::path& to) {
+        check_idle(original_file());
+        identity_ = original_file().identity();
+        if (options_.self_contained == true) {
+            verify_reused(original_, from_);
+        }
+        contents_.emplace(original_, options_.self_contained == true);
+        draft_.emplace(to, series::Draft::Start::repacked, true);
+        draft_->set_permissions(sys::Permissions(from_));
+        if (options_.self_contained == true) {
+            draft_->supersede_subfiles();
+        }
+        copy_ = create_like(original_, draft_->path());
+        return draft_->path();
+    }
+
+    void save_structure() {
+        const std::shared_ptr<h5::Image> image = h5::image_of(copy_);
+        copy_.close();
+        sys::check_size_limit(draft_->path(), image->size());
+        image->save(draft_->file());
+        const std::uint64_t user_bytes = user_block_bytes(original_);
+        std::vector<std::byte> piece(std::min<std::uint64_t>(user_bytes, 1 * MiB));
+        for (std::uint64_t at = 0; at < user_bytes; at += piece.size()) {  // Both are powers of 2.
+            original_file().read(at, piece);
+            draft_->file().write(at, piece);
+        }
+    }
+
+    void publish() {
+        const sys::File now(from_, sys::File::Mode::read);
+        check_idle(now);
+        if (now.identity() != identity_) {
+            throw IoError("it has changed meanwhile");
+        }
+        draft_->publish();
+    }
+
+    const comm::Communicator& comm_;
+    fs::path from_;
+    Settings options_;
+    h5::File original_;
+    h5::File copy_;
+    // Only on rank 0:
+    sys::Identity identity_;
+    std::optional<h5::ListedFile> contents_;
+    std::optional<series::Draft> draft_;
+};
+
+}  // namespace
+}  // namespace repacking
+
+void repack(MPI_Comm comm, const std::filesystem::path& from, const std::filesystem::path& to,
+            const RepackOptions& options) {
+    const comm::Communicator ranks =
+        comm == MPI_COMM_NULL ? comm::Communicator() : comm::Communicator(comm);
+    const h5::Quiet quiet;
+    try {
+        repacking::check_arguments(ranks, from, to, options);
+        repacking::Repacking(ranks, from, options).run(to);
+    } catch (const Error&) {
+        Failure::current().in("cannot repack " + quote(from.native())).raise();
+    }
+}
+
+}  // namespace cistern

@@ -1,0 +1,53 @@
+/// \file
+/// Copying all of a file but its bulk data. One rank does this.
+#pragma once
+
+#include "hdf5/elements.hpp"
+#include "write/repack/reduction.hpp"
+
+namespace cistern::repacking {
+
+/// How a dataset is to be stored, and who copies its values.
+struct Treatment {
+    enum class Values : std::uint8_t {
+        elsewhere,  ///< Nobody: they are in other files.
+        by_hdf5,    ///< With the structure: they are few, or point into the file.
+        by_chunk,   ///< All ranks, afterwards.
+    };
+
+    Values values;
+    Storage storage;                          ///< Without chunks if it stays as it is.
+    std::optional<Reduction> reduction = {};  ///< Only with `by_chunk`.
+};
+
+/// Whether the dataset's elements are in other files, and the copy is to hold them itself.
+[[nodiscard]] bool merges(const reader::Dataset& dataset, const Settings& options);
+
+[[nodiscard]] Treatment treatment_of(const reader::Dataset& dataset, const Settings& options);
+
+[[nodiscard]] reader::Dataset open_dataset(hid_t file, const std::string& path);
+
+/// An empty file in memory, with room for the original's user block.
+[[nodiscard]] h5::File create_like(hid_t original, const std::filesystem::path& name);
+[[nodiscard]] std::uint64_t user_block_bytes(hid_t file);
+
+/// Returns the datasets whose values are to be copied `by_chunk`.
+[[nodiscard]] std::vector<std::string> copy_structure(const h5::ListedFile& original, hid_t copy,
+                                                      const Settings& options);
+
+/// Compares all that `copy_structure` has copied. \throws FormatError for a difference.
+void verify_structure(const h5::ListedFile& original, hid_t copy, const Settings& options);
+
+/// Those of the attributes `names` of the object at `path` that its copy gets: all but a list of
+/// subfiles that the copy does not need.
+[[nodiscard]] std::vector<std::string> attributes_to_copy(const std::string& path,
+                                                          std::vector<std::string> names,
+                                                          const Settings& options);
+
+/// An object's comment without its `codec::ChunkRecord`, which does not hold for a copy.
+[[nodiscard]] std::string users_comment(hid_t object);
+
+/// Runs `work`, and makes its error name the object.
+void concerning(const std::string& path, const std::function<void()>& work);
+
+}  // namespace cistern::repacking

@@ -1,0 +1,62 @@
+#include "write/routing/reading.hpp"
+
+#include "base/message.hpp"
+#include "base/path.hpp"
+#include "write/routing/route.hpp"
+
+namespace cistern::routing {
+namespace {
+
+/// A rank reads rows for the others, so all must want the same thing.
+std::string describe_request(std::string_view name, const Type& type,
+                             const reader::IndexedReading& reading) {
+    return concat(quote(normal_path(name, PathStart::file)), " as ", type, " of ", type.size(),
+                  " bytes in ", reading.block().global, ", read ", reading.granule(),
+                  " rows at a time");
+}
+
+}  // namespace
+
+void read_together(const comm::Communicator& comm, const Reader& reader, std::string_view name,
+                   const MutableBuffer& buffer, const Block& block) {
+    std::optional<reader::IndexedReading> reading;
+    std::string request;
+    comm.together([&] {
+        if (!block.spec().ids) {
+            throw UsageError(concat("read ", quote(name), ": a collective read needs an indexed ",
+                                    "block; read any other through the Reader"));
+        }
+        request = describe_request(name, buffer.type, reading.emplace(reader, name, buffer, block));
+    });
+    std::string first_request = request;
+    comm.broadcast(first_request);
+    comm.together([&] {
+        if (request != first_request) {
+            throw MismatchError(concat("expected a collective read of ", first_request,
+                                       ", as on rank 0; received one of ", request));
+        }
+    });
+
+    const RowIds& ids = *reading->block().ids;
+    const std::shared_ptr<const Route> route = route_for(comm, ids, reading->granule());
+    Scratch storage;
+    std::byte* rows = nullptr;
+    std::optional<layout::RowArray> stored;
+    std::optional<layout::RowArray> destination;
+    comm.together([&] {
+        stored.emplace(reading->row_bytes());
+        destination.emplace(reading->block().memory);
+        rows = storage.get(route->distinct * reading->row_bytes()).data();
+        reading->read_runs(route->runs, rows);
+    });
+    exchange(comm, reading->row_bytes(),
+             {route->owned,
+              [&](std::size_t first, std::size_t count, std::byte* packed) {
+                  stored->gather(rows, {route->slots, first, count}, packed);
+              }},
+             {route->given, [&](std::size_t first, std::size_t count, const std::byte* packed) {
+                  destination->scatter(packed, {ids.positions(), first, count}, buffer.data);
+              }});
+}
+
+}  // namespace cistern::routing

@@ -1,0 +1,113 @@
+#include "write/transport/local_file.hpp"
+
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "base/sys/hazards.hpp"
+#include "base/sys/mapped_write.hpp"
+
+#include <cistern/error.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace cistern::transport {
+namespace {
+
+constexpr std::size_t least_mapped_bytes = 128 * KiB;
+constexpr std::uint64_t writeback_bytes = 16 * MiB;
+
+}  // namespace
+
+sys::File open_shared(const std::filesystem::path& path) {
+    using namespace std::chrono_literals;
+    constexpr std::chrono::seconds patience = 10s;
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    for (std::chrono::milliseconds pause = 1ms;; pause = std::min(2 * pause, 250ms)) {
+        try {
+            return {path, sys::File::Mode::update};
+        } catch (const NotFoundError&) {
+            if (std::chrono::steady_clock::now() > deadline) {
+                throw IoError(
+                    concat("the directory ", quote(path.parent_path().native()),
+                           " is not shared by all nodes: a file that another node made there "
+                           "has not appeared on this node within ",
+                           patience.count(), " s"));
+            }
+        }
+        std::this_thread::sleep_for(pause);
+    }
+}
+
+const sys::File& LocalFile::get() {
+    if (!file_.is_open()) {
+        file_ = is_on_other_node_ ? open_shared(path_) : sys::File(path_, sys::File::Mode::update);
+    }
+    return file_;
+}
+
+void LocalFile::write(ByteSpan run, std::span<iovec> pieces) {
+    if (!will_be_synced_) {
+        write_whole(run, pieces);
+        return;
+    }
+    std::vector<iovec> slice;
+    ByteSpan part{run.start, run.start};
+    for (iovec& piece : pieces) {
+        while (piece.iov_len > 0) {
+            const std::size_t size =
+                std::min(piece.iov_len, writeback_bytes - (part.end - part.start));
+            slice.push_back({piece.iov_base, size});
+            piece = {static_cast<std::byte*>(piece.iov_base) + size, piece.iov_len - size};
+            part.end += size;
+            if (part.end == run.end || part.end - part.start == writeback_bytes) {
+                write_whole(part, slice);
+                note_dirty(part);
+                slice.clear();
+                part.start = part.end;
+            }
+        }
+    }
+}
+
+void LocalFile::note_dirty(ByteSpan run) {
+    dirty_ = dirty_bytes_ == 0
+                 ? run
+                 : ByteSpan{std::min(dirty_.start, run.start), std::max(dirty_.end, run.end)};
+    dirty_bytes_ += run.end - run.start;
+    if (dirty_bytes_ >= writeback_bytes) {
+        file_.start_writeback({dirty_.start, dirty_.end - dirty_.start});
+        dirty_bytes_ = 0;
+    }
+}
+
+void LocalFile::write_whole(ByteSpan run, std::span<iovec> pieces) {
+    const bool is_mappable = run.end - run.start >= least_mapped_bytes &&
+                             run.start >= mappable_.start && run.end <= mappable_.end;
+    if (!is_mappable || !sys::write_mapped(get(), run.start, pieces)) {
+        get().write(run.start, pieces);
+    }
+}
+
+void LocalFile::read(std::uint64_t address, std::span<std::byte> bytes) {
+    if (!std::exchange(has_read_, true)) {
+        sys::drop_cached_pages(get());
+    }
+    get().read(address, bytes);
+}
+
+void LocalFile::close(bool sync) {
+    if (std::exchange(has_read_, false) && file_.is_open()) {
+        sys::drop_cached_pages(file_);  // So that no later reader on this node gets them.
+    }
+    if (file_.is_open()) {
+        if (sync) {
+            file_.sync();
+        }
+        file_.close();
+    }
+}
+
+}  // namespace cistern::transport

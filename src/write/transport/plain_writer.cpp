@@ -1,0 +1,140 @@
+#include "write/transport/plain_writer.hpp"
+
+#include "base/limits.hpp"
+
+#include <cstring>
+
+namespace cistern::transport {
+namespace {
+
+using layout::Task;
+using plan::Step;
+
+/// Assembled cells are written once there are this many bytes of them.
+constexpr std::size_t batch_bytes = 512 * KiB;
+
+/// The array in which a cell is assembled. At the dataset's edge it takes in the chunk's overhang,
+/// so that it is one run in the file and not one for each row.
+Box frame_of(const Step& step, const Task& task) {
+    if (task.assembled && step.is_chunked() && task.covered) {
+        Box frame{task.origin, step.storage.chunk};
+        frame.shape[0] = task.bounds.shape[0];
+        if (step.bytes_of(frame.shape) <= std::max(2 * step.bytes_of(task.bounds.shape), 4 * MiB)) {
+            return frame;
+        }
+    }
+    return task.bounds;
+}
+
+StoredArray array_at(std::uint64_t address, const Step& step, const Task& task) {
+    const Shape& shape = step.storage.shape;
+    return {address, step.is_chunked() ? Box{task.origin, step.storage.chunk}
+                                       : Box{Shape::filled(shape.size(), 0), shape}};
+}
+
+}  // namespace
+
+void PlainWriter::prepare(const plan::Round& round) {
+    cells_.clear();
+    first_addresses_.assign(1, 0);
+    std::size_t written = 0;
+    for (const Step& step : round.steps) {
+        if (!step.stores_whole_chunks()) {
+            for (const Task& task : step.tasks()) {
+                cells_.push_back({&step, &task});
+                written += writes(task, file_.comm().rank()) ? 1U : 0U;
+            }
+        }
+        first_addresses_.push_back(written);
+    }
+    addresses_.resize(written);
+    exchange_.emplace(file_.comm(), cells_, buffers_, file_.forwarder());
+}
+
+const std::byte* PlainWriter::assemble(const Cell& cell, Arena& memory, Outcome& outcome) {
+    Box frame;
+    std::span<std::byte> bytes;
+    attempt(outcome, [&] {
+        frame = frame_of(*cell.step, *cell.task);
+        bytes = memory.take(cell.step->bytes_of(frame.shape));
+        if (frame != cell.task->bounds) {
+            std::memset(bytes.data(), 0, bytes.size());
+        }
+    });
+    exchange_->collect(cell, frame, bytes.data(), outcome);
+    return bytes.data();
+}
+
+void PlainWriter::write(Outcome& outcome) {
+    const Stopwatch stopwatch(file_.counters(), Phase::write);
+    auto address = addresses_.begin();
+    for (const Cell& cell : cells_) {
+        if (!writes(*cell.task, file_.comm().rank())) {
+            exchange_->pump(outcome);
+            continue;
+        }
+        Ready ready{cell, *address++, nullptr};
+        bool defers = false;
+        attempt(outcome, [&] { defers = may_defer(ready); });
+        if (cell.task->assembled) {
+            ready.assembled = assemble(cell, defers ? kept_ : assembled_, outcome);
+        } else {
+            exchange_->pump(outcome);
+        }
+        attempt(outcome, [&] { defers ? deferred_.push_back(ready) : write_in_batches(ready); });
+    }
+    exchange_->pump(outcome);
+    attempt(outcome, [&] { file_.output().flush(); });
+    exchange_->finish(outcome);
+    file_.finish_writes(outcome);
+    assembled_.reset();
+}
+
+bool PlainWriter::may_defer(const Ready& ready) {
+    if (!file_.defers_writes()) {
+        return false;
+    }
+    const auto& [step, task] = ready.cell;
+    const Box frame = frame_of(*step, *task);
+    const ByteSpan span = array_at(ready.address, *step, *task).span_of(frame, step->type.size());
+    return file_.output().is_local(span) &&
+           file_.may_keep(task->assembled ? step->bytes_of(frame.shape) : 0);
+}
+
+void PlainWriter::write_in_batches(const Ready& ready) {
+    write(ready);
+    if (assembled_.used() >= batch_bytes) {
+        file_.output().flush();
+        assembled_.reset();
+    }
+}
+
+void PlainWriter::write(const Ready& ready) {
+    const auto& [step, task] = ready.cell;
+    const StoredArray array = array_at(ready.address, *step, *task);
+    if (ready.assembled == nullptr) {
+        for (const layout::Piece& piece : task->pieces) {
+            file_.output().write(array, step->source_of(piece), piece.box);
+        }
+        return;
+    }
+    const Box frame = frame_of(*step, *task);
+    const ByteSpan span = array.span_of(frame, step->type.size());
+    if (const std::uint64_t bytes = step->bytes_of(frame.shape); span.end - span.start == bytes) {
+        file_.output().write(span.start, {ready.assembled, bytes});
+        return;
+    }
+    const plan::SourceBlock cell(
+        {{step->type, ready.assembled, frame.shape.elements(), 0}, nullptr},
+        layout::View::dense(frame.shape, step->type.size()), frame);
+    file_.output().write(array, cell, frame);
+}
+
+void PlainWriter::write_deferred() {
+    for (const Ready& ready : deferred_) {
+        write(ready);
+    }
+    file_.output().flush();
+}
+
+}  // namespace cistern::transport

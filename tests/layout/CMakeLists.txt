@@ -1,2 +1,0 @@
-cistern_add_test(view SOURCES view_test.cpp LABELS portable)
-cistern_add_test(plan SOURCES plan_test.cpp space_test.cpp LABELS portable quick)

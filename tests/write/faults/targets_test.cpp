@@ -1,0 +1,124 @@
+/// \file
+/// What becomes of a file that is there already, and of two jobs that want the same one.
+
+#include "write/faults/one_file.hpp"
+#include "write/faults/shim.hpp"
+#include "write/faults/unprivileged.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+using namespace cistern;
+using namespace faults;
+namespace fs = std::filesystem;
+
+namespace {
+
+using Names = std::vector<std::string>;
+
+struct Target {
+    void write(Access access, const std::string& dataset) const {
+        ParallelDataCollector out(MPI_COMM_WORLD, name, access);
+        Writer step = out.begin(1);
+        step.write(dataset, noise(10, 1));
+        step.commit();
+    }
+
+    [[nodiscard]] Names datasets() const { return Series::open(name).read(1).datasets(); }
+
+    fs::path name = fs::canonical(test::scratch()) / "sim";
+    fs::path file = name.parent_path() / "sim_1.h5";
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(targets, Target)
+
+BOOST_AUTO_TEST_CASE(of_two_jobs_that_change_or_add_an_iteration_the_later_is_refused) {
+    for (const FileSystem file_system : {FileSystem::real, FileSystem::nfs}) {
+        imitate(name.parent_path(), file_system);
+        for (const Access access : {Access::append, Access::read_write}) {
+            for (const char* reason : {"has created it", "changed it meanwhile"}) {
+                ParallelDataCollector late(MPI_COMM_WORLD, name, access);
+                Writer step = late.begin(1);
+                step.write("late", noise(10, 2));
+                write(access, reason);
+                test::check_fails_together<IoError>([&] { step.commit(); }, {"sim_1.h5", reason});
+            }
+            BOOST_CHECK(datasets() == Names({"changed it meanwhile", "has created it"}));
+            ParallelDataCollector(MPI_COMM_WORLD, name, access).remove(1);
+            BOOST_CHECK(fs::is_empty(name.parent_path()));
+            test::barrier();
+        }
+        heal();
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_change_does_not_undo_one_that_h5py_has_made_meanwhile) {
+    write(Access::create, "a");
+    ParallelDataCollector out(MPI_COMM_WORLD, name, Access::append);
+    Writer step = out.begin(1);
+    run_python(file, "with h5py.File(path, 'r+', locking=False) as f: f['data/1/b'] = [1]");
+    test::check_fails_together<IoError>([&] { step.commit(); }, {"changed it meanwhile"});
+    BOOST_CHECK(datasets() == Names({"a", "b"}));
+}
+
+BOOST_AUTO_TEST_CASE(mode_group_and_access_control_list_are_kept) {
+    const std::string facts = R"(
+import os, struct
+acl = struct.pack('<I' + 5 * 'HHi', 2, 1, 6, -1, 2, 4, 12345, 4, 0, -1, 16, 4, -1, 32, 0, -1)
+group = 4321 if os.geteuid() == 0 else os.getgroups()[-1]
+)";
+    write(Access::create, "a");
+    run_python(file, facts + R"(
+os.chown(path, -1, group)
+os.setxattr(path, 'system.posix_acl_access', acl)
+os.setxattr(path, 'user.project', b'x'))");
+    for (const Access access : {Access::append, Access::read_write, Access::create}) {
+        write(access, "b" + std::to_string(static_cast<int>(access)));
+    }
+    run_python(file, facts + R"(
+assert (os.stat(path).st_mode & 0o777, os.stat(path).st_gid) == (0o640, group)
+assert os.getxattr(path, 'system.posix_acl_access') == acl
+assert os.getxattr(path, 'user.project') == b'x'
+os.removexattr(path, 'system.posix_acl_access')
+os.chmod(path, 0o600)
+os.setxattr(os.path.dirname(path), 'system.posix_acl_default', acl))");
+    write(Access::create, "c");
+    run_python(file, facts + R"(
+assert os.stat(path).st_mode & 0o777 == 0o600 and os.listxattr(path) == ['user.project'])");
+}
+
+BOOST_AUTO_TEST_CASE(a_read_only_file_is_neither_changed_nor_replaced) {
+    write(Access::create, "a");
+    fs::permissions(file, fs::perms::owner_read);
+    test::barrier();
+    const Unprivileged scope;
+    for (const Access access : {Access::append, Access::read_write, Access::create}) {
+        test::check_fails_together<IoError>([&] { write(access, "b"); },
+                                            {"/sim_1.h5", "Permission denied"});
+    }
+    BOOST_CHECK(datasets() == Names{"a"});
+}
+
+BOOST_AUTO_TEST_CASE(a_symbolic_link_stays_and_the_file_behind_it_changes) {
+    run_python(file, "import os; os.symlink('elsewhere/real.h5', path)");
+    write(Access::create, "a");
+    write(Access::append, "b");
+    BOOST_CHECK(fs::is_symlink(file));
+    test::check_with_h5py(name.parent_path() / "elsewhere/real.h5",
+                          "assert list(f['data/1']) == ['a', 'b']");
+}
+
+BOOST_AUTO_TEST_CASE(a_file_in_the_latest_format_is_extended) {
+    run_python(file, R"(
+with h5py.File(path, 'w', libver='latest') as f:
+    f.create_dataset('data/1/a', data=np.arange(5, dtype='u8'), maxshape=(None,), chunks=(4,)))");
+    write(Access::read_write, "a");
+    write(Access::append, "b");
+    test::check_with_h5py(file, R"(
+a, b = f['data/1/a'], f['data/1/b']
+assert list(a[:5]) == list(range(5)) and len(b) >= 10 and list(a[5:]) == list(b))");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
