@@ -35,6 +35,7 @@ Iteration::Iteration(Session& session, std::uint64_t id)
         file_.engine == Engine::mpio,
         file_.least_contiguous_bytes,
         rank_,
+        !session.own_run().has_written(id),
         [&session](const std::string& text) { session.warn_once(text); }};
     planner_.emplace(comm_, options, session.decompositions(),
                      file_.has_contents
@@ -251,6 +252,7 @@ void Iteration::publish_together(bool is_on_callers_thread) {
 void Iteration::conclude() {
     failing_together([&] { publish_together(true); });
     state_ = State::committed;
+    session_.own_run().note_commit(id_);
     const plan::Inventory committed = std::move(planner_->inventory());
     dispose();
     final_stats_ = gather_stats(counters_, comm_);

@@ -55,7 +55,6 @@ bool Publisher::publish(IterationFile& file, bool may_call_hdf5) {
 void Publisher::publish_draft(series::Draft& draft) {
     identity_ = draft.publish();
     catalog_.ledger().note_commit(id_, draft.is_durable());
-    run_.note_commit(id_);
 }
 
 }  // namespace cistern::collector

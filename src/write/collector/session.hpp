@@ -41,7 +41,7 @@ public:
     /// \pre The access is not `read_only`.
     [[nodiscard]] FileStarter& files() noexcept { return *files_; }
 
-    /// Of use on rank 0.
+    /// Only rank 0 asks it for marks.
     [[nodiscard]] series::OwnRun& own_run() noexcept { return own_run_; }
 
     [[nodiscard]] plan::DecompositionCache& decompositions() noexcept { return decompositions_; }

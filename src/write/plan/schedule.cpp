@@ -221,8 +221,27 @@ private:
         return placed;
     }
 
+    /// A restarted job that writes its iteration again would double the rows, where without the
+    /// rule it is refused.
+    void refuse_growth_by_rule(const std::string& name, const Node& node, const DatasetSpec& spec,
+                               const Blocks& blocks) const {
+        std::string ignored;
+        if (!spec.options.resizable && !spec.resized && has_blocks(blocks) &&
+            node.storage.shape.elements() > 0 && node.grows_by(*blocks->get()) &&
+            config::settings_for(policy_.options, name, node.storage.shape.size(), spec.options,
+                                 ignored)
+                .resizable) {
+            throw UsageError(
+                "an earlier job has written it, and a rule makes it resizable. To add rows, say "
+                "resizable in this call; to write it anew, use Access::create or append");
+        }
+    }
+
     Step change(const std::string& name, Node& node, const DatasetSpec& spec, Blocks& blocks) {
         node.check(spec, forms_.converts(node, name, spec));
+        if (node.is_inherited && policy_.is_another_jobs) {
+            refuse_growth_by_rule(name, node, spec, blocks);
+        }
         node.is_inherited = false;
         const Shape before = node.storage.shape;
         if (spec.resized) {

@@ -17,6 +17,7 @@ struct ScheduleOptions {
     bool for_parallel_hdf5;
     std::uint64_t least_contiguous_bytes;  ///< As in `layout::ChunkNeeds`.
     int rank;
+    bool is_another_jobs;  ///< The iteration's contents, if it has any.
     std::function<void(const std::string&)> warn;
 };
 

@@ -199,3 +199,21 @@ def test_a_forked_child_leaves_the_iteration_alone(comm, out, judge):
     assert os.waitpid(child, 0)[1] == 0
     step.commit()
     assert np.array_equal(judge(0)["a"][-6:], FIELD)
+
+
+def test_a_restarted_job_does_not_double_the_rows_of_its_iteration(comm, name):
+    def job():
+        return cistern.Collector(comm, name, "read_write",
+                                 datasets=[{"pattern": "*", "resizable": True}])
+
+    def add_rows(out, **options):
+        with out.begin(10) as step:
+            step.write("u", np.ones(5), **options)
+        return out.read(10)["u"].shape[0] // comm.size
+
+    with job() as out:
+        assert [add_rows(out), add_rows(out)] == [5, 10]
+    with job() as out:
+        with pytest.raises(cistern.UsageError, match="an earlier job has written it"):
+            add_rows(out)
+        assert add_rows(out, resizable=True) == 15
