@@ -1,12 +1,11 @@
 include(CisternFloors)
-set(floors base format read hdf5 write)
-cistern_add_floor(base USES MPI::MPI_CXX Threads::Threads PkgConfig::CisternCodecs)
-cistern_add_floor(format ABOVE base USES MPI::MPI_CXX PkgConfig::CisternCodecs)
+cistern_add_floor(base USES Threads::Threads PkgConfig::CisternCodecs)
+cistern_add_floor(format ABOVE base USES PkgConfig::CisternCodecs)
 cistern_add_floor(read ABOVE base format hdf5 write USES MPI::MPI_CXX HDF5::HDF5)
 cistern_add_floor(hdf5 ABOVE base format read USES MPI::MPI_CXX HDF5::HDF5)
 cistern_add_floor(write ABOVE base format read hdf5
   USES MPI::MPI_CXX HDF5::HDF5 tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json)
-cistern_add_floor(conventions ABOVE ${floors} USES MPI::MPI_CXX HDF5::HDF5)
+cistern_add_floor(conventions ABOVE base write)
 list(TRANSFORM cistern_floors REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 
 add_library(cistern ${objects})

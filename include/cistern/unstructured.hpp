@@ -141,3 +141,16 @@ struct Submesh {
                                  std::span<const std::int64_t> cells);
 
 }  // namespace cistern::mesh
+
+/// What lets a commit check that each field fits its mesh.
+namespace cistern::detail {
+
+/// Depends on the cells and on their order.
+[[nodiscard]] std::uint64_t digest_of(const mesh::Cells& cells);
+
+/// This rank gives the dataset `path` a row for each of its cells, or for some nodes, of `mesh`.
+void announce_cells(Writer& writer, const std::string& path, const std::string& mesh,
+                    std::uint64_t count, std::uint64_t digest);
+void announce_nodes(Writer& writer, const std::string& path, const std::string& mesh);
+
+}  // namespace cistern::detail

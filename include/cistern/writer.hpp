@@ -4,7 +4,8 @@
 
 #include <cistern/block.hpp>
 #include <cistern/data.hpp>
-#include <cistern/options.hpp>
+#include <cistern/dataset_options.hpp>
+#include <cistern/engine.hpp>
 
 #include <functional>
 #include <memory>
@@ -183,5 +184,12 @@ private:
 
     std::shared_ptr<collector::Iteration> iteration_;
 };
+
+namespace detail {
+
+/// Whether all iterations of the writer's series lie in one file.
+[[nodiscard]] bool is_one_file(const Writer& writer);
+
+}  // namespace detail
 
 }  // namespace cistern

@@ -4,7 +4,7 @@
 
 #include "base/storage.hpp"
 
-#include <cistern/options.hpp>
+#include <cistern/dataset_options.hpp>
 
 #include <memory>
 #include <span>

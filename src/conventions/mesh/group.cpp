@@ -5,10 +5,6 @@
 namespace cistern::mesh {
 namespace {
 
-constexpr std::string_view kind_attribute = "mesh_type";
-
-std::string_view name_of(Kind kind) { return kind == Kind::amr ? "amr" : "unstructured"; }
-
 std::optional<Kind> kind_of(const Reader& reader, std::string_view group) {
     const std::optional<std::string> text = text_attribute(reader, group, kind_attribute);
     for (const Kind kind : {Kind::amr, Kind::unstructured}) {
@@ -40,10 +36,6 @@ std::string group_path(std::string_view name) {
         throw UsageError("expected a name for the mesh, received none");
     }
     return path;
-}
-
-void mark_group(Writer& writer, std::string_view name, Kind kind) {
-    writer.set_attribute(name, kind_attribute, name_of(kind));
 }
 
 void expect_group(const Reader& reader, std::string_view name, Kind kind) {

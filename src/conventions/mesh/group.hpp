@@ -8,6 +8,12 @@
 
 namespace cistern::mesh {
 
+inline constexpr std::string_view kind_attribute = "mesh_type";
+
+[[nodiscard]] inline std::string_view name_of(Kind kind) {
+    return kind == Kind::amr ? "amr" : "unstructured";
+}
+
 /// An attribute that is one string. Other programs may use its name for something else, so any
 /// other value counts as none.
 [[nodiscard]] std::optional<std::string> text_attribute(const Reader& reader, std::string_view path,
@@ -16,7 +22,9 @@ namespace cistern::mesh {
 /// The one spelling of a mesh's name. \throws UsageError for a bad or an empty one.
 [[nodiscard]] std::string group_path(std::string_view name);
 
-void mark_group(Writer& writer, std::string_view name, Kind kind);
+inline void mark_group(Writer& writer, std::string_view name, Kind kind) {
+    writer.set_attribute(name, kind_attribute, name_of(kind));
+}
 
 /// \throws NotFoundError, or MismatchError if `name` is not a mesh of this kind.
 void expect_group(const Reader& reader, std::string_view name, Kind kind);

@@ -2,7 +2,6 @@
 #include "base/path.hpp"
 #include "conventions/mesh/cells.hpp"
 #include "conventions/mesh/group.hpp"
-#include "write/collector/iteration.hpp"
 
 namespace cistern::mesh {
 namespace {
@@ -61,10 +60,9 @@ void mark_field(Writer& writer, std::string_view field, std::string_view mesh,
 void Unstructured::announce_cells(Writer& writer, std::string_view path) const {
     if (!digest_) {
         check_cells(cells_, INT64_MAX);
-        digest_ = collector::CellDigest::of(cells_).sum;
+        digest_ = detail::digest_of(cells_);
     }
-    writer.iteration().planner().mesh_fields().add_cells(normal_path(path), group_path(name_),
-                                                         {cells_.size(), *digest_});
+    detail::announce_cells(writer, normal_path(path), group_path(name_), cells_.size(), *digest_);
 }
 
 void Unstructured::write_payload(Writer& writer, const Payload& points, std::size_t axes,
@@ -74,7 +72,7 @@ void Unstructured::write_payload(Writer& writer, const Payload& points, std::siz
     checked(writer, name_, [&] {
         path = group_path(name_);
         check_cells(cells_, node_count_of(nodes_));
-        digest_ = digest_ ? *digest_ : collector::CellDigest::of(cells_).sum;
+        digest_ = digest_ ? *digest_ : detail::digest_of(cells_);
         coordinates = with_three_axes(buffer_of(points), nodes_.spec().shape[0], axes);
     });
     const std::size_t cell_count = cells_.size();
@@ -116,7 +114,7 @@ void Unstructured::put_point_field(Writer& writer, std::string_view field, Paylo
     checked(writer, field, [&] {
         writer.put(field, std::move(data), with_components(nodes_, components), options);
         mark_field(writer, field, name_, "point");
-        writer.iteration().planner().mesh_fields().add_nodes(normal_path(field), group_path(name_));
+        detail::announce_nodes(writer, normal_path(field), group_path(name_));
     });
 }
 

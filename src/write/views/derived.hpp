@@ -7,7 +7,7 @@
 
 #include <cistern/writer.hpp>
 
-namespace cistern::conventions {
+namespace cistern::views {
 
 struct SpreadField {
     const comm::Communicator& comm;
@@ -35,4 +35,4 @@ void write_derived(Writer& step, std::string_view name, const std::string& call,
                    const Payload& data, const Block& block, const DatasetOptions& options,
                    const std::function<Derived(const SpreadField&)>& derive);
 
-}  // namespace cistern::conventions
+}  // namespace cistern::views

@@ -13,19 +13,19 @@
 #include "base/message.hpp"
 #include "base/path.hpp"
 #include "base/type_node.hpp"
-#include "conventions/derived.hpp"
 #include "write/collector/iteration.hpp"
 #include "write/config/validate.hpp"
 #include "write/precision/cast.hpp"
+#include "write/views/derived.hpp"
 
 #include <cmath>
 
 namespace cistern {
 namespace {
 
-using conventions::Derived;
-using conventions::SpreadField;
 using layout::View;
+using views::Derived;
+using views::SpreadField;
 
 constexpr std::uint64_t piece_cells = 8192;
 
@@ -340,22 +340,21 @@ void write_coarsened(Writer& step, std::string_view name, const Payload& data, c
     const Type& type = native_of(data.buffer.type);
     std::string path;
     plan::Averaging averaging{type, {}, {}};
-    conventions::write_derived(
-        step, name, concat("write_coarsened by ", factors), data, block, options,
-        [&](const SpreadField& field) {
-            std::optional<Coarsening> coarsening;
-            field.comm.together([&] {
-                check(field, type, factors);
-                config::validate(options);
-                path = normal_path(name);
-                averaging.markers = step.iteration().planner().forms().markers_for(
-                    path, {mean_type(type), options});
-                coarsening.emplace(field, data.buffer, factors, averaging.markers);
-            });
-            Derived means = coarsening->run();
-            averaging.range = coarsening->range();
-            return means;
-        });
+    views::write_derived(step, name, concat("write_coarsened by ", factors), data, block, options,
+                         [&](const SpreadField& field) {
+                             std::optional<Coarsening> coarsening;
+                             field.comm.together([&] {
+                                 check(field, type, factors);
+                                 config::validate(options);
+                                 path = normal_path(name);
+                                 averaging.markers = step.iteration().planner().forms().markers_for(
+                                     path, {mean_type(type), options});
+                                 coarsening.emplace(field, data.buffer, factors, averaging.markers);
+                             });
+                             Derived means = coarsening->run();
+                             averaging.range = coarsening->range();
+                             return means;
+                         });
     plan::Node* const node = step.iteration().planner().inventory().find(path);
     plan::history_of(*node).averaging = std::move(averaging);
 }

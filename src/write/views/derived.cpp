@@ -1,10 +1,10 @@
-#include "conventions/derived.hpp"
+#include "write/views/derived.hpp"
 
 #include "base/message.hpp"
 #include "write/collector/iteration.hpp"
 #include "write/layout/arrange.hpp"
 
-namespace cistern::conventions {
+namespace cistern::views {
 namespace {
 
 layout::LocalBlock resolve(const Payload& payload, const Block& block) {
@@ -84,4 +84,4 @@ void write_derived(Writer& step, std::string_view name, const std::string& call,
     step.flush();
 }
 
-}  // namespace cistern::conventions
+}  // namespace cistern::views

@@ -1,7 +1,6 @@
-#include "conventions/openpmd_records.hpp"
+#include "conventions/openpmd/records_writing.hpp"
 
 #include "base/ascii.hpp"
-#include "read/series/pattern.hpp"
 
 #include <cistern/version.hpp>
 
@@ -35,7 +34,7 @@ std::string agreed_date(Writer& writer) {
 void describe_file(Writer& writer) {
     constexpr std::string_view base_path = "/data/%T/";
     const std::string pattern = writer.file_pattern();
-    const bool one_file = series::Pattern(pattern).is_one_file();
+    const bool one_file = detail::is_one_file(writer);
     writer.set_file_attribute("openPMD", "1.1.0");
     writer.set_file_attribute("openPMDextension", std::uint32_t{0});
     writer.set_file_attribute("basePath", base_path);

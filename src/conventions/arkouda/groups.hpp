@@ -9,6 +9,9 @@ namespace cistern::conventions {
 /// The values of the attribute `ObjType`.
 enum class ObjectType : std::uint8_t { array = 1, strings = 2, ragged = 3 };
 
+/// As in "a ragged array".
+[[nodiscard]] const char* describe(ObjectType type);
+
 void mark(Writer& writer, std::string_view path, ObjectType type);
 
 /// For limbs, offsets and the bytes of strings, which are stored as they are: these options without

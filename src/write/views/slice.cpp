@@ -5,13 +5,13 @@
 
 #include "base/layout/buffer.hpp"
 #include "base/message.hpp"
-#include "conventions/derived.hpp"
+#include "write/views/derived.hpp"
 
 namespace cistern {
 namespace {
 
-using conventions::Derived;
-using conventions::SpreadField;
+using views::Derived;
+using views::SpreadField;
 
 /// The part of a field that the cuts select, with an extent of 1 along their axes.
 Box selection(const Shape& shape, const std::vector<Cut>& cuts) {
@@ -89,9 +89,8 @@ void write_slice(Writer& step, std::string_view name, const Payload& data, const
     for (const auto& [axis, index] : cuts) {
         call += concat(" {", axis, ", ", index, '}');
     }
-    conventions::write_derived(
-        step, name, call, data, block, options,
-        [&](const SpreadField& field) { return slice(field, data.buffer, cuts); });
+    views::write_derived(step, name, call, data, block, options,
+                         [&](const SpreadField& field) { return slice(field, data.buffer, cuts); });
 }
 
 void put_components(Writer& step, const std::vector<std::string>& names, const Payload& data,

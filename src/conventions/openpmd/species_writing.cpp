@@ -1,4 +1,4 @@
-#include "conventions/openpmd_records.hpp"
+#include "conventions/openpmd/records_writing.hpp"
 
 #include "base/byte_order.hpp"
 #include "base/type_node.hpp"

@@ -1,6 +1,6 @@
 #include "base/limits.hpp"
 #include "base/path.hpp"
-#include "conventions/openpmd_records.hpp"
+#include "conventions/openpmd/records_writing.hpp"
 
 #include <algorithm>
 #include <numeric>
