@@ -9,6 +9,8 @@ namespace {
 constexpr std::uint64_t object_bytes = 512;
 constexpr std::uint64_t index_bytes = 4 * KiB;
 constexpr std::uint64_t entry_bytes = 128;
+/// For what those miss. At least half of it is always free.
+constexpr std::uint64_t margin_bytes = 64 * KiB;
 
 std::uint64_t add(std::uint64_t sum, std::uint64_t bytes) {
     return std::min(sum + std::min(bytes, limits::dataset_bytes), limits::dataset_bytes);
@@ -36,11 +38,31 @@ void SpaceCheck::reserve(const Round& round) {
             bytes = add(bytes, step.added_bytes / step.bytes_of(step.storage.chunk) * entry_bytes);
         }
     }
-    reservation_.add(bytes, file_);
+    expect(bytes);
 }
 
-void SpaceCheck::reserve(const Attributes& attributes) {
-    reservation_.add(bytes_of(attributes), file_);
+void SpaceCheck::reserve(const Attributes& attributes) { expect(bytes_of(attributes)); }
+
+void SpaceCheck::check_metadata() const {
+    allocate_up_to(used_ + margin_bytes);
+    if (file_ != nullptr) {
+        file_->resize(used_);
+    }
+}
+
+void SpaceCheck::expect(std::uint64_t bytes) {
+    used_ = add(used_, bytes);
+    if (used_ + margin_bytes / 2 > reserved_) {
+        reserved_ = used_ + margin_bytes;
+        allocate_up_to(reserved_);
+    }
+}
+
+void SpaceCheck::allocate_up_to(std::uint64_t end) const {
+    sys::check_size_limit(path_, end);
+    if (const std::uint64_t size = file_ != nullptr ? file_->identity().size : end; size < end) {
+        file_->allocate(size, end - size);
+    }
 }
 
 }  // namespace cistern::engine::mpio

@@ -1,8 +1,7 @@
 /// \file
-/// Estimating the disk space that a round needs, and reserving it.
+/// Reserving disk space before HDF5 needs it, since HDF5 does not survive running out.
 #pragma once
 
-#include "base/sys/reservation.hpp"
 #include "write/engine/backend.hpp"
 
 namespace cistern::engine::mpio {
@@ -12,16 +11,22 @@ namespace cistern::engine::mpio {
 class SpaceCheck {
 public:
     explicit SpaceCheck(const Setup& setup)
-        : reservation_(setup.path, setup.size_bytes), file_(setup.file) {}
+        : path_(setup.path), file_(setup.file), used_(setup.size_bytes), reserved_(used_) {}
 
     /// Checks that an iteration without contents fits, and leaves the file as it is.
-    void check_metadata() const { reservation_.try_out(0, file_); }
+    void check_metadata() const;
     void reserve(const Round& round);
     void reserve(const Attributes& attributes);
 
 private:
-    sys::Reservation reservation_;
+    /// Keeps space reserved somewhat beyond `bytes` more.
+    void expect(std::uint64_t bytes);
+    void allocate_up_to(std::uint64_t end) const;
+
+    std::filesystem::path path_;
     const sys::File* file_;
+    std::uint64_t used_;  ///< An estimate.
+    std::uint64_t reserved_;
 };
 
 }  // namespace cistern::engine::mpio
