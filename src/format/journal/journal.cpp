@@ -89,8 +89,8 @@ void Journal::flush() {
         return;
     }
     write_records(ranges);
+    sync_if_needed();
     if (!superblock_->is_barred) {
-        sync_if_needed();
         check_intact();
         set_barred(file_, *superblock_, true);
         superblock_->is_barred = true;
@@ -100,6 +100,7 @@ void Journal::flush() {
     const FileRange old{trailer_->address, Trailer::bytes};
     Trailer next = *trailer_;
     next.address += Trailer::alignment;
+    next.needed_bytes = record_bytes_;
     set_trailer(next);
     file_.write_zeros(old);
 }
@@ -121,7 +122,7 @@ void Journal::make_room(std::uint64_t bytes) {
     }
     next.address = next_page(next.records + needed + record_bytes_ + page_bytes);
     if (must_move && record_bytes_ > 0) {
-        set_trailer({next.address, old.token, old.committed_size, old.records});
+        set_trailer({next.address, old.token, old.committed_size, old.records, old.needed_bytes});
         copy_within(file_, {old.records, record_bytes_}, next.records);
         sync_if_needed();
     }

@@ -1,5 +1,9 @@
 #include "format/journal/records.hpp"
 
+#include "base/message.hpp"
+
+#include <cistern/error.hpp>
+
 #include <array>
 
 namespace cistern::journal {
@@ -32,25 +36,31 @@ std::optional<Record> read_record(const sys::File& file, const Trailer& trailer,
 
 void write_trailer(const sys::File& file, const Trailer& trailer) {
     std::vector<std::byte> bytes;
-    append_words(bytes, {signature, trailer.token, trailer.committed_size, trailer.records});
+    append_words(bytes, {signature, trailer.token, trailer.committed_size, trailer.records,
+                         trailer.needed_bytes});
     append_checksum(bytes, 0, trailer.address);
     sys::check_size_limit(file.path(), trailer.address + bytes.size());
     file.write(trailer.address, bytes);
 }
 
 std::optional<Trailer> read_trailer(const sys::File& file, std::uint64_t file_size) {
-    std::array<std::byte, Trailer::bytes> bytes{};
-    if (file_size < bytes.size()) {
+    std::array<std::byte, Trailer::bytes> last{};
+    if (file_size < last.size() || file.read_some(file_size - last.size(), last) < last.size()) {
         return std::nullopt;
     }
+    // That of version 1.1.0 lacks `needed_bytes`.
+    const bool is_first = word_at(last, 1) == first_signature;
+    const std::span<const std::byte> bytes = std::span(last).subspan(is_first ? word_bytes : 0);
     const std::uint64_t address = file_size - bytes.size();
-    if (file.read_some(address, bytes) < bytes.size() ||
-        (word_at(bytes, 0) != signature && word_at(bytes, 0) != first_signature) ||
-        !has_valid_checksum(bytes, address)) {
+    if ((!is_first && word_at(bytes, 0) != signature) || !has_valid_checksum(bytes, address)) {
         return std::nullopt;
     }
-    const Trailer trailer{address, word_at(bytes, 1), word_at(bytes, 2), word_at(bytes, 3),
-                          word_at(bytes, 0) == signature};
+    const Trailer trailer{address,
+                          word_at(bytes, 1),
+                          word_at(bytes, 2),
+                          word_at(bytes, 3),
+                          is_first ? 0 : word_at(bytes, 4),
+                          !is_first};
     const bool is_in_order =
         trailer.committed_size <= trailer.records && trailer.records <= address;
     return is_in_order ? std::optional(trailer) : std::nullopt;
@@ -71,10 +81,19 @@ void for_each_record(const sys::File& file, const Trailer& trailer,
     for (std::uint64_t at = trailer.records;; at += bytes.size()) {
         const std::optional<Record> record = read_record(file, trailer, at, bytes);
         if (!record) {
+            if (at - trailer.records < trailer.needed_bytes) {
+                refuse_lost_journal(file);
+            }
             return;
         }
         visit(*record);
     }
+}
+
+void refuse_lost_journal(const sys::File& file) {
+    throw FormatError(concat(quote(file.path().native()),
+                             " is damaged: a change to it was interrupted, and the journal that "
+                             "would undo that has been cut off or damaged"));
 }
 
 bool has_records(const sys::File& file, const Trailer& trailer) {

@@ -18,7 +18,7 @@
 namespace cistern::journal {
 
 struct Trailer {
-    static constexpr std::size_t bytes = 5 * word_bytes;
+    static constexpr std::size_t bytes = 6 * word_bytes;
     /// So that it lies within one sector, and is written whole or not at all.
     static constexpr std::size_t alignment = 64;
 
@@ -26,6 +26,8 @@ struct Trailer {
     std::uint64_t token = 0;           ///< Random. It tells this change's records from any other's.
     std::uint64_t committed_size = 0;  ///< Of the file, before the change.
     std::uint64_t records = 0;         ///< The address of the first.
+    /// So many bytes of records are on disk, and their ranges may have been overwritten.
+    std::uint64_t needed_bytes = 0;
     /// Whether the records count only while the file is barred. Those of version 1.1.0 always do.
     bool bars_file = true;
 
@@ -52,9 +54,11 @@ struct Record {
 };
 
 /// Visits the records up to the first that is not whole. The ranges of that one and of any later
-/// ones have not been overwritten yet.
+/// ones have not been overwritten yet. \throws FormatError if the trailer says that they may be.
 void for_each_record(const sys::File& file, const Trailer& trailer,
                      const std::function<void(const Record&)>& visit);
+
+[[noreturn]] void refuse_lost_journal(const sys::File& file);
 
 [[nodiscard]] bool has_records(const sys::File& file, const Trailer& trailer);
 

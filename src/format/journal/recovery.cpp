@@ -19,7 +19,10 @@ Undo plan_undo(const sys::File& file, const Trailer& trailer) {
         return {trailer.committed_size, true};
     }
     const std::optional<Superblock> superblock = find_superblock(file);
-    if (superblock && superblock->is_barred && has_records(file, trailer)) {
+    if (superblock && superblock->is_barred) {
+        if (!has_records(file, trailer)) {
+            refuse_lost_journal(file);
+        }
         return {trailer.committed_size, true, superblock};
     }
     // The change has overwritten nothing yet, or it is committed.
@@ -30,16 +33,12 @@ Undo plan_undo(const sys::File& file, const Trailer& trailer) {
     return {*superblock->end};
 }
 
-}  // namespace
-
-bool has_journal(const sys::File& file) {
-    return read_trailer(file, file.identity().size).has_value();
-}
-
-std::uint64_t view_last_commit(sys::File& file) {
-    const std::uint64_t size = file.identity().size;
+std::uint64_t redirect_to_last_commit(sys::File& file, std::uint64_t size) {
     const std::optional<Trailer> trailer = read_trailer(file, size);
     if (!trailer) {
+        if (const auto superblock = find_superblock(file); superblock && superblock->is_barred) {
+            refuse_lost_journal(file);
+        }
         return size;
     }
     const Undo undo = plan_undo(file, *trailer);
@@ -49,6 +48,24 @@ std::uint64_t view_last_commit(sys::File& file) {
         });
     }
     return undo.size;
+}
+
+}  // namespace
+
+bool has_journal(const sys::File& file) {
+    return read_trailer(file, file.identity().size).has_value();
+}
+
+std::uint64_t view_last_commit(sys::File& file) {
+    const sys::Identity before = file.identity();
+    try {
+        return redirect_to_last_commit(file, before.size);
+    } catch (const FormatError&) {
+        if (file.identity() == before) {
+            throw;
+        }
+        throw ChangedError(concat(quote(file.path().native()), " has changed while it was opened"));
+    }
 }
 
 bool roll_back(const sys::File& file) {

@@ -11,6 +11,8 @@ namespace cistern::journal {
 
 /// Makes reads through `file` give the bytes of the last commit, and returns the size that the
 /// file had then. Writes nothing.
+/// \throws FormatError if the file needs a journal that is cut off or damaged; ChangedError if it
+/// only seems so, since a job has gone on meanwhile.
 [[nodiscard]] std::uint64_t view_last_commit(sys::File& file);
 
 /// Puts the committed bytes back and cuts the journal off. Returns whether there was one. If this
