@@ -1,6 +1,5 @@
 #include "classic/reuse_check.hpp"
 
-#include "base/decimal.hpp"
 #include "base/message.hpp"
 #include "classic/exit_hook.hpp"
 #include "classic/header.hpp"
@@ -80,12 +79,10 @@ auto with_ledger(const std::filesystem::path& prefix, Work work) {
 
 ReuseCheck::ReuseCheck(const std::filesystem::path& file, InSeries in_series)
     : file_(std::filesystem::absolute(file)), in_series_(InSeries::no) {
-    const std::string stem = file_.stem();
-    const std::size_t digits = stem.find_last_not_of("0123456789") + 1;
-    if (const auto number = parse_decimal(std::string_view(stem).substr(digits))) {
+    if (const auto name = series::split_number(file_)) {
         in_series_ = in_series;
-        number_ = *number;
-        prefix_ = file_.parent_path() / stem.substr(0, digits);
+        number_ = name->number;
+        prefix_ = name->prefix;
     }
 }
 

@@ -51,7 +51,11 @@ File open_file(const std::filesystem::path& path, unsigned flags,
         const Refusals refusals;
         File file(H5Fopen(path.c_str(), flags, access));
         const Cause cause = file.is_open() ? Cause() : take_cause();
-        refusals.check();
+        try {
+            refusals.check();
+        } catch (const ChangedError&) {
+            continue;
+        }
         if (file.is_open()) {
             return file;
         }
@@ -116,9 +120,11 @@ bool has_link(hid_t location, const std::string& path) {
             continue;
         }
         std::string link = path.substr(0, end);
+        const Refusals refusals;
         const htri_t exists = H5Lexists(location, link.c_str(), H5P_DEFAULT);
+        const Cause cause = exists < 0 ? take_cause() : Cause();
+        refusals.check();  // A header that HDF5 has read in part would look damaged below.
         if (exists < 0) {
-            const Cause cause = take_cause();
             if (parent.empty() || leads_to_group(location, parent)) {
                 fail(cause, "look up", link);
             }

@@ -1,5 +1,6 @@
 #include "input.hpp"
 
+#include "read/series/temporary.hpp"
 #include "terminal.hpp"
 
 #include <cistern/detail/inspect.hpp>
@@ -33,6 +34,12 @@ std::string pattern_of(const fs::path& file) {
     return prefix == stem || has_iteration_mark(stem) ? "" : prefix + "%T.h5";
 }
 
+/// The name that a file should have, which for a backup is another.
+fs::path proper_name(const fs::path& file) {
+    const std::string name = file.filename();
+    return fs::path(file).replace_filename(series::backed_up_name(name).value_or(name));
+}
+
 /// Tells a series from files that are merely numbered: some file holds just the iteration of its
 /// name. A damaged or an empty file says nothing, and if all are so, their names decide.
 bool is_series(const Run& run) {
@@ -41,7 +48,7 @@ bool is_series(const Run& run) {
     for (const std::uint64_t id : std::views::reverse(ids)) {
         try {
             const fs::path file = run.at(id).file;
-            if (Run::of_file(file).iterations() == std::vector{id}) {
+            if (Run::of_file(proper_name(file)).iterations() == std::vector{id}) {
                 return true;
             }
             has_other_files = has_other_files || !Reader::open_file(file).datasets().empty();
@@ -63,27 +70,37 @@ void add_runs(const fs::path& directory, const std::string& pattern,
     std::ranges::transform(files, std::back_inserter(runs), Run::of_file);
 }
 
-/// The file for which a temporary file, `.<target>.<token>.tmp`, or a subfile,
-/// `<target>.<token>.<number>.sub`, was made. Empty for a file that is neither hidden nor a
-/// subfile.
+/// The file for which a hidden file or a subfile, `<target>.<token>.<number>.sub`, was made. For
+/// the lock of a whole series, one of its files. Empty for a file that is neither.
 fs::path target_of(const fs::path& file) {
+    const std::string name = file.filename();
     if (file.extension() == ".sub") {
         return file.stem().stem().stem();
     }
-    return file.filename().native().starts_with('.') ? file.stem().stem().native().substr(1) : "";
+    if (!name.starts_with('.')) {
+        return {};
+    }
+    std::string target =
+        (series::is_temporary(name) ? file.stem() : file).stem().native().substr(1);
+    if (constexpr std::string_view any = "%T.h5"; target.ends_with(any)) {
+        target.replace(target.size() - any.size(), any.size(), "0.h5");
+    }
+    return target;
 }
 
 Found look_in(const fs::path& directory) {
     std::map<std::string, std::set<fs::path>> by_pattern;
     std::set<std::string> interrupted;
     for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
-        const fs::path& file = entry.path();
-        if (const fs::path target = target_of(file); !target.empty()) {
-            if (target.extension() == ".h5" && !has_iteration_mark(target)) {
-                interrupted.insert(pattern_of(target).empty() ? target.string()
-                                                              : pattern_of(target));
-            }
-        } else if (file.extension() == ".h5" && entry.is_regular_file()) {
+        const fs::path file = proper_name(entry.path());
+        const fs::path target = target_of(entry.path());
+        if (target.extension() == ".h5" && !has_iteration_mark(target)) {
+            interrupted.insert(pattern_of(target).empty() ? target.string() : pattern_of(target));
+        }
+        if (file.filename().native().starts_with('.')) {
+            continue;
+        }
+        if (file.extension() == ".h5" && entry.is_regular_file()) {
             by_pattern[pattern_of(file)].insert(file);
         } else if (file.extension() == ".hdf5" && entry.is_regular_file()) {
             by_pattern[""].insert(file);

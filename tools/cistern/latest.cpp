@@ -2,6 +2,7 @@
 /// `cistern latest`.
 #include "checker.hpp"
 #include "commands.hpp"
+#include "read/series/contents.hpp"
 #include "read/series/runs.hpp"
 #include "terminal.hpp"
 
@@ -19,9 +20,12 @@ std::optional<StoredFile> find_latest(const Latest& command) {
     if (run.iterations().empty()) {
         return std::nullopt;
     }
-    const Snapshot newest =
-        run.newest([&](const Snapshot& each) { return damage_of(each, command.verified); });
     const series::Catalog catalog(run.name());
+    const Snapshot newest = run.newest([&](const Snapshot& each) {
+        return series::is_of_other_series(catalog, *each.iteration)
+                   ? "its file belongs to another series"
+                   : damage_of(each, command.verified);
+    });
     if (const auto conflict = series::Runs(catalog).conflict(*newest.iteration)) {
         throw UsageError(*conflict);
     }

@@ -49,9 +49,13 @@ Plan make_plan(const std::vector<std::uint64_t>& ids, const Prune& command, cons
 }
 
 /// Reads an iteration, and notes its version if it is sound. Otherwise returns why it is not.
-std::string verify_kept(const Run& run, std::uint64_t id, series::Versions& kept) {
+std::string verify_kept(const Run& run, const series::Catalog& catalog, std::uint64_t id,
+                        series::Versions& kept) {
     const std::optional<sys::Identity> version = sys::identity_if_any(run.at(id).file);
     std::string fault = verify(run.at(id));
+    if (fault.empty() && series::is_of_other_series(catalog, id)) {
+        fault = "its file belongs to another series";
+    }
     if (fault.empty()) {
         kept.emplace(id, version);
     }
@@ -66,8 +70,8 @@ Plan plan_to_keep(const Run& run, const series::Catalog& catalog, const Prune& c
     }
     run.warn_of_two_runs();
     series::Versions kept;
-    Plan plan =
-        make_plan(ids, command, [&](std::uint64_t id) { return verify_kept(run, id, kept); });
+    Plan plan = make_plan(ids, command,
+                          [&](std::uint64_t id) { return verify_kept(run, catalog, id, kept); });
     if (plan.removable.empty()) {
         std::for_each(plan.faults.begin(), plan.faults.end() - 1, warn);
         throw FormatError("nothing removed, as " + plan.faults.back());
@@ -77,7 +81,7 @@ Plan plan_to_keep(const Run& run, const series::Catalog& catalog, const Prune& c
 
 Plan plan_to_follow(const Run& run, const series::Catalog& catalog, std::uint64_t id) {
     Plan plan;
-    if (const std::string fault = verify_kept(run, *run.select(id).iteration, plan.kept);
+    if (const std::string fault = verify_kept(run, catalog, *run.select(id).iteration, plan.kept);
         !fault.empty()) {
         throw FormatError("nothing removed, as iteration " + std::to_string(id) +
                           " is not sound: " + fault);

@@ -7,6 +7,7 @@
 #include "hdf5/header.hpp"
 #include "hdf5/link_table.hpp"
 #include "hdf5/text_attribute.hpp"
+#include "read/series/catalog.hpp"
 
 namespace cistern::series {
 namespace {
@@ -43,6 +44,11 @@ Contents contents_of(const fs::path& file, std::uint64_t id) {
     }
 }
 
+bool is_of_other_series(const Catalog& catalog, std::uint64_t id) {
+    return !catalog.pattern().is_one_file() &&
+           contents_of(catalog.file(id), id) == Contents::other_series;
+}
+
 void refuse_foreign(std::string_view verb, const fs::path& file, std::uint64_t id) {
     if (const Contents contents = contents_of(file, id); contents != Contents::iteration) {
         throw UsageError(concat(
@@ -58,7 +64,12 @@ bool visit_iteration(const fs::path& file, std::uint64_t id,
         return false;
     }
     const h5::Quiet quiet;
-    const h5::File opened = h5::open_for_reading(file);
+    h5::File opened;
+    try {
+        opened = h5::open_for_reading(file);
+    } catch (const NotFoundError&) {
+        return false;  // Another job has just removed it.
+    }
     const std::optional<std::string> group = h5::find_iteration(opened, id);
     if (group) {
         visit(h5::open_object(opened, *group));

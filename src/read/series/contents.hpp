@@ -9,6 +9,8 @@
 
 namespace cistern::series {
 
+class Catalog;
+
 /// Of `/header`, in a file that was made to hold a whole series.
 inline constexpr const char* one_file_attribute = "cisternOneFile";
 
@@ -21,6 +23,9 @@ enum class Contents : std::uint8_t {
 /// What a file holds that has the name of iteration `id`, in a series with a file for each.
 /// \throws IoError, if that cannot be known for the moment.
 [[nodiscard]] Contents contents_of(const std::filesystem::path& file, std::uint64_t id);
+
+/// Whether what has the name of iteration `id` belongs to another series. \throws IoError
+[[nodiscard]] bool is_of_other_series(const Catalog& catalog, std::uint64_t id);
 
 /// \throws UsageError, which says `cannot <verb>`, unless that is the iteration.
 void refuse_foreign(std::string_view verb, const std::filesystem::path& file, std::uint64_t id);

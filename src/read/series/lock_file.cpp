@@ -5,8 +5,12 @@
 #include "base/sys/hazards.hpp"
 #include "base/sys/process.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <chrono>
+#include <thread>
 
 namespace cistern::series {
 namespace {
@@ -46,7 +50,11 @@ bool is_known_everywhere(const File& file, LockResult result) {
 /// Nothing if another job has just made the file, or just removed it.
 std::optional<sys::LockHolder> open_or_create(const fs::path& path, bool exists) {
     try {
-        return sys::LockHolder(path, exists ? File::Mode::update : File::Mode::create_new);
+        sys::LockHolder holder(path, exists ? File::Mode::update : File::Mode::create_new);
+        if (!exists) {
+            fchmod(holder.file().descriptor(), 0666);  // For the jobs of other users.
+        }
+        return holder;
     } catch (const NotFoundError&) {
         if (!exists) {
             throw;
@@ -55,6 +63,11 @@ std::optional<sys::LockHolder> open_or_create(const fs::path& path, bool exists)
         return std::nullopt;
     }
     return std::nullopt;
+}
+
+/// Another user's job has made the file and is about to open it to all, or was killed just then.
+bool is_closed_to_us(const fs::path& path) {
+    return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0 && errno == EACCES;
 }
 
 }  // namespace
@@ -70,7 +83,14 @@ LockFile& LockFile::operator=(LockFile&& other) noexcept {
 }
 
 bool LockFile::try_take(const fs::path& path, bool insist) {
-    const bool exists = sys::type_at(path) != fs::file_type::not_found;
+    bool exists = sys::type_at(path) != fs::file_type::not_found;
+    if (exists && is_closed_to_us(path)) {
+        if (!insist) {
+            return false;
+        }
+        sys::remove_file(path);
+        exists = false;
+    }
     std::optional<sys::LockHolder> holder = open_or_create(path, exists);
     if (!holder) {
         return false;
@@ -89,9 +109,6 @@ bool LockFile::try_take(const fs::path& path, bool insist) {
         }
     }
     holder_ = std::move(*holder);
-    if (!exists) {
-        fchmod(holder_.file().descriptor(), 0666);  // Another user's job may find it after a kill.
-    }
     if (exists || !is_reliable_) {
         write(is_reliable_ ? "" : sys::describe_this_process());
     }
@@ -129,8 +146,14 @@ std::optional<std::string> LockFile::note_in(const fs::path& path) {
 }
 
 bool LockFile::is_abandoned(const fs::path& path) {
+    using namespace std::chrono_literals;
+    const std::optional<sys::Identity> version = sys::identity_if_any(path);
     const std::optional<std::string> text = text_at(path);
-    return text && (text->empty() || sys::has_ended(note_of(*text))) && !is_taken(path);
+    if (!text || (!text->empty() && !sys::has_ended(note_of(*text))) || is_taken(path)) {
+        return false;
+    }
+    std::this_thread::sleep_for(200ms);  // A job may have made it, and be about to lock it.
+    return version && !is_taken(path) && sys::identity_if_any(path) == version;
 }
 
 bool LockFile::is_taken(const fs::path& path) {

@@ -81,6 +81,16 @@ Pattern Pattern::with_prefix(const std::filesystem::path& prefix) {
     return pattern;
 }
 
+std::optional<NumberedName> split_number(const std::filesystem::path& file) {
+    const std::string stem = file.stem();
+    const std::size_t digits = stem.find_last_not_of("0123456789") + 1;
+    const auto number = parse_decimal(std::string_view(stem).substr(digits));
+    if (!number) {
+        return std::nullopt;
+    }
+    return NumberedName{sys::parent_of(file) / stem.substr(0, digits), *number};
+}
+
 std::string Pattern::text() const {
     if (one_file_) {
         return prefix_;

@@ -54,4 +54,13 @@ private:
     bool one_file_ = false;
 };
 
+/// A file's name as `<prefix><number>.h5`.
+struct NumberedName {
+    std::filesystem::path prefix;  ///< With the directory, for `Pattern::with_prefix`.
+    std::uint64_t number;
+};
+
+/// Nothing if no number comes before the extension.
+[[nodiscard]] std::optional<NumberedName> split_number(const std::filesystem::path& file);
+
 }  // namespace cistern::series

@@ -48,6 +48,11 @@ fs::path hidden_stem_of(const fs::path& target) {
 
 bool is_abandoned(const fs::path& path) {
     try {
+        // In the order of the renaming. Only a lock file can be there without either.
+        if (!fs::exists(with_suffix(path, suffix::unlocked)) &&
+            !fs::exists(with_suffix(path, suffix::locked))) {
+            return fs::exists(path);
+        }
         const File file(path, File::Mode::read);
         // Otherwise the writer may have yet to take the lock, or hold it where only its node knows.
         const bool lock_tells = fs::exists(with_suffix(path, suffix::locked)) &&

@@ -73,6 +73,9 @@ std::string survey_reuse(const Settings& settings, std::uint64_t id) {
         series::refuse_if_reused(catalog, "replace", id);
         return {};
     }
+    if (series::is_of_other_series(catalog, id)) {
+        series::refuse_foreign("change", catalog.file(id), id);
+    }
     const auto paths = catalog.ledger().reused_paths(id);
     if (const Outcome doubt = catalog.ledger().doubt_about(id)) {
         doubt->in(concat("cannot change iteration ", id)).raise();

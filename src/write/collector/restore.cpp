@@ -94,6 +94,11 @@ private:
     /// Collective.
     std::optional<std::uint64_t> next() {
         const std::string packed = session_.comm().from_root([&] {
+            for (; !ids_.empty() && series::is_of_other_series(catalog_, ids_.back());
+                 ids_.pop_back()) {
+                warn(concat("restore passes over ", quote(catalog_.file(ids_.back()).native()),
+                            ", which belongs to another series"));
+            }
             if (ids_.empty()) {
                 return std::string();
             }
@@ -148,16 +153,10 @@ private:
 
     /// A file that another program is writing may look damaged, and is not.
     void note_damage(std::uint64_t id, const Failure& failure) {
-        const std::filesystem::path file = catalog_.file(id);
-        if (!catalog_.pattern().is_one_file() &&
-            series::contents_of(file, id) == series::Contents::other_series) {
-            warn(concat("restore passes over ", quote(file.native()),
-                        ", which belongs to another series"));
-            return;
-        }
         if (version_) {
             try {
-                series::refuse_if_open_for_writing(series::Lock::against_programs(file).file());
+                series::refuse_if_open_for_writing(
+                    series::Lock::against_programs(catalog_.file(id)).file());
             } catch (const series::BusyError& error) {
                 throw IoError(concat("iteration ", id, " does not load (", failure.message,
                                      "), and ", error.what()));

@@ -24,6 +24,9 @@ Reader open(const series::Catalog& catalog, std::uint64_t id) {
 /// A file's name is no proof of an iteration: a failed copy, for one, leaves an empty file.
 bool opens(const series::Catalog& catalog, std::uint64_t id) {
     try {
+        if (series::is_of_other_series(catalog, id)) {
+            return false;
+        }
         const Reader file = open(catalog, id);
         for (const auto& [path, origin] :
              series::reuse_record_of(catalog.file(id), id).value_or(h5::ReuseRecord())) {
@@ -43,15 +46,16 @@ bool opens(const series::Catalog& catalog, std::uint64_t id) {
 series::Removal plan_removal(const series::Catalog& catalog, const Options& options,
                              const Commit& commit) {
     series::Removal removal{.ids = {}, .kept = {{commit.id, commit.file}}, .frees_space = false};
-    Ids ids = catalog.iterations();
-    ids.erase(std::ranges::lower_bound(ids, commit.id), ids.end());
+    catalog.ledger().refresh();
+    const series::IdSet& all = catalog.ledger().iterations();
+    Ids ids(all.begin(), all.lower_bound(commit.id));
     for (const std::size_t wanted = options.keep_last.value(); removal.kept.size() < wanted;
          ids.pop_back()) {
         if (ids.size() <= wanted - removal.kept.size()) {
             return removal;
         }
         const auto version = sys::identity_if_any(catalog.file(ids.back()));
-        if (opens(catalog, ids.back())) {
+        if (version && opens(catalog, ids.back())) {
             removal.kept.emplace(ids.back(), version);
         }
     }

@@ -11,6 +11,7 @@
 #include "write/repack/chunks.hpp"
 #include "write/repack/reuse.hpp"
 #include "write/series/draft.hpp"
+#include "write/series/removal.hpp"
 
 #include <cistern/error.hpp>
 
@@ -100,7 +101,7 @@ public:
         comm_.together([&] { options_.source_files.reset(); });  // Publishing may delete subfiles.
         comm_.together([&] {
             if (comm_.is_root()) {
-                publish();
+                publish(to);
             }
         });
     }
@@ -134,7 +135,6 @@ private:
     /// Returns the name of the temporary file.
     std::string begin(const fs::path& to) {
         check_idle(original_file());
-        identity_ = original_file().identity();
         if (options_.self_contained == true) {
             verify_reused(original_, from_);
         }
@@ -161,11 +161,21 @@ private:
         }
     }
 
-    void publish() {
+    /// A file that may be an iteration is replaced under its series' lock, as by a commit.
+    void publish(const fs::path& to) {
+        draft_->finish();
+        series::SeriesLock::Turn turn;
+        if (const auto name = series::split_number(to); name && draft_->found()) {
+            const series::Catalog catalog(series::Pattern::with_prefix(name->prefix));
+            turn = catalog.ledger().take_turn();
+            if (!options_.datasets.empty()) {
+                series::refuse_if_reused(catalog, "round", name->number);
+            }
+        }
         const sys::File now(from_, sys::File::Mode::read);
         check_idle(now);
-        if (now.identity() != identity_) {
-            throw IoError("it has changed meanwhile");
+        if (now.identity() != h5::image_of(original_)->first_identity()) {
+            throw ChangedError("it has changed meanwhile");
         }
         draft_->publish();
     }
@@ -176,7 +186,6 @@ private:
     h5::File original_;
     h5::File copy_;
     // Only on rank 0:
-    sys::Identity identity_;
     std::optional<h5::ListedFile> contents_;
     std::optional<series::Draft> draft_;
 };

@@ -105,6 +105,11 @@ void Ledger::note_removal(std::uint64_t id) {
     highest_.reset();
 }
 
+const IdSet& Ledger::iterations() {
+    list();
+    return ids_;
+}
+
 std::optional<std::uint64_t> Ledger::highest() {
     const auto last_of = [](const auto& ids) {
         return ids.empty() ? std::nullopt : std::optional(*ids.rbegin());
@@ -122,7 +127,9 @@ void Ledger::read(std::uint64_t id) {
         Known now{sys::identity_if_any(file), {}};
         if (const auto known = known_.find(id);
             known == known_.end() || known->second.file != now.file) {
-            now.record = reuse_record_of(file, id).value_or(now.record);
+            // A file that was away for a moment is read again when it is back.
+            const std::optional<h5::ReuseRecord> record = reuse_record_of(file, id);
+            now = record ? Known{now.file, *record} : Known();
             forget_record(id);
             for (const auto& entry : now.record) {
                 uses_.emplace(entry.second.iteration, id);

@@ -34,6 +34,8 @@ public:
     /// The one file is like this after the changes that have been noted.
     void note_file(const sys::Identity& identity) { one_file_ = identity; }
 
+    /// A file that another program has added or deleted may not show.
+    [[nodiscard]] const IdSet& iterations();
     [[nodiscard]] std::optional<std::uint64_t> highest();
 
     /// \name Reuse

@@ -161,6 +161,7 @@ private:
         std::ranges::for_each(paths, restore_name);
         std::erase_if(paths, [](const fs::path& path) { return !has_name(path); });
         if (paths.empty()) {
+            ledger_.note_removal(id);  // Another program has deleted it.
             return false;
         }
         // A large file takes long to go. It does so as its lock is closed, after the turn.

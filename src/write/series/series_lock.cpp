@@ -9,7 +9,6 @@
 #include <chrono>
 #include <random>
 #include <thread>
-#include <utility>
 
 namespace cistern::series {
 
@@ -17,14 +16,14 @@ SeriesLock::SeriesLock(const Pattern& pattern) : path_(lock_name(pattern.unpadde
 
 SeriesLock::Turn SeriesLock::take() {
     using namespace std::chrono_literals;
-    const std::optional<std::string> note = std::exchange(note_, std::nullopt);
     const auto start = std::chrono::steady_clock::now();
     Turn turn;
     for (std::chrono::microseconds pause = 200us;; pause = std::min(2 * pause, 20'000us)) {
         const auto waited = std::chrono::steady_clock::now() - start;
         // Where locks cannot tell, an owner who takes that long has been killed.
         if (turn.lock.try_take(path_, waited > 30s)) {
-            turn.follows_own = note && turn.lock.found() == note;
+            turn.follows_own = note_ && turn.lock.found() == note_;
+            note_.reset();
             return turn;
         }
         if (waited > 60s) {
@@ -45,12 +44,17 @@ void SeriesLock::leave_note(Turn turn) {
     }
 }
 
-bool SeriesLock::has_note() const { return note_ && LockFile::note_in(path_) == note_; }
+bool SeriesLock::has_note() const {
+    bool is_there = false;
+    Outcome ignored;  // A file that does not open may be another user's.
+    attempt(ignored, [&] { is_there = note_ && LockFile::note_in(path_) == note_; });
+    return is_there;
+}
 
 void SeriesLock::withdraw() noexcept {
     Outcome ignored;
     attempt(ignored, [&] {
-        if (has_note()) {
+        if (note_) {
             static_cast<void>(LockFile().try_take(path_));
         }
     });

@@ -32,12 +32,12 @@ public:
     /// Ends a turn, and leaves a note. Dropping the turn ends it without.
     void leave_note(Turn turn);
     [[nodiscard]] bool has_note() const;
-    /// Removes the lock file, if it still has the note.
+    /// Removes the lock file that a note was left in, unless another job is having its turn.
     void withdraw() noexcept;
 
 private:
     std::filesystem::path path_;
-    std::optional<std::string> note_;  ///< The file's whole text.
+    std::optional<std::string> note_;
 };
 
 }  // namespace cistern::series

@@ -166,6 +166,15 @@ def crowd(request, name):
     assert not list(name.parent.glob(".*")), "a hidden file is left"
 
 
+def test_keep_last_does_not_count_a_file_that_was_deleted_by_hand(job, name, crowd):
+    with job(keep_last=3) as out:
+        commit(out, 0, 1, 2)
+        file_of(name, "sim", 2).unlink()
+        for number, left in [(3, [0, 1, 3]), (4, [1, 3, 4]), (5, [3, 4, 5])]:
+            commit(out, number)
+            assert out.iterations() == left
+
+
 def test_keep_last_spares_what_another_job_has_just_reused(job, crowd):
     with job(keep_last=2) as out, job(access="append") as other:
         commit(out, 0, 5, 10, 20)
@@ -224,6 +233,59 @@ def test_another_series_file_is_not_deleted_replaced_or_set_aside(job, name, the
         out.remove_after(20)
         assert out.iterations() == [1, 20, 900]
     assert cistern.Series(name.with_name("sim_1.h5")).iterations() == theirs
+
+
+def test_another_series_file_is_no_checkpoint_though_it_holds_that_number(job, name):
+    run_job(job("sim_15.h5"), 14, 15)
+    with pytest.warns(cistern.CisternWarning, match="passes over"):
+        assert restored(job()) is None
+    with job(access="append", keep_last=2) as out:
+        with pytest.raises(cistern.UsageError, match="another series"):
+            commit(out, 15)
+        commit(out, 10, 20)
+        assert out.iterations() == [10, 15, 20]
+        out.remove(20)
+    if "CISTERN_TEST_PROGRAM" in os.environ:
+        assert program("latest", name).stdout == "10\n"
+        run_job(job(access="append"), 5)
+        assert "iteration 15 does not count" in program("prune", name, "--keep", "1").stderr
+        assert cistern.Series(name).iterations() == [10, 15]
+
+
+def flip_last_saved_value(data):
+    at = data.rindex(values(0)[-2:].tobytes())
+    return data[:at] + b"?" + data[at + 1:]
+
+
+@pytest.mark.parametrize("spoil", [lambda data: data[:-1], lambda data: data[:-20_000],
+                                   lambda data: data + bytes(512), flip_last_saved_value])
+def test_a_file_without_the_journal_that_it_needs_is_called_damaged(job, name, spoil):
+    copy = name.with_name("copy.h5")
+    with job("all.h5", "read_write") as out:
+        commit(out, 0)
+        with out.begin(0) as step:
+            step.write("u", values(0.5), cistern.placed([1000], [0]))
+            data = name.with_name("all.h5").read_bytes()
+    copy.write_bytes(data)
+    assert np.array_equal(cistern.Series(copy)[0]["u"], values(0))
+    copy.write_bytes(spoil(data))
+    for use in (lambda: cistern.Series(copy)[0], lambda: run_job(job(copy.name), 1)):
+        with pytest.raises(cistern.FormatError, match="journal .* has been cut off or damaged"):
+            use()
+
+
+@NEEDS_PROGRAM
+@FORMS
+def test_the_program_finds_in_a_directory_what_a_kill_on_nfs_leaves(job, name, form):
+    run_job(job(form), 7)
+    file = file_of(name, form, 7)
+    file.rename(file.with_name(f".{file.name}.replaced"))
+    for lock in (".sim_%T.h5.lck", ".all.h5.lck", ".other_5.h5.lck", f".{file.name}.{0:016}.lck"):
+        name.with_name(lock).touch()
+    assert program("latest", name.parent).stdout == "7\n"
+    for command in ("prune", "recover", "prune"):
+        assert program(command, name.parent).returncode == 0
+    assert list(name.parent.iterdir()) == [file]
 
 
 @FORMS

@@ -244,10 +244,29 @@ BOOST_AUTO_TEST_CASE(a_further_iteration_in_the_one_file) {
 }
 
 BOOST_AUTO_TEST_CASE(a_change_and_a_retirement_in_the_one_file) {
-    if (!is_mpio()) {  // That engine has no journal.
-        try_every_point({Access::read_write, "out/sim.h5", 2, 2}, {});
-    }
+    try_every_point({Access::read_write, "out/sim.h5", 2, 2}, {});
     try_every_point({Access::append, "out/sim.h5", 2, 3}, {});
+}
+
+BOOST_AUTO_TEST_CASE(a_read_that_fails_in_the_one_file_is_not_taken_for_damage) {
+    const fs::path directory = fs::canonical(test::scratch());
+    ParallelDataCollector out(MPI_COMM_WORLD, directory / "sim.h5", Access::append);
+    for (std::uint64_t id = 1; id <= 8; ++id) {  // The header of /data comes to have several parts.
+        Workload().write(out, id, 10);
+        bool struck = true;
+        for (int spared = 0; struck; ++spared) {
+            if (test::rank() == 0) {
+                faults::fail_call(directory, Call::read, spared, {});
+            }
+            try {
+                out.begin(id + 1).abandon();
+                out.wait();
+            } catch (const IoError& refusal) {
+                test::check_mentions(refusal.what(), {"Input/output error"});
+            }
+            struck = on_any_rank(faults::heal());
+        }
+    }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

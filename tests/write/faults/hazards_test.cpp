@@ -130,7 +130,7 @@ BOOST_AUTO_TEST_CASE(by_default_a_commit_syncs_if_anything_could_be_lost) {
         int count = 0;
         imitate(root, system);
         observe(root, [&](Call call) { count += call == Call::sync ? 1 : 0; });
-        Workload().write(out, id, 10);
+        Workload{.rows = 1}.write(out, id, 10);  // Open MPI gives up on a write that is cut short.
         heal();
         MPI_Bcast(&count, 1, MPI_INT, 0, MPI_COMM_WORLD);
         return count > 0;

@@ -1,12 +1,15 @@
 /// \file
 /// What becomes of a file that is there already, and of two jobs that want the same one.
 
+#include "read/series/lock_file.hpp"
 #include "write/faults/one_file.hpp"
 #include "write/faults/shim.hpp"
 #include "write/faults/unprivileged.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <fstream>
 
 using namespace cistern;
 using namespace faults;
@@ -33,6 +36,17 @@ struct Target {
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(targets, Target)
+
+BOOST_AUTO_TEST_CASE(a_lock_file_that_another_user_has_just_made_is_waited_for) {
+    const fs::path path = name.parent_path() / (std::to_string(test::rank()) + ".lck");
+    std::ofstream(path).close();
+    fs::permissions(path, fs::perms::owner_read);
+    const Unprivileged unprivileged;
+    series::LockFile lock;
+    BOOST_CHECK(!lock.try_take(path));
+    BOOST_CHECK(lock.try_take(path, true));
+    BOOST_CHECK((fs::status(path).permissions() & fs::perms::others_write) != fs::perms::none);
+}
 
 BOOST_AUTO_TEST_CASE(of_two_jobs_that_change_or_add_an_iteration_the_later_is_refused) {
     for (const FileSystem file_system : {FileSystem::real, FileSystem::nfs}) {

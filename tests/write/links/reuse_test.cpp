@@ -244,6 +244,16 @@ BOOST_AUTO_TEST_CASE(a_lossy_copy_of_one_file_keeps_what_is_reused_exact) {
     BOOST_CHECK(in.info("u").type == type_of<short>());
 }
 
+BOOST_AUTO_TEST_CASE(a_lossy_copy_does_not_replace_what_is_reused) {
+    write_original(0);
+    const auto spare = directory / "spare.h5";
+    repack(MPI_COMM_WORLD, file(0), spare, {});
+    reuse(1, 0);
+    const RepackOptions lossy{.datasets = {{"*", {.store_as = type_of<short>()}}}};
+    BOOST_CHECK_THROW(repack(MPI_COMM_WORLD, spare, file(0), lossy), UsageError);
+    check_mesh(read(1));
+}
+
 BOOST_AUTO_TEST_CASE(a_copy_does_not_take_in_a_changed_original) {
     write_original(0);
     reuse(1, 0);
