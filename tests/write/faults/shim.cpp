@@ -169,6 +169,21 @@ using faults::real;
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
+// For Python's ctypes. A failure on one rank within HDF5's collective calls can leave the others
+// waiting, so a test may spare those.
+void faults_fail_call(const char* directory, int call, int spared, int spares_hdf5) {
+    static const std::vector<std::string> none;
+    static const std::vector<std::string> collective{"H5Fcreate", "H5Fopen", "H5Fclose"};
+    faults::fail_call(directory, static_cast<Call>(call), spared,
+                      spares_hdf5 != 0 ? collective : none);
+}
+
+void faults_imitate(const char* directory, std::uint32_t file_system) {
+    faults::imitate(directory, static_cast<faults::FileSystem>(file_system));
+}
+
+int faults_heal() { return faults::heal() ? 1 : 0; }
+
 int mkdir(const char* path, mode_t mode) noexcept {
     return fails(Call::make_directory, path) ? -1 : real(mkdir, "mkdir")(path, mode);
 }

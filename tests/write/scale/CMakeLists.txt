@@ -23,6 +23,16 @@ cistern_add_run(random-programs-plugins ${scale} --run_test=programs/zstd_* RANK
 cistern_add_run(random-programs-mpio-filters ${scale} --run_test=programs/mpio_* RANKS 3
   TIMEOUT 14400 LABELS portable)
 
+# Programs in which several jobs and h5py share a series.
+if(TARGET cistern-python AND TARGET cistern-program)
+  set(shared COMMAND env LD_PRELOAD=$<TARGET_FILE:fault-shim> "${CISTERN_PYTHON}" -B
+                     "${CMAKE_CURRENT_SOURCE_DIR}/shared/run.py")
+  set(environment ENVIRONMENT "PYTHONPATH=$<TARGET_FILE_DIR:cistern-python>/.." OPENBLAS_NUM_THREADS=1
+                              "CISTERN_TEST_PROGRAM=$<TARGET_FILE:cistern-program>")
+  cistern_add_run(shared-programs ${shared} 90 ${environment} RANKS 1 TIMEOUT 14400)
+  cistern_add_run(shared-programs ${shared} 10 ${environment} RANKS 3 TIMEOUT 14400)
+endif()
+
 cistern_add_run(changes ${scale} --run_test=changes RANKS 3 BOTH_ENGINES LABELS portable quick)
 cistern_add_run(changes-filters ${scale} --run_test=filtered_changes RANKS 3 BOTH_ENGINES
   LABELS portable quick)

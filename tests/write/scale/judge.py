@@ -20,7 +20,8 @@ def listing(iteration):
         elif name:
             yield f"group {name}"
         for key, value in item.attrs.items():
-            yield f"attribute {name}@{key} {value}"
+            if key != "cisternRun":  # The programs in shared/ judge what that mark is for.
+                yield f"attribute {name}@{key} {value}"
 
 
 def series_agrees(route):

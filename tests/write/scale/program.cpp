@@ -295,8 +295,7 @@ Program random_program(unsigned seed, bool uses_plugins) {
         const bool changes = job.access != Access::create && series.contains(job.id);
         ModelIteration iteration = changes ? series.at(job.id) : ModelIteration();
         JobMaker(dice, job, iteration, uses_plugins).make();
-        // In the one-file form, mpio cannot take back a change to an existing iteration.
-        if (dice.one_in(8) && !series.empty() && !(changes && program.is_one_file)) {
+        if (dice.one_in(8) && !series.empty()) {
             job.end = Job::End::abandon;
         } else {
             series[job.id] = std::move(iteration);

@@ -52,9 +52,7 @@ void run_job(const Job& job, const Route& route, const fs::path& series, bool ex
     Access access = job.access;
     if (route.always_changes && job.end != Job::End::abandon &&
         (access == Access::create || !exists)) {
-        ParallelDataCollector(MPI_COMM_WORLD, series, Access::create, options)
-            .begin(job.id)
-            .commit();
+        ParallelDataCollector(MPI_COMM_WORLD, series, access, options).begin(job.id).commit();
         access = Access::read_write;
     }
 
