@@ -10,6 +10,7 @@
 #include "hdf5/linking.hpp"
 #include "hdf5/links.hpp"
 #include "hdf5/properties.hpp"
+#include "hdf5/refusals.hpp"
 #include "hdf5/space.hpp"
 
 namespace cistern::engine {
@@ -71,7 +72,9 @@ Tree::Tree(h5::File file, const Setup& setup, h5::Fill zeroing, const comm::Comm
 
 void Tree::note_lists(hid_t location, const std::string& path) {
     if (sharers_ == nullptr) {  // Parallel HDF5 writes no lists.
+        const h5::Refusals refusals;
         stale_lists_.add_below(location, path);
+        refusals.check();  // After a read that has failed, HDF5's cache is not to be trusted.
     }
 }
 
