@@ -116,13 +116,7 @@ BOOST_AUTO_TEST_CASE(shapes_follow_the_first_dimensions) {
     dc.writeAttribute(0, ColTypeInt3Array(), nullptr, "array", numbers.data());
     BOOST_TEST((info("array").isScalar() && info("array").getMemSize() == 12));
     dc.close();
-    edit_with_h5py(file, R"(
-a = f['data/0'].attrs
-assert [a.get_id(n).shape for n in ('scalar', 'one', 'matrix', 'cube')] == [(), (1,), (2, 3), (1, 1, 1)]
-assert a['matrix'][1, 0] == 3
-a['four'] = np.zeros((1, 1, 1, 2))
-a['text'] = '\u00b5m'
-)");
+    test::edit_with_h5py(file, test::python_call("check_shapes_and_add_attributes"));
     open(dc, file, read_only);
     BOOST_TEST(info("four").getNDims() == 4U);
     CHECK_REFUSED(info("four").getDims(), "at most 3");
@@ -143,13 +137,7 @@ BOOST_AUTO_TEST_CASE(writing_again_replaces_type_and_shape) {
 
     // An object in HDF5's oldest format holds no large attribute. The old value then stays.
     dc.close();
-    test::check_with_h5py(file, R"(
-header = dict(f['header'].attrs)
-f.close()
-with h5py.File(sys.argv[1], 'w', libver='earliest') as old:
-    old.create_group('header').attrs.update(header)
-    old.create_group('data/0/old').attrs['n'] = np.int32(4)
-)");
+    test::check_with_h5py(file, test::python_call("rewrite_in_the_earliest_format"));
     open(dc, file, update);
     CHECK_REFUSED(dc.writeAttribute(0, type, "old", "n", 1, line(numbers.size()), numbers.data()));
     BOOST_TEST(value_of(dc.readAttributeInfo(0, "old", "n")) == 4);

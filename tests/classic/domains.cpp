@@ -147,12 +147,7 @@ BOOST_AUTO_TEST_CASE(what_does_not_form_a_domain_is_refused) {
 BOOST_AUTO_TEST_CASE(older_files_lack_the_global_domain) {
     dc.close();
     const std::filesystem::path old = directory / "0_2_1_0.h5";
-    edit_with_h5py(old, R"(
-a = f['data/0/grid'].attrs
-del a['_global_size'], a['_global_start']
-a['_size'] = a['_size'].astype([(n, '>u8') for n in 'xyz'])
-f['data/0/poly'].attrs['_start'] = np.zeros(100, [(n, 'u8') for n in 'xyz'])
-)");
+    test::edit_with_h5py(old, test::python_call("give_older_and_wrong_attributes"));
     open(dc, old, read_only);
     BOOST_TEST(dc.getGlobalDomain(0, "grid") == Domain(zero, {9, 4, 1}));
     BOOST_TEST(contents(read("grid", Domain({2, 1, 0}, line(2)))->getIndex(0)) == Ints({12, 13}));

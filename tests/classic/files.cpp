@@ -342,11 +342,7 @@ BOOST_AUTO_TEST_CASE(a_file_of_libsplash_can_be_continued, *test::needs_data()) 
     write_ints(dc, 10, "fields/rho", {test::rank()});
     dc.append(10, line(1), 1, line(me()), "reserved", &numbers[me()]);
     dc.close();
-    test::check_with_h5py(directory / "series_10.h5", R"(
-assert f['data/10/fields/rho'][:].tolist() == f['data/10/reserved'][:4].tolist() == [0, 1, 2, 3]
-s = h5py.File(sys.argv[1].replace('series_10', 'serial'), 'r')['data/0']
-assert s['log'][6:].tolist() == [3, 0, 1] and s['empty'][:].tolist() == [0, 1] and s['empty'].dtype == 'f8'
-)");
+    test::check_with_h5py(directory / "series_10.h5", test::python_call("check_changed_originals"));
 }
 
 BOOST_AUTO_TEST_CASE(the_classic_interface_reads_and_continues_modern_files) {

@@ -34,11 +34,7 @@ BOOST_AUTO_TEST_CASE(the_layout_is_derived_from_the_counts) {
         }
     }
     dc.close();
-    test::check_with_h5py(file(1), R"(
-d = f['data/1']
-assert d['cube'].ndim == 3 and d['cube'][2, 1, 0] == 210 and d['cube'].maxshape == d['cube'].shape
-assert all(n & (n - 1) == 0 for n in d['cube'].chunks) and d['empty'].shape is None
-)");
+    test::check_with_h5py(file(1), test::python_call("check_cube_and_empty"));
 }
 
 BOOST_AUTO_TEST_CASE(large_blocks_get_chunks_that_fit_them) {

@@ -137,7 +137,7 @@ BOOST_AUTO_TEST_CASE(max_id_counts_every_iteration_and_is_there_from_the_start) 
     BOOST_TEST(dc.getMaxID() == 10);
     dc.close();
 
-    edit_with_h5py(file, "assert f['header'].attrs.pop('max_id') == 10");
+    test::edit_with_h5py(file, "assert f['header'].attrs.pop('max_id') == 10");
     reopen(update);
     BOOST_TEST(dc.getMaxID() == 10);
     for (const int id : {10, 2, 3}) {
@@ -175,8 +175,8 @@ BOOST_AUTO_TEST_CASE(bad_arguments_throw_and_change_nothing) {
     BOOST_TEST(entries(dc, 0) == Names{"a:Int32"});
     dc.close();
 
-    edit_with_h5py(file,
-                   "for n in ('notes', '007', '-1', '4294967296'): f['data'].create_group(n)");
+    test::edit_with_h5py(
+        file, "for n in ('notes', '007', '-1', '4294967296'): f['data'].create_group(n)");
     reopen(read_only);
     BOOST_TEST(iterations(dc) == Ints{0});
 }
@@ -204,15 +204,7 @@ BOOST_AUTO_TEST_CASE(datasets_have_their_axes_reversed_and_their_selection_appli
     BOOST_TEST(name_of(dc.readMeta(0, "empty", zero, zero, size = zero)) == "Int32");
     BOOST_TEST(size == Dimensions());
     dc.close();
-    test::check_with_h5py(file, R"(
-d = f['data/0']
-assert d['a/cube'].shape == d['a/cube'].maxshape == (3, 4, 5) and d['a/cube'][2, 3, 4] == 234
-assert d['part'][:].tolist() == [[[201, 204], [221, 224]]] and d['row'][:].tolist() == [0, 1, 2, 3, 4]
-assert d['unfilled'].shape == (2, 3) and not d['unfilled'][:].any()
-assert (d['large'].shuffle, d['large'].compression, d['large'].compression_opts) == (True, 'gzip', 1)
-assert d['empty'].shape is None and d['empty'].chunks is None and d['empty'].compression is None
-assert d['plain'].chunks == (1,) and d['plain'].compression is None and f['header'].attrs['compression']
-)");
+    test::check_with_h5py(file, test::python_call("check_shapes_and_storage"));
 }
 
 BOOST_AUTO_TEST_CASE(a_read_is_placed_in_the_buffer) {
@@ -283,7 +275,8 @@ BOOST_AUTO_TEST_CASE(append_honours_offset_stride_and_type) {
     write_ints(dc, 0, "fixed", {1});
     CHECK_REFUSED(dc.append(0, type, 1, "fixed", numbers.data()), "fixed shape");
     dc.close();
-    edit_with_h5py(file, "f.create_dataset('data/0/table', (2, 2), 'i4', maxshape=(None, None))");
+    test::edit_with_h5py(file,
+                         "f.create_dataset('data/0/table', (2, 2), 'i4', maxshape=(None, None))");
     reopen(update);
     CHECK_REFUSED(dc.append(0, type, 1, "table", numbers.data()), "[2, 2]");
 }
@@ -312,16 +305,7 @@ BOOST_AUTO_TEST_CASE(references_read_as_what_they_refer_to) {
 BOOST_AUTO_TEST_CASE(foreign_files_are_converted_or_refused) {
     start();
     dc.close();
-    edit_with_h5py(file, R"(
-f['data/0/big'] = np.array([1, 2], '>i4')
-f['data/0/pair'] = np.array([(1, 2)], [('x', '>i4'), ('y', '>i4')])
-f['data/0/four'] = np.zeros((1, 1, 1, 1))
-f['data/0/scalar'] = np.int32(5)
-f['data/0/nowhere'] = h5py.SoftLink('/gone')
-f['data/0'].attrs['n'] = np.array(3, '>i4')
-f['header'].attrs['max_id'] = np.array(9, '>i8')
-f['header'].attrs['mpi_size'] = np.array((1, 2, 3), [(n, '>u4') for n in 'xyz'])
-)");
+    test::edit_with_h5py(file, test::python_call("add_foreign_objects"));
     reopen(read_only);
     BOOST_TEST(dc.getMaxID() == 9);
     dc.getMPISize(size);
@@ -333,9 +317,9 @@ f['header'].attrs['mpi_size'] = np.array((1, 2, 3), [(n, '>u4') for n in 'xyz'])
     BOOST_TEST(value_of(dc.readAttributeInfo(0, nullptr, "n")) == 3);
     CHECK_REFUSED(size_of(dc, 0, "four"), "at most 3");
 
-    edit_with_h5py(file, "f['header'].attrs['max_id'] = np.arange(1000)");
+    test::edit_with_h5py(file, "f['header'].attrs['max_id'] = np.arange(1000)");
     CHECK_REFUSED(reopen(read_only), "max_id", "[1000]");
-    edit_with_h5py(file, "f['header'].attrs['splashFormat'] = np.bytes_('5.0')");
+    test::edit_with_h5py(file, "f['header'].attrs['splashFormat'] = np.bytes_('5.0')");
     CHECK_REFUSED(reopen(update), "splashFormat", "5.0");
 }
 

@@ -143,11 +143,6 @@ std::vector<T> contents(DomainData* entry) {
     return {data, data + entry->getElements().getScalarSize()};
 }
 
-/// Collective. Rank 0 runs a Python script, with `f` the file opened by h5py for writing.
-inline void edit_with_h5py(const std::filesystem::path& file, const std::string& script) {
-    check_with_h5py(file, "f.close()\nf = h5py.File(sys.argv[1], 'r+')\n" + script + "\nf.close()");
-}
-
 }  // namespace test::classic
 
 /// Collective. All ranks get the same `DCException`, which mentions the further arguments.

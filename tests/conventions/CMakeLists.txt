@@ -2,8 +2,6 @@ cistern_add_test(conventions RANKS 3 BOTH_ENGINES LABELS portable
   SOURCES bigint_test.cpp openpmd_test.cpp ragged_test.cpp types_test.cpp)
 cistern_add_run(conventions COMMAND $<TARGET_FILE:test-conventions> RANKS 1)
 cistern_add_run(conventions COMMAND $<TARGET_FILE:test-conventions> RANKS 4 BOTH_ENGINES)
-target_compile_definitions(test-conventions PRIVATE
-  "CISTERN_OPENPMD_JUDGE=\"${CMAKE_CURRENT_SOURCE_DIR}/judge_openpmd.py\"")
 
 pkg_check_modules(CisternGmp QUIET IMPORTED_TARGET gmpxx)
 if(CisternGmp_FOUND)

@@ -22,18 +22,6 @@ using Unsigned = __uint128_t;
 constexpr Signed two_to_64 = Signed{1} << 64U;
 constexpr auto lowest = static_cast<Signed>(Unsigned{1} << 127U);
 
-/// Decodes a group as the documentation says, and checks that it has nothing more.
-const std::string decode = R"(
-def decode(o, limbs, signed=False):
-    attrs = {'ObjType': 1, 'isBigInt': 1, 'NumLimbs': limbs, 'MaxBits': -1}
-    assert dict(o.attrs) == ({**attrs, 'isSigned': 1} if signed else attrs), dict(o.attrs)
-    assert all(a.dtype == 'i8' and a.shape == () for a in o.attrs.values())
-    assert set(o) == {f'Limb_{k}' for k in range(limbs)}, set(o)
-    assert all(d.dtype == 'u8' and d.attrs['ObjType'] == 1 for d in o.values())
-    values = sum(o[f'Limb_{k}'][:].astype(object) << (64 * k) for k in range(limbs))
-    return [v - (v >> (64 * limbs - 1) << (64 * limbs)) if signed else v for v in values.flat]
-)";
-
 /// For a type without a bound: values around every limb's edge, random ones, and rows of them.
 template <class T>
 void check_unbounded(const test::SeriesFixture& series) {
@@ -62,11 +50,7 @@ void check_unbounded(const test::SeriesFixture& series) {
     BOOST_CHECK(read_bigint<T>(in, "edges") == edges);
     BOOST_CHECK(read_bigint<T>(in, "drawn") == drawn);
     BOOST_CHECK(read_ragged<T>(in, "rows", in.share("rows/segments")) == rows);
-    series.judge(decode + R"(
-powers = [2**bits for bits in (63, 64, 127, 128, 1000)]
-assert decode(g['edges'], 16, True) == [0] + [v for p in powers for v in (p - 1, p, -p, -p - 1)]
-assert decode(g['rows/values'], 4, True) == [v for rank in range(n) for v in (rank, -2**200)]
-)");
+    series.judge(test::python_call("check_edges"));
     series.check_refused(
         [](Writer& step) {
             write_bigint(step, "huge",
@@ -97,13 +81,7 @@ BOOST_AUTO_TEST_CASE(ranks_agree_on_the_fewest_limbs_and_on_the_sign) {
     BOOST_CHECK(read_bigint<Signed>(in, "mixed") == mixed);
     BOOST_CHECK(read_bigint<Signed>(in, "extremes") == extremes);
     BOOST_CHECK(read_bigint<Signed>(in, "none").empty());
-    judge(decode + R"(
-assert decode(g['wide'], 2) == [0, 7, 1, 2**64, 2**128 - 1]
-assert decode(g['mixed'], 2, True) == [-1, 5, 0, 2**63]
-assert decode(g['extremes'], 2, True) == [-2**127, 2**127 - 1]
-assert decode(g['narrow'], 1) == [2**64 - 1] * n
-assert decode(g['zeros'], 1) == [0] * n and decode(g['none'], 1) == []
-)");
+    judge(test::python_call("check_limbs"));
     test::check_throws<MismatchError>([&] { (void)read_bigint<Signed>(in, "wide"); },
                                       {"wide", "cannot hold element 4"});
     test::check_throws<MismatchError>([&] { (void)read_bigint<Unsigned>(in, "mixed"); },
@@ -130,20 +108,19 @@ BOOST_AUTO_TEST_CASE(an_array_may_have_several_axes_and_options) {
 BOOST_AUTO_TEST_CASE(rewriting_leaves_no_stale_limb_or_sign) {
     const auto narrow = [](Writer& step) { write_bigint(step, "a", std::vector<Signed>{3}); };
     const auto wide = [](Writer& step) { write_bigint(step, "a", std::vector{lowest, lowest}); };
-    const std::string only_narrow = decode + "assert decode(g['a'], 1) == [3] * n\n";
     for (const Access access : {Access::append, Access::read_write}) {
         write([&](Writer& step) {
             wide(step);
             step.write("other", std::array{1});
         });
         write(narrow, access);
-        judge(only_narrow + "assert 'other' in g");
+        judge(test::python_call("check_narrow_beside_other"));
     }
     write([&](Writer& step) {
         wide(step);
         narrow(step);
     });
-    judge(only_narrow);
+    judge(test::python_call("check_narrow"));
 }
 
 BOOST_AUTO_TEST_CASE(mistakes_fail_on_all_ranks) {
@@ -162,21 +139,7 @@ BOOST_AUTO_TEST_CASE(mistakes_fail_on_all_ranks) {
 }
 
 BOOST_AUTO_TEST_CASE(arkoudas_groups_open) {
-    const Reader in = made_by_h5py(R"(
-def big(name, limbs, **attrs):
-    o = f.create_group(name)
-    o.attrs.update({'isBigInt': 1, 'NumLimbs': len(limbs), 'MaxBits': -1, **attrs})
-    for k, limb in enumerate(limbs):
-        o[f'Limb_{k}'] = np.array(limb, 'u8')
-ones = [[2**64 - 1, 5]] * 3
-for bits in (3, 64, 70, 500):
-    big(f'bits{bits}', ones, ObjType=1, MaxBits=bits, file_version=np.float32(2))
-big('old', [[1, 2], [0, 1], [0, 0]])
-big('short', [[1, 2], [3]])
-big('lacking', [[1]], NumLimbs=2)
-big('absurd', [[1]], NumLimbs=2**40)
-f['plain'] = [1]
-)");
+    const Reader in = made_by_h5py(test::python_call("write_as_arkouda"));
     const auto read = [&](const char* name) { return read_bigint<Signed>(in, name); };
     BOOST_CHECK(read("bits3") == (std::vector<Signed>{7, 5}));
     BOOST_CHECK(read("bits64") == (std::vector<Signed>{two_to_64 - 1, 5}));

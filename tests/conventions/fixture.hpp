@@ -27,22 +27,15 @@ struct SeriesFixture {
         check_fails_together<Expected>([&] { write(work); }, parts);
     }
 
-    /// Collective. As `check_with_h5py`, with `g` the iteration and `n` the number of ranks.
+    /// Collective. As `check_with_h5py`, with `it` the iteration's group.
     void judge(const std::string& script) const {
-        check_with_h5py(directory / "sim_0.h5",
-                        "g = f['data/0']\nn = " + std::to_string(size()) + "\n" + script);
+        check_with_h5py(directory / "sim_0.h5", "it = f['data/0']\n" + script);
     }
 
     /// Collective. A file that a script fills through h5py, as `f`.
     [[nodiscard]] cistern::Reader made_by_h5py(const std::string& script) const {
         const std::filesystem::path file = directory / "foreign.h5";
-        if (rank() == 0) {
-            const std::string program =
-                "import sys, h5py, numpy as np\nf = h5py.File(sys.argv[1], 'w')\n" + script +
-                "\nf.close()";
-            BOOST_CHECK_EQUAL(run({python(), "-c", program, file}), 0);
-        }
-        barrier();
+        create_with_h5py(file, script);
         return cistern::Reader::open_file(file);
     }
 

@@ -48,12 +48,9 @@ auto needs_openpmd_tools() {
                          "CISTERN_TEST_OPENPMD_PYTHON names no program");
 }
 
-/// Collective. Runs the validator, and then `script` with the viewer's `series`.
+/// Collective. Runs `script` in the Python that has the validator and the viewer.
 void check_with_openpmd_tools(const std::filesystem::path& path, const std::string& script) {
-    if (test::rank() == 0) {
-        BOOST_CHECK_EQUAL(test::run({openpmd_python(), CISTERN_OPENPMD_JUDGE, path, script}), 0);
-    }
-    test::barrier();
+    test::run_python(path, script, openpmd_python());
 }
 
 }  // namespace
@@ -66,26 +63,7 @@ BOOST_AUTO_TEST_CASE(attributes_are_those_of_the_standard) {
         put_meshes(step);
         write_electrons(step);
     });
-    judge(R"(
-def has(o, **expected):
-    for name, value in expected.items():
-        assert np.array_equal(o.attrs[name], value), (o, name, o.attrs[name])
-has(f, openPMD=b'1.1.0', iterationEncoding=b'fileBased', iterationFormat=b'sim_%T.h5',
-    basePath=b'/data/%T/', meshesPath=b'meshes/', author=b'A. Uthor', software=b'Cistern')
-has(g, time=3, dt=0.5, timeUnitSI=1e-15)
-has(g['meshes/E'], axisLabels=[b'y', b'x'], gridSpacing=[0.5, 2], gridGlobalOffset=[-1, 10],
-    gridUnitSI=1e-6, unitDimension=[1, 1, -3, -1, 0, 0, 0], timeOffset=0.25, dataOrder=b'C')
-has(g['meshes/E/y'], value=7, shape=[n, 3], position=[0, 0.5], unitSI=1e3)
-has(g['meshes/rho'], geometry=b'cartesian', position=[0, 0.5], unitSI=1)
-e, ranks = g['particles/electrons'], [rank for rank in range(n) if rank != 1]
-assert list(e['position/x']) == [10 * rank + x for rank in ranks for x in (0, 4, 9)]
-has(e['positionOffset/x'], value=0, shape=[3 * len(ranks)], unitSI=1e-3)
-p = e['particlePatches']
-assert p['numParticles'].dtype == 'u8' and list(p['numParticles']) == [2, 1] * len(ranks)
-assert list(p['numParticlesOffset']) == [3 * i + j for i in range(len(ranks)) for j in (0, 2)]
-assert list(p['offset/x']) == [10 * rank + x for rank in ranks for x in (0, 5)]
-assert set(p['extent/x']) == {5}
-)");
+    judge(test::python_call("check_layout"));
     const Component stored = Component::of_mesh(in, "E/x");
     const Component constant = Component::of_mesh(in, "E/y");
     const Box own{{test::rank(), 1}, {1, 2}};
@@ -116,13 +94,7 @@ BOOST_AUTO_TEST_CASE(one_file_passes_the_validator_and_loads_in_the_viewer,
         step.commit();
     }
     series.close();
-    check_with_openpmd_tools(directory / "all.h5", R"(
-assert list(series.iterations) == [0, 1]
-assert series.get_field('E', 'x', iteration=1)[0][:, 0].tolist() == [0, 1e3, 2e3, 3e3]
-assert np.all(series.get_field('E', 'y', iteration=1)[0] == 7e3)
-x, charge = series.get_particle(['x', 'charge'], 'electrons', iteration=0)
-assert np.allclose(x[:4], [0, 4e-3, 9e-3, 20e-3]) and np.all(charge == -1.6e-19)
-)");
+    check_with_openpmd_tools(directory / "all.h5", test::python_call("view_one_file"));
 }
 
 BOOST_AUTO_TEST_CASE(openpmd_api_reads_attributes_of_every_type,
@@ -148,23 +120,7 @@ BOOST_AUTO_TEST_CASE(openpmd_api_reads_attributes_of_every_type,
             step.set_attribute(path, "texts", std::vector{"a", "bcd"});
         }
     });
-    check_with_openpmd_tools(directory, R"(
-import openpmd_api
-opened = openpmd_api.Series(str(path / 'sim_%T.h5'), openpmd_api.Access.read_only)
-step = opened.iterations[0]
-assert sorted(step.meshes) == ['E', 'rho']
-for o in step, step.meshes['E'], step.meshes['rho'], step.particles['electrons']['weighting']:
-    found = {name: o.get_attribute(name) for name in o.attributes}
-    for prefix, expected in ('one ', [3]), ('two ', [3, 4]):
-        numbers = [[ord(x) if isinstance(x, str) else x for x in np.ravel(value)]
-                   for name, value in found.items() if name.startswith(prefix)]
-        assert numbers == [expected] * 14, (prefix, numbers)
-    assert found['yes'] is True and found['no'] is False
-    assert (found['text'], found['unit'], found['texts']) == ('plain', '\u00b5m', ['a', 'bcd'])
-rho = step.meshes['rho'].load_chunk()
-opened.flush()
-assert list(rho[:, 0]) == [0, 1, 2, 3]
-)");
+    check_with_openpmd_tools(directory, test::python_call("check_attributes_with_the_api"));
 }
 
 BOOST_AUTO_TEST_CASE(particles_without_meshes_load_in_the_viewer,
@@ -173,10 +129,7 @@ BOOST_AUTO_TEST_CASE(particles_without_meshes_load_in_the_viewer,
         describe_iteration(step, {});
         write_electrons(step);
     });
-    check_with_openpmd_tools(directory, R"(
-assert not series.avail_fields and series.avail_species == ['electrons']
-assert series.get_particle(['w'], iteration=0)[0].tolist() == [0, 4, 9]
-)");
+    check_with_openpmd_tools(directory, test::python_call("view_particles_alone"));
 }
 
 BOOST_AUTO_TEST_CASE(meshes_without_particles_load_in_the_viewer,
@@ -185,10 +138,7 @@ BOOST_AUTO_TEST_CASE(meshes_without_particles_load_in_the_viewer,
         describe_iteration(step, {});
         put_meshes(step);
     });
-    check_with_openpmd_tools(directory, R"(
-assert not series.avail_species and sorted(series.avail_fields) == ['E', 'rho']
-assert series.get_field('rho', iteration=0)[0].tolist() == [[0, 0, 0]]
-)");
+    check_with_openpmd_tools(directory, test::python_call("view_meshes_alone"));
 }
 
 BOOST_AUTO_TEST_CASE(a_region_gets_only_the_patches_that_overlap_it) {
@@ -275,19 +225,7 @@ BOOST_AUTO_TEST_CASE(one_ranks_mistake_fails_all) {
 }
 
 BOOST_AUTO_TEST_CASE(others_patches_may_be_constant_unordered_and_in_another_unit) {
-    (void)made_by_h5py(R"(
-f.attrs['particlesPath'] = 'matter/'
-for name, starts in (('good', [4, 0, 2]), ('bad', [4, 0, 1]), ('bare', None)):
-    s = f.create_group('data/7/matter/' + name)
-    s['position/z'] = np.zeros(6, 'f4')
-    s['position/z'].attrs['unitSI'] = 1e-3
-    if starts:
-        p = s.create_group('particlePatches')
-        p['numParticlesOffset'] = np.array(starts, 'u8')
-        p.create_group('numParticles').attrs.update(value=2, shape=[3])
-        p['offset/z'] = np.array([0, 2, 1], 'u8')
-        p.create_group('extent/z').attrs.update(value=1000.0, shape=3, unitSI=1e-3)
-)");
+    (void)made_by_h5py(test::python_call("write_foreign_patches"));
     const Reader in = Series::open(directory / "foreign.h5").read(7);
     BOOST_CHECK(rows_near(in, "good", {{"z", 1500, 1600}}) == (Boxes{{{2}, {2}}}));
     BOOST_CHECK(rows_near(in, "good", {{"z", 900, 1100}}) == (Boxes{{{2}, {4}}}));
@@ -297,15 +235,7 @@ for name, starts in (('good', [4, 0, 2]), ('bad', [4, 0, 1]), ('bare', None)):
 }
 
 BOOST_AUTO_TEST_CASE(patches_that_do_not_tile_the_rows_are_refused_for_every_region) {
-    const Reader in = made_by_h5py(R"(
-for name, counts, starts in (('late', (2, 4), (2, 4)), ('gap', (2, 3), (0, 3)),
-                             ('short', (2, 3), (0, 2)), ('twice', (4, 4), (0, 2)),
-                             ('long', (2, 2**64 - 1), (0, 2)), ('empty', (0, 0), (0, 0))):
-    s = f.create_group('particles/' + name)
-    s['position/x'] = np.arange(6.)
-    s['particlePatches/numParticles'] = np.array(counts, 'u8')
-    s['particlePatches/numParticlesOffset'] = np.array(starts, 'u8')
-    s['particlePatches/offset/x'], s['particlePatches/extent/x'] = [0., 2.], [2., 4.])");
+    const Reader in = made_by_h5py(test::python_call("write_patches_that_do_not_tile"));
     for (const char* species : {"late", "gap", "short", "twice", "long", "empty"}) {
         for (const double x : {0.0, 3.0, 99.0}) {
             test::check_throws<UnsupportedError>(
@@ -318,11 +248,7 @@ for name, counts, starts in (('late', (2, 4), (2, 4)), ('gap', (2, 3), (0, 3)),
 }
 
 BOOST_AUTO_TEST_CASE(a_constant_without_a_shape_has_that_of_its_neighbours) {
-    const Reader in = made_by_h5py(R"(
-f['meshes/E/x'], f['meshes/A'] = np.zeros((2, 3)), np.zeros(9)
-f['particles/e/particlePatches/numParticles'], f['particles/e/position/x'] = [4], np.zeros(4)
-for path in 'meshes/E/y', 'meshes/alone', 'particles/e/mass', 'particles/e/particlePatches/offset/x':
-    f.create_group(path).attrs['value'] = 7)");
+    const Reader in = made_by_h5py(test::python_call("write_constants_without_shapes"));
     BOOST_CHECK_EQUAL(Component::of_mesh(in, "E/y").shape(), (Shape{2, 3}));
     BOOST_CHECK(Component::of_mesh(in, "alone").read<int>() == std::vector{7});
     BOOST_CHECK(Component::of_species(in, "e", "mass").read<int>() == std::vector(4, 7));

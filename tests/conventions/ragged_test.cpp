@@ -55,19 +55,7 @@ BOOST_AUTO_TEST_CASE(offsets_are_global_and_any_rows_read_back) {
     BOOST_CHECK(read_ragged<float>(in, "none") == Ragged<float>{});
     BOOST_CHECK(read_ragged<std::string>(in, "blank", in.share("blank/segments")) ==
                 ragged<std::string>({{}, {}}));
-    judge(R"(
-for o in g.values():
-    assert o.attrs['ObjType'] == 3 and set(o) == {'segments', 'values'}
-    assert o['segments'].dtype == 'i8' and o['segments'].attrs['ObjType'] == 1
-assert list(g['numbers/segments']) == [0, 0, 3, 3, 4, 6]
-assert list(g['numbers/values']) == [1, 2, 3, 4, 5, 6]
-assert dict(g['numbers/values'].attrs) == {'ObjType': 1}
-assert dict(g['flags/values'].attrs) == {'ObjType': 1, 'isBool': 1}
-assert list(g['words/segments']) == [0, 2, 2, 3] and g['big/values'].attrs['isBigInt'] == 1
-s = g['words/values']
-assert s.attrs['ObjType'] == 2 and list(s['segments']) == [0, 2, 3, 7, 12]
-assert s['values'].dtype == 'u1' and bytes(s['values'][:]).decode() == 'a\0\0\u00b5m\0last\0one\0'
-)");
+    judge(test::python_call("check_layout"));
 }
 
 BOOST_AUTO_TEST_CASE(values_may_be_members_of_structs) {
@@ -111,26 +99,7 @@ BOOST_AUTO_TEST_CASE(one_ranks_mistake_fails_all) {
 }
 
 BOOST_AUTO_TEST_CASE(arkoudas_groups_open) {
-    const Reader in = made_by_h5py(R"(
-def group(name, segments, values=None, **attrs):
-    o = f.require_group(name)
-    o.attrs.update(attrs)
-    if segments is not None:
-        o['segments'] = np.array(segments, 'i8')
-    if values is not None:
-        o['values'] = np.frombuffer(values, 'u1') if isinstance(values, bytes) else values
-group('bare', None, b'ab\0\0c\0', ObjType=2)
-group('words', [0, 2], ObjType=3)
-group('words/values', None, b'ab\0\0c\0', ObjType=2)
-group('flags', [0, 1], np.array([1, 0, 1], 'u1'))
-f['flags/values'].attrs['isBool'] = 1
-f['dataset'] = ['ab', '', 'c']
-group('unended', None, b'ab\0c')
-group('cut', [0, 2], b'ab\0c\0')
-group('descending', [0, 2, 1], [1, 2, 3])
-group('beyond', [0, 2**62], [1, 2, 3])
-group('negative', [-1], [1, 2, 3])
-)");
+    const Reader in = made_by_h5py(test::python_call("write_as_arkouda"));
     test::for_each_range(Strings{"ab", "", "c"}, [&](const Box& box, const Strings& expected) {
         BOOST_CHECK(read_strings(in, "bare", box) == expected);
         BOOST_CHECK(read_strings(in, "dataset", box) == expected);

@@ -104,16 +104,6 @@ void round_trip(const test::SeriesFixture& series, const Sample<T>&... samples) 
     (samples.check(in), ...);
 }
 
-const std::string check_sample = R"(
-def check(name, dtype, first, second):
-    both, o = np.array([first, second], dtype), g[name]
-    for seen in (o['array'][:], o.attrs['array']):
-        assert seen.dtype == both.dtype and np.array_equal(seen, both), (name, seen)
-    for seen in (o['scalar'][()], o.attrs['scalar']):
-        assert seen.dtype == both.dtype and seen.shape == () and seen == both[1], (name, seen)
-    assert o['empty'].dtype == both.dtype and o['empty'].shape == (0,), name
-)";
-
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(types, test::SeriesFixture)
@@ -129,30 +119,14 @@ BOOST_AUTO_TEST_CASE(numbers_are_their_numpy_types) {
                Sample<std::complex<float>>{"F", {1, 2}, {-3, 0.5}},
                Sample<std::complex<double>>{"D", {1, 2}, {-3, 0.1}},
                Sample<std::complex<long double>>{"G", {1, 2}, {-3, fine}});
-    judge(check_sample + "char = '" + (std::is_signed_v<char> ? "i1" : "u1") + R"('
-check('bool', bool, False, True)
-check('char', char, 97, 122)
-for name in 'i1 u1 i2 u2 i4 u4 i8 u8 f4 f8'.split():
-    limits = np.finfo(name) if name[0] == 'f' else np.iinfo(name)
-    check(name, name, limits.min, limits.max)
-fine = 1 + np.longdouble(2)**-60
-check('g', np.longdouble, -2, fine)
-check('F', np.complex64, 1 + 2j, -3 + 0.5j)
-check('D', np.complex128, 1 + 2j, -3 + 0.1j)
-check('G', np.clongdouble, 1 + 2j, -3 + np.clongdouble(1j) * fine)
-)");
+    judge(test::python_call("check_numbers", {{"char_is_signed", std::is_signed_v<char>}}));
 }
 
 BOOST_AUTO_TEST_CASE(structs_are_structured_arrays) {
     round_trip(
         *this,
         Sample<Padded>{"s", {true, {1, 2}, {-3, {4, 5}}, 'a'}, {false, {6, 7}, {8, {9, 10}}, 'b'}});
-    judge(check_sample + R"(
-inner = np.dtype([('code', 'i2'), ('amplitude', 'c16')], align=True)
-tag = g['s/array'].dtype['tag']
-padded = np.dtype([('alive', '?'), ('position', 'f8', 2), ('inner', inner), ('tag', tag)], align=True)
-check('s', padded, (True, (1, 2), (-3, 4 + 5j), 97), (False, (6, 7), (8, 9 + 10j), 98))
-)");
+    judge(test::python_call("check_structs"));
 }
 
 BOOST_AUTO_TEST_CASE(padding_is_stored_as_zeros) {
@@ -167,12 +141,7 @@ BOOST_AUTO_TEST_CASE(padding_is_stored_as_zeros) {
         step.write("structs", structs);
         step.write("numbers", numbers);
     });
-    judge(R"(
-for d in g.values():
-    raw = np.full(n * d.dtype.itemsize, 1, 'u1')
-    d.id.read(h5py.h5s.ALL, h5py.h5s.ALL, raw, d.id.get_type())
-    assert not raw.any(), (d, raw)
-)");
+    judge(test::python_call("check_padding"));
 }
 
 BOOST_AUTO_TEST_CASE(arrays_are_subarrays) {
@@ -186,12 +155,7 @@ BOOST_AUTO_TEST_CASE(arrays_are_subarrays) {
     BOOST_CHECK(in.read<Triple>("v") == both);
     BOOST_CHECK(in.attribute<Triple>("v", "one") == both[1]);
     BOOST_CHECK(in.attribute<std::vector<Triple>>("v", "both") == both);
-    judge(R"(
-v = g['v']
-assert v.dtype == np.dtype(('f4', 3)) and v.shape == (2,)
-assert v[:].tolist() == v.attrs['both'].tolist() == [[1, 2, 3], [4, 5, 6]]
-assert v.attrs['one'].dtype == 'f4' and v.attrs['one'].tolist() == [4, 5, 6]
-)");
+    judge(test::python_call("check_arrays"));
 }
 
 BOOST_AUTO_TEST_CASE(strings_take_the_longest_length_of_any_rank) {
@@ -209,14 +173,7 @@ BOOST_AUTO_TEST_CASE(strings_take_the_longest_length_of_any_rank) {
     BOOST_CHECK_EQUAL(in.attribute<std::string>("texts", "empty"), "");
     BOOST_CHECK_EQUAL(in.attribute<std::string>("texts", "unit"), "µm");
     BOOST_CHECK(in.attribute<std::vector<std::string>>("texts", "list") == texts);
-    judge(R"(
-t, texts = g['texts'], ['x', '', '\u00b5m', 'the longest, on the last rank']
-assert t.dtype.kind == 'S' and list(t.asstr()[:]) == texts
-assert [text.decode() for text in t.attrs['list']] == texts
-assert t.attrs['empty'] == b'' and t.attrs['unit'].decode() == '\u00b5m'
-assert t.attrs.get_id('unit').get_type().get_cset() == h5py.h5t.CSET_UTF8
-assert list(g['blank']) == [b''] * n and g['none'].shape == (0,)
-)");
+    judge(test::python_call("check_texts"));
 }
 
 BOOST_AUTO_TEST_CASE(attributes_may_exceed_64_KiB) {
@@ -234,10 +191,7 @@ BOOST_AUTO_TEST_CASE(attributes_may_exceed_64_KiB) {
     });
     BOOST_CHECK(in.attribute<std::vector<double>>("group/dataset", "numbers") == numbers);
     BOOST_CHECK(in.file_attribute<std::string>("text") == text);
-    judge(R"(
-for o in (f, g, g['group'], g['group/dataset']):
-    assert np.array_equal(o.attrs['numbers'], np.arange(10000)) and o.attrs['text'] == b'x' * 102400
-)");
+    judge(test::python_call("check_large_attributes"));
 }
 
 BOOST_AUTO_TEST_CASE(data_that_one_rank_cannot_even_describe_fails_all) {

@@ -59,20 +59,6 @@ std::filesystem::path write_virtual_datasets() {
     return directory / "main.h5";
 }
 
-const std::string virtual_script = R"(
-assert f['mixed'][()].tolist() == [[-1, 2, 3], [-1, 4, 5], [10, 11, -1]]
-assert f['scalar'][()] == 42 and f['none'][()].tolist() == [-1, -1]
-assert f['long'][2**32 - 1:2**32 + 3].tolist() == [-1, 6, 7, -1]
-assert f['linked/x'][()].tolist() == list(range(8))
-f.close()
-with h5py.File(sys.argv[1], 'r+') as f:
-    for i in range(0, 400, 2):
-        del f[f'many/{i}']
-    f.attrs['text'] = 'in the global heap'
-with h5py.File(sys.argv[1], 'r') as f:
-    assert all(f[f'many/{i}'][0] == i % 8 for i in range(1, 400, 2))
-)";
-
 std::filesystem::path write_scales() {
     const std::filesystem::path file = test::scratch() / "scales.h5";
     Sample sample;
@@ -89,21 +75,6 @@ std::filesystem::path write_scales() {
     return file;
 }
 
-const std::string scales_script = R"(
-g = f['data/0']
-assert h5py.h5ds.is_scale(g['x'].id) and g['T'].dims[1].keys() == ['x']
-assert g['T'].dims[0][0] == g['y'] and g['below/4199'].dims[0][0] == g['y']
-assert [(f[user], axis) for user, axis in g['x'].attrs['REFERENCE_LIST']] == [(g['T'], 1)]
-assert len(g['y'].attrs['REFERENCE_LIST']) == 4201
-f.close()
-with h5py.File(sys.argv[1], 'r+') as f:
-    g = f['data/0']
-    g['T'].dims[1].detach_scale(g['x'])
-    g['new'] = [1, 2, 3]
-    g['new'].dims[0].attach_scale(g['x'])
-    assert len(g['T'].dims[1]) == 0 and g['new'].dims[0][0] == g['x']
-)";
-
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(readers)
@@ -118,26 +89,26 @@ BOOST_AUTO_TEST_CASE(hdf5_2_reads_changes_and_repacks_random_models, *test::need
 }
 
 BOOST_AUTO_TEST_CASE(virtual_datasets_read_their_sources) {
-    test::check_with_h5py(write_virtual_datasets(), virtual_script);
+    test::check_with_h5py(write_virtual_datasets(),
+                          test::python_call("check_and_change_virtual_datasets"));
 }
 
-BOOST_AUTO_TEST_CASE(scales_are_attached) { test::check_with_h5py(write_scales(), scales_script); }
+BOOST_AUTO_TEST_CASE(scales_are_attached) {
+    test::check_with_h5py(write_scales(), test::python_call("check_and_change_scales"));
+}
 
 BOOST_AUTO_TEST_CASE(hdf5_2_reads_virtual_datasets_and_scales, *test::needs_conda_python()) {
-    test::check_with_h5py(write_virtual_datasets(), virtual_script, test::conda_python());
-    test::check_with_h5py(write_scales(), scales_script, test::conda_python());
+    test::check_with_h5py(write_virtual_datasets(),
+                          test::python_call("check_and_change_virtual_datasets"),
+                          test::conda_python());
+    test::check_with_h5py(write_scales(), test::python_call("check_and_change_scales"),
+                          test::conda_python());
 }
 
 BOOST_AUTO_TEST_CASE(netcdf_sees_named_dimensions,
                      *test::only_if([] { return std::filesystem::exists("/usr/bin/ncdump"); },
                                     "ncdump is not installed")) {
-    test::check_with_h5py(write_scales(), R"(
-import subprocess
-text = subprocess.check_output(['/usr/bin/ncdump', sys.argv[1]], text=True)
-for part in ['y = 2 ;', 'x = 3 ;', 'float T(y, x) ;', 'double x(x) ;', '4199(y) ;', '4, 5, 6 ;']:
-    assert part in text, part
-assert 'phony' not in text and 'y(y)' not in text
-)");
+    test::check_with_h5py(write_scales(), test::python_call("check_with_ncdump"));
 }
 
 BOOST_AUTO_TEST_CASE(a_flipped_bit_never_changes_a_group) {
@@ -148,27 +119,7 @@ BOOST_AUTO_TEST_CASE(a_flipped_bit_never_changes_a_group) {
     sample.model.require_group("compact/child");
     const std::filesystem::path file = test::scratch() / "groups.h5";
     sample.write(file);
-    test::check_with_h5py(file, R"(
-import io
-def names(content):
-    with h5py.File(io.BytesIO(content)) as file:
-        found = []
-        for group in file['/'], file['compact'], file['compact/child']:
-            # Unsorted: libhdf5 crashes when it sorts a damaged group, also one of its own.
-            group.id.links.iterate(found.append, order=h5py.h5.ITER_NATIVE)
-        return found
-content = open(sys.argv[1], 'rb').read()
-expected = names(content)
-for at in range(0, len(content), 23):
-    damaged = bytearray(content)
-    damaged[at] ^= 1 << at % 8
-    try:
-        assert names(damaged) == expected, at
-    except (OSError, KeyError, RuntimeError, ValueError, OverflowError):
-        continue
-    # Only the hint and the unused ends of the index's nodes may pass.
-    assert 48 <= at < 72 or content[at] == 0, at
-)");
+    test::check_with_h5py(file, test::python_call("flip_bits"));
 }
 
 BOOST_AUTO_TEST_CASE(the_header_is_that_of_libhdf5s_files) {
@@ -179,12 +130,7 @@ BOOST_AUTO_TEST_CASE(the_header_is_that_of_libhdf5s_files) {
                      7, 3, true);
     format::add_header(sample.model, 7, 3, true);
     sample.write(directory / "ours.h5");
-    test::check_with_h5py(directory / "ours.h5", R"(
-ours, twin = f['header'].attrs, h5py.File(sys.argv[1].replace('ours.h5', 'twin.h5'))['header'].attrs
-assert list(f) == ['data', 'header'] and list(ours) == list(twin) and ours['max_id'] == 7
-for name in twin:
-    assert ours[name] == twin[name] and ours.get_id(name).get_type() == twin.get_id(name).get_type()
-)");
+    test::check_with_h5py(directory / "ours.h5", test::python_call("compare_headers"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

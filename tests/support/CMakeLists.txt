@@ -1,4 +1,6 @@
-add_library(cistern-test-support STATIC support.cpp)
+add_library(cistern-test-support STATIC python.cpp support.cpp)
+target_compile_definitions(cistern-test-support PRIVATE
+  CISTERN_RUN_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/run_script.py")
 target_include_directories(cistern-test-support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(cistern-test-support PUBLIC cistern-internals Boost::unit_test_framework)
 # Optimising the tests' own code would double the build's time and check nothing more.

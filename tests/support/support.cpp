@@ -137,18 +137,6 @@ int run(const std::vector<std::string>& command) {
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-void check_with_h5py(const std::filesystem::path& file, const std::string& script,
-                     const std::string& interpreter) {
-    barrier();
-    if (rank() == 0) {
-        const std::string program =
-            "import sys, h5py, numpy as np\nf = h5py.File(sys.argv[1], 'r')\n" + script;
-        BOOST_CHECK_MESSAGE(run({interpreter, "-c", program, file}) == 0,
-                            "h5py does not agree with " << file);
-    }
-    barrier();
-}
-
 std::string standard_error_of(const std::function<void()>& work) {
     const int capture = memfd_create("stderr", 0);
     const int original = dup(STDERR_FILENO);

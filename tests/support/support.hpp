@@ -2,6 +2,8 @@
 /// What all tests share: ranks, scratch space, independent readers, and checks on errors.
 #pragma once
 
+#include "support/python.hpp"
+
 #include <boost/test/unit_test.hpp>
 
 #include <filesystem>
@@ -23,10 +25,6 @@ std::filesystem::path scratch();
 
 /// The files that other programs wrote.
 std::filesystem::path data_directory();
-
-/// A Python with h5py, and one that also has hdf5plugin and the other optional readers.
-std::string python();
-std::string conda_python();
 
 /// Notes that something goes unchecked, so that the whole run reports as skipped unless it fails.
 void skip(const std::string& reason);
@@ -55,11 +53,6 @@ ForRanks needs_peers();
 
 /// Runs a program, without a shell, and returns its exit status.
 int run(const std::vector<std::string>& command);
-
-/// Collective. Rank 0 runs a Python script, with `h5py`, `np` and `sys` imported and `f` the
-/// opened file. A failed `assert` fails the test.
-void check_with_h5py(const std::filesystem::path& file, const std::string& script,
-                     const std::string& interpreter = python());
 
 /// What this process writes to standard error during `work`.
 std::string standard_error_of(const std::function<void()>& work);

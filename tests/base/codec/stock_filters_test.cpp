@@ -138,16 +138,7 @@ BOOST_FIXTURE_TEST_CASE(a_checksum_may_come_first_as_in_netcdf, SampleFile) {
 
 BOOST_FIXTURE_TEST_CASE(zlib_reads_gzip_chunks_and_is_hardly_smaller, SampleFile) {
     write_encoded("gzip", make_pipeline(Compression::gzip(), false, 4));
-    run_python(R"(
-import zlib
-size = f['gzip'].chunks[0]
-for k, plain in enumerate(f['plain'][:].reshape(-1, size)):
-    skipped, stored = f['gzip'].id.read_direct_chunk((k * size,))
-    planes = plain.view('u1').reshape(-1, 4).T.tobytes()
-    assert skipped == 0 and zlib.decompress(stored) == planes
-    assert len(stored) <= 1.05 * len(zlib.compress(planes, 1)), k
-)",
-               test::python());
+    run_python(test::python_call("zlib_decodes_the_chunks"), test::python());
 }
 
 BOOST_FIXTURE_TEST_CASE(hdf5plugin_and_the_codecs_read_each_other, SampleFile,
@@ -158,17 +149,7 @@ BOOST_FIXTURE_TEST_CASE(hdf5plugin_and_the_codecs_read_each_other, SampleFile,
     write_encoded("lz4", lz4);
     write_through_hdf5("lent zstd", zstd);
     write_through_hdf5("lent lz4", lz4);
-    run_python(R"(
-import hdf5plugin
-plain, chunks = f['plain'][:], f['plain'].chunks
-assert len(f) == 5 and all((f[name][:] == plain).all() for name in f)
-f.close()
-with h5py.File(sys.argv[1], 'r+') as f:
-    for name, codec in [('their zstd', hdf5plugin.Zstd()), ('their lz4', hdf5plugin.LZ4()),
-                        ('their lz4 blocks', hdf5plugin.LZ4(nbytes=5000))]:
-        f.create_dataset(name, data=plain, chunks=chunks, shuffle=True, fletcher32=True, **codec)
-)",
-               test::conda_python());
+    run_python(test::python_call("plugins_read_ours_and_write_theirs"), test::conda_python());
     check_decoded("their zstd", zstd);
     check_decoded("their lz4", lz4);
     check_decoded("their lz4 blocks", lz4);

@@ -127,17 +127,7 @@ BOOST_AUTO_TEST_CASE(the_file_has_the_arrays_of_vtkhdf) {
         AmrWriter amr(step, "amr", {{1, 2}, {0.5, 0.25}, {{2, 4}, {2}}}, mine);
         put_field(amr, "rho", mine, 1);
     });
-    judge(R"(
-a = g['amr']
-assert a.attrs['mesh_type'] == b'amr' and a.attrs['levels'] == 3
-assert a.attrs['origin'].tolist() == [1, 2] and a.attrs['spacing'].tolist() == [0.5, 0.25]
-assert a.attrs['refinement_ratios'].tolist() == [2, 4, 2, 2]
-assert a['level_1/boxes'].dtype == np.int32
-assert a['level_1/boxes'][:].tolist() == [[4, 6, 2, 3, 0, 0], [1, 1, 0, 0, 0, 0]]
-cells = [(x, y) for y in (2, 3) for x in (4, 5, 6)] + [(1, 0)]
-assert a['level_1/cell_data/rho'][:].tolist() == [(x * 100000 + y) * 100 + 10 for x, y in cells]
-assert a['level_2/boxes'].shape == (0, 6) and a['level_2/cell_data/rho'].shape == (0,)
-)");
+    judge(test::python_call("check_layout"));
 }
 
 BOOST_AUTO_TEST_CASE(many_patches_take_little_more_space_than_their_data) {
@@ -255,12 +245,8 @@ BOOST_AUTO_TEST_CASE(ranks_must_agree, *test::needs_ranks(2)) {
 BOOST_AUTO_TEST_CASE(parts_that_do_not_fit_together_are_damage) {
     const auto open = [&](const std::string& change) {
         test::barrier();
-        const Reader in = made_by_h5py(R"(
-a = f.create_group('amr')
-a.attrs.update(mesh_type='amr', levels=1, origin=[0.0], spacing=[1.0])
-a['level_0/boxes'] = np.array([[0, 3, 0, 0, 0, 0]], 'i4')
-a['level_0/cell_data/rho'] = np.arange(4.0)
-)" + change);
+        const Reader in =
+            made_by_h5py(test::python_call("write_one_level") + "\na = f['amr']\n" + change);
         return AmrReader(in, "amr");
     };
     test::check_throws<NotFoundError>([&] { (void)open("").read<double>("T", 0); }, {"\"T\""});

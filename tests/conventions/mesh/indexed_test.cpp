@@ -141,12 +141,7 @@ BOOST_AUTO_TEST_CASE(rows_go_to_their_ids) {
         }
         step.put("none", Values(), indexed(4, Ids(), {2}));
     });
-    judge(R"(
-ids = np.arange(100000)
-assert (g['v'][:] == ids[:, None] * 10 + [1, 2, 3]).all() and g['v'].chunks is None
-assert (g['p'][:] == ids * 10 + 1).all()
-assert g['none'].shape == (4, 2) and not g['none'][:].any()
-)");
+    judge(test::python_call("check_rows"));
     check_reads(in, "v", nodes, rows_of(mine, 3));
     check_reads(in, "p", indexed(rows, {7, 99'999, 7, 0}), rows_of({7, 99'999, 7, 0}));
 }

@@ -106,18 +106,7 @@ BOOST_AUTO_TEST_CASE(a_restart_gets_a_share_or_the_cells_it_names) {
 
 BOOST_AUTO_TEST_CASE(the_file_has_the_arrays_of_vtkhdf) {
     write([&](Writer& step) { write_strip(step, 2); });
-    judge(R"(
-m = g['mesh']
-assert m.attrs['mesh_type'] == b'unstructured' and m.attrs['axes'] == 2
-corners = lambda c: [(2 * c + k) * 37 % 102 for k in (0, 2, 3, 1)][:4 - c % 3]
-ids = [node for c in range(50) for node in corners(c)]
-assert m['connectivity'][:].tolist() == ids and m['connectivity'].dtype == np.int64
-assert m['offsets'][:].tolist() == np.cumsum([0] + [4 - c % 3 for c in range(50)]).tolist()
-assert m['types'][:].tolist() == [(9, 5, 3)[c % 3] for c in range(50)] and m['types'].dtype == np.uint8
-assert m['points'][:][ids].tolist() == [[node + 0.25, node + 0.5, 0] for node in ids]
-assert g['fields/T'].shape == (102,) and dict(g['fields/T'].attrs) == {'mesh': b'mesh', 'centering': b'point'}
-assert g['fields/stress'].shape == (50, 2) and g['fields/stress'].attrs['centering'] == b'cell'
-)");
+    judge(test::python_call("check_layout"));
 }
 
 BOOST_AUTO_TEST_CASE(a_mesh_may_be_empty) {
@@ -170,11 +159,8 @@ BOOST_AUTO_TEST_CASE(a_cell_field_needs_the_cells_of_all_ranks) {
 BOOST_AUTO_TEST_CASE(parts_that_do_not_fit_together_are_damage) {
     const auto check = [&](const std::string& change, std::string_view complaint) {
         test::barrier();
-        const Reader in = made_by_h5py(R"(
-m = f.create_group('mesh')
-m.attrs.update(mesh_type='unstructured', axes=3)
-m.update(points=np.zeros((3, 3)), types=np.array([3, 3], 'u1'), offsets=[0, 2, 4], connectivity=[0, 1, 1, 2])
-)" + change);
+        const Reader in =
+            made_by_h5py(test::python_call("write_two_lines") + "\nm = f['mesh']\n" + change);
         test::check_throws<UnsupportedError>(
             [&] { (void)describe_unstructured(in, "mesh"), (void)read_share(in, "mesh"); },
             {complaint});

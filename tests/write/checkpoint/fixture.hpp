@@ -41,8 +41,7 @@ struct Checkpoints : Run {
 
     /// Collective. Runs a script that changes the file `f`.
     void change(std::uint64_t id, const std::string& script) const {
-        check_with_h5py(file(id),
-                        "f.close()\nf = h5py.File(sys.argv[1], 'r+')\n" + script + "\nf.close()");
+        edit_with_h5py(file(id), script);
     }
 };
 

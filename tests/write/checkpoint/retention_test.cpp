@@ -81,14 +81,7 @@ BOOST_AUTO_TEST_CASE(links_that_another_program_has_added_are_no_damage) {
     for_each_form([&] {
         commit({1});
         write(2, [](Writer& step) { step.write("x", Ints{1}, joined(), {.resizable = true}); });
-        change(2, R"(
-it = f['data/2']
-it['twin'] = it['x']
-it['type'] = it['x'].dtype
-it['to_type'] = h5py.SoftLink('type')
-it['dangling'] = h5py.SoftLink('nowhere')
-it['external'] = h5py.ExternalLink('missing.h5', '/x')
-)");
+        change(2, python_call("add_links_and_a_type"));
         write(2, [](Writer& step) { step.write("x", Ints{2}); }, Access::read_write,
               {.keep_last = 1});
         BOOST_CHECK(ids() == Ids{2});
@@ -134,12 +127,9 @@ BOOST_AUTO_TEST_CASE(nothing_is_deleted_for_an_iteration_that_differs_from_its_c
     // The last leaf of the chunk index loses its signature, or has a chunk beyond the file's end.
     series = directory / "sim";
     const auto in_last_leaf = [&](int offset) {
-        return by_script(
-            "f.close(); data = bytearray(open(sys.argv[1], 'rb').read())\n"
-            "data[data.rindex(b'TREE\\1\\0') + " +
-            std::to_string(offset) +
-            "] = 1\n"
-            "open(sys.argv[1], 'wb').write(data)");
+        return [this, offset] {
+            run_python(file(2), python_call("damage_the_last_leaf", {{"offset", offset}}));
+        };
     };
     check_refused(type, in_last_leaf(0), "g/x");
     check_refused(type, in_last_leaf(24 + 24 + 4), "g/x");

@@ -4,7 +4,7 @@ target_link_libraries(cistern-test-harness PUBLIC cistern-test-support)
 # These tests count elements in MPI's ranks, which are ints. GCC's -Wconversion allows that too.
 target_compile_options(cistern-test-harness PUBLIC -Wno-sign-conversion)
 target_compile_definitions(cistern-test-harness PRIVATE
-  JUDGE_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/judge.py")
+  JUDGE_SCRIPT="${PROJECT_SOURCE_DIR}/tests/support/judge.py")
 
 # Before HDF5 1.14, mpio has no filters. The cases that use them have runs of their own, which then
 # report as skipped while the others pass.

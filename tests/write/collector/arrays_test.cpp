@@ -131,12 +131,7 @@ BOOST_AUTO_TEST_CASE(views_follow_the_strides) {
         write_components(step, {"x", "y", "z"}, data, Components::trailing, joined({2, 4}));
         write_components(step, {"even", "odd"}, data, Components::trailing);
         step.write("same", Buffer{data.type, data.data, 6, 0, {{2, 0}, {3, 0}}}, joined({2, 3}));
-    }).h5py(R"(
-a = np.arange(1, it['x'].size * 3 + 1).reshape(-1, 4, 3)
-assert np.array_equal(it['plane'], a[:, 2]) and it['plane'].dtype == '=i4'
-assert np.array_equal(it['means'], a.mean(axis=1, keepdims=True))
-assert np.array_equal(it['y'], a[..., 1]) and np.array_equal(it['odd'], a.ravel()[1::2])
-assert np.array_equal(it['same'], np.repeat(a[::2, 0, 0], 6).reshape(-1, 3)))");
+    }).h5py(python_call("check_strided"));
 }
 
 BOOST_AUTO_TEST_CASE(wide_booleans_and_mixed_structs_are_stored_natively) {
@@ -156,12 +151,7 @@ BOOST_AUTO_TEST_CASE(wide_booleans_and_mixed_structs_are_stored_natively) {
         step.declare("none", logical, {2});
         step.write("mask", as(Type::boolean(1), mask));
     });
-    stored.h5py(R"(
-assert it['truths'].dtype == it['none'].dtype == bool and it['complex'][0] == 1 - 2j
-assert list(it['truths'][:4]) == list(it.attrs['truths']) == [False, True, True, True]
-assert list(it['mask'][:3].view('u1')) == [0, 1, 1]
-r = it['records'][0]
-assert (r['a'], r['b'], list(r['c'])) == (7, 9, [False, True]) and r.dtype['a'] == '=i4')");
+    stored.h5py(python_call("check_truths_and_records"));
 
     Ints back(5, 77);
     auto* const to = reinterpret_cast<std::byte*>(back.data());

@@ -14,7 +14,7 @@ using namespace cistern;
 
 constexpr const char* no_filters = "mpio has no filters with this HDF5";
 
-/// Keeps files and scripts for judge.py, and runs it after the last case.
+/// Keeps files and scripts for support/judge.py, and runs it after the last case.
 class Judge {
 public:
     /// A new file name in the queue.
@@ -51,7 +51,7 @@ private:
             skip("judging zstd and lz4 needs CISTERN_TEST_CONDA_PYTHON");
             return;
         }
-        BOOST_CHECK_EQUAL(run({interpreter, JUDGE_SCRIPT, directory, kind}), 0);
+        BOOST_CHECK_EQUAL(run({interpreter, "-B", JUDGE_SCRIPT, directory, kind}), 0);
     }
 };
 

@@ -67,7 +67,7 @@ public:
     void has(const std::string& name, const Ints& expected) const;
     void has_only(const Names& datasets) const;
 
-    /// `script` sees `h5py`, `np`, the file `f`, and the iteration's group `it`.
+    /// Queues a script, which also sees the iteration's group `it`.
     void h5py(const std::string& script, bool needs_plugins = false) const;
 
     const cistern::Reader* operator->() const { return &reader_; }

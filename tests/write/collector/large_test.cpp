@@ -38,10 +38,6 @@ BOOST_FIXTURE_TEST_CASE(a_block_may_exceed_2_gib, Run) {
     }
     BOOST_CHECK_EQUAL(wrong_bands, 0);
 
-    check_with_h5py(directory / "sim_0.h5", R"(
-x, end = f['data/0/x'], 2**31 + 8
-assert (x[end - 4096:end] == 1 + np.arange(end - 4096, end) // 1000003 % 251).all()
-assert (x[end:] == 255).all()
-)");
+    check_with_h5py(directory / "sim_0.h5", python_call("check_the_end"));
     out.remove(0);
 }

@@ -42,9 +42,7 @@ struct Forms : Run {
 
     /// Collective. Changes the file of iteration 0 with h5py.
     void edit(const std::string& script) const {
-        check_with_h5py(Series::open(series).file(0),
-                        "f.close()\nf = h5py.File(sys.argv[1], 'r+')\nit = f['data/0']\n" + script +
-                            "\nf.close()");
+        edit_with_h5py(Series::open(series).file(0), "it = f['data/0']\n" + script);
     }
 };
 
@@ -226,9 +224,7 @@ BOOST_AUTO_TEST_CASE(datasets_groups_and_attributes_can_be_removed) {
         Ints expected(ranks, 2);
         expected.resize(5000);
         stored.has("a", expected);
-        stored.h5py(
-            "assert list(it) == ['a', 'g2'] and list(it['g2'].attrs) == ['kept']\n"
-            "assert not f.attrs");
+        stored.h5py(python_call("check_what_is_left"));
     });
 }
 
@@ -286,13 +282,7 @@ BOOST_AUTO_TEST_CASE(a_replaced_dataset_gets_attributes_that_were_set_rounds_bef
 
 BOOST_AUTO_TEST_CASE(an_iteration_with_a_padded_group_keeps_its_contents) {
     series = directory / "padded.h5";
-    on_first_rank([&] {
-        BOOST_CHECK_EQUAL(run({std::getenv("CISTERN_TEST_PYTHON"), "-c",
-                               "import sys, h5py\n"
-                               "with h5py.File(sys.argv[1], 'w') as f: f['data/00100/old'] = [1]",
-                               series}),
-                          0);
-    });
+    create_with_h5py(series, "f['data/00100/old'] = [1]");
     ParallelDataCollector out = open(Access::append);
     write_mark(out, 100);
     BOOST_CHECK(out.read(100).datasets() == (Names{"old", "x"}));
@@ -349,17 +339,7 @@ BOOST_AUTO_TEST_CASE(each_engine_continues_what_the_other_began) {
 
 BOOST_AUTO_TEST_CASE(what_h5py_added_is_kept_extended_or_refused_by_name) {
     write_marks({0});
-    edit(R"(
-it.attrs['note'] = 'µ from Python'
-it.create_dataset('log', data=[1, 2], dtype='i4', maxshape=(None,))
-it.create_dataset('unwritten', shape=(3,), dtype='i4')
-it.create_dataset('big-endian', data=[1, 2], dtype='>i4', maxshape=(None,))
-it.create_dataset('sevens', shape=(6,), dtype='i4', chunks=(4,), fillvalue=7)[5] = 5
-it.create_dataset('private', (2,), 'i4', chunks=(2,), maxshape=(None,), compression=300,
-                  allow_unknown_filter=True).id.write_direct_chunk((0,), b'????')
-compact = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
-compact.set_layout(h5py.h5d.COMPACT)
-it.create_dataset('compact', shape=(6,), dtype='i4', dcpl=compact))");
+    edit(python_call("add_foreign_datasets"));
     const auto extend = [&](const char* name) {
         return write(
             0, [&](Writer& step) { step.write(name, Ints{3 + rank}); }, Access::read_write);
@@ -389,22 +369,11 @@ it.create_dataset('compact', shape=(6,), dtype='i4', dcpl=compact))");
 }
 
 BOOST_AUTO_TEST_CASE(a_viewer_and_the_run_do_not_disturb_each_other) {
-    const char* const script = R"(
-import os, sys, time, h5py
-os.chdir(sys.argv[1])
-f = h5py.File('sim_0.h5', 'r')
-os.mkdir('viewing')
-for _ in range(6000):
-    if not os.path.exists('viewing'):
-        break
-    time.sleep(0.01)
-assert not f['data/0/x'][:].any()
-)";
+    const std::string script = python_call("view_until_told");
     write_marks({0});
     std::future<int> viewer;
     on_first_rank([&] {
-        viewer =
-            std::async(std::launch::async, test::run, Names{python(), "-c", script, directory});
+        viewer = std::async(std::launch::async, test::run, python_command(directory, script));
         while (!exists(directory / "viewing")) {
             if (viewer.wait_for(10ms) == std::future_status::ready) {
                 break;

@@ -56,11 +56,7 @@ BOOST_AUTO_TEST_CASE(ranks_share_compressed_chunks, *with_filters() * needs_filt
     });
     stored.has("a", {rows.total, 30}, numbers(30UL * rows.total, 'a'));
     stored.has("b", {rows.total, 30}, numbers(30UL * rows.total, 'b'));
-    stored.h5py(R"(
-for d in it.values():
-    assert (d.compression, d.compression_opts, d.shuffle) == ('gzip', 6, True)
-    assert d.chunks == (min(16, len(d)), 16) and d.id.get_storage_size() < d.nbytes / 2
-)");
+    stored.h5py(python_call("check_gzip"));
 }
 
 BOOST_AUTO_TEST_CASE(every_codec_works_for_every_layout_or_is_refused_by_name, *with_filters()) {
@@ -144,20 +140,7 @@ BOOST_AUTO_TEST_CASE(stock_hdf5_extends_the_files, *with_filters()) {
         step.write("packed", numbers(3000, 3000 * rank), joined(),
                    {Chunks({700}), gzip_or_none(), true});
         step.write("sparse", Ints{1}, placed({100000}, {rank}, {1}));
-    }).h5py(R"(
-for name in 'plain', 'packed':
-    it[name].resize((50000,))
-    it[name][2900:] = np.arange(2900, 50000)
-    it[name].attrs['note'] = 'x' * 500
-it['sparse'][90000] = 2
-it['new'] = np.ones(100000)
-path, group = f.filename, it.name
-f.close()
-with h5py.File(path) as f:
-    it = f[group]
-    assert all((it[name][:] == np.arange(50000)).all() for name in ('plain', 'packed'))
-    assert it['sparse'][0] == 1 and it['sparse'][4:].sum() == 2 and it['new'][:].sum() == 100000
-)");
+    }).h5py(python_call("change_and_reopen"));
 }
 
 BOOST_AUTO_TEST_CASE(a_background_commit_is_published_by_the_next_collective_call,
@@ -227,9 +210,7 @@ BOOST_AUTO_TEST_CASE(the_copies_for_a_background_commit_stay_within_its_bound) {
     step.commit_async();
     BOOST_CHECK_LT(allocated_bytes(), before + 3 * bound / 2);
     out.wait();
-    Stored(series, 0).h5py(
-        "assert len(it) == 1600\n"
-        "assert all((x[:] == np.arange(len(x))).all() for x in it.values())");
+    Stored(series, 0).h5py(python_call("check_many_datasets"));
 }
 
 BOOST_AUTO_TEST_CASE(stats_tell_where_bytes_and_time_went, *with_filters()) {

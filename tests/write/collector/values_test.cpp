@@ -73,11 +73,7 @@ BOOST_AUTO_TEST_CASE(numbers_of_every_type_keep_it) {
         BOOST_CHECK(stored->attribute<Value>(value.type.name(), "same") == value);
     }
     stored.has("bits", repeated(values[0], ranks));
-    stored.h5py(R"(
-for name in set(it) - {'bits'}:
-    same = it[name].attrs['same']
-    assert same.dtype.name == name and (same == it[name][:len(same)]).all()
-)");
+    stored.h5py(python_call("check_numbers"));
 }
 
 BOOST_AUTO_TEST_CASE(long_double_keeps_every_bit) {
@@ -98,11 +94,7 @@ BOOST_AUTO_TEST_CASE(long_double_keeps_every_bit) {
     BOOST_CHECK(stored->read<long double>("scalar") == std::vector(1, fine));
     BOOST_CHECK(stored->read<std::complex<long double>>("complex") == std::vector(ranks, pair));
     BOOST_CHECK(stored->attribute<long double>("", "real") == fine);
-    stored.h5py(R"(
-fine = 1 + np.longdouble(2) ** -60
-assert (it['real'][:] == fine).all() and it.attrs['real'] == fine
-assert it['complex'].dtype == np.clongdouble and it.attrs['complex'].imag == -fine
-)");
+    stored.h5py(python_call("check_long_doubles"));
 }
 
 BOOST_AUTO_TEST_CASE(structs_are_stored_with_zeros_for_padding) {
@@ -121,14 +113,7 @@ BOOST_AUTO_TEST_CASE(structs_are_stored_with_zeros_for_padding) {
     BOOST_CHECK(std::as_bytes(std::span(samples))[1] == static_cast<std::byte>(0x55 + rank));
     BOOST_CHECK_EQUAL(stored->info("samples").type, type_of<Sample>());
     BOOST_CHECK_EQUAL(stored->read<Sample>("samples").back().cell[2], 3);
-    stored.h5py(R"(
-import struct
-samples = it['samples']
-assert samples.dtype.names == ('kind', 'weight', 'cell') and samples.attrs['first']['kind'] == -3
-for start in range(0, len(samples), 2):
-    assert samples.id.read_direct_chunk((start,))[1] == 2 * struct.pack('b7xd3h2x', -3, .5, 1, 2, 3)
-assert it['cells'][:].tolist() == [[1, 2, 3]] * len(samples)
-)");
+    stored.h5py(python_call("check_structs"));
 }
 
 BOOST_AUTO_TEST_CASE(string_datasets_take_the_longest_length_of_any_rank, *with_filters()) {
@@ -187,13 +172,7 @@ BOOST_AUTO_TEST_CASE(attributes_go_on_datasets_groups_the_iteration_and_the_file
     });
     BOOST_CHECK_EQUAL(stored->attributes("").size(), 2 + ranks);
     BOOST_CHECK(stored->groups() == (Names{"fields", "new", "new/group"}));
-    stored.h5py(R"(
-assert it['fields/E'].attrs['early'] == np.float32(1.5) and it['fields'].attrs['flag'] is np.True_
-assert it.attrs['empty'].shape == (0,) and it.attrs['rank 0'] == 0
-assert it.attrs['twice'] == b'second' and list(it['new/group'].attrs['µ/x']) == [1, 2]
-assert dict(f.attrs) == {'author': b'me'} and list(f) == ['data', 'header']
-assert f['header'].attrs['cisternFormat'] == 1 and f['header'].attrs['max_id'] == 4
-)");
+    stored.h5py(python_call("check_attributes"));
 }
 
 BOOST_AUTO_TEST_CASE(attributes_may_be_large) {
@@ -210,10 +189,7 @@ BOOST_AUTO_TEST_CASE(attributes_may_be_large) {
     });
     BOOST_CHECK(stored->file_attribute<std::string>("text") == text);
     BOOST_CHECK(stored->attribute<std::vector<double>>("g/x", "table") == table);
-    stored.h5py(R"(
-for node in f, it, it['g'], it['g/x']:
-    assert list(node.attrs['table']) == [0.25] * 10000 and node.attrs['text'] == b't' * 102400
-)");
+    stored.h5py(python_call("check_large_attributes"));
 }
 
 BOOST_AUTO_TEST_CASE(strings_of_any_length_are_utf8) {
@@ -230,12 +206,7 @@ BOOST_AUTO_TEST_CASE(strings_of_any_length_are_utf8) {
     BOOST_CHECK(stored->attribute<Names>("", "list") == list);
     BOOST_CHECK(stored->attribute<Names>("", "none").empty());
     stored.has("données/ρ", numbers(ranks, 0));
-    stored.h5py(R"(
-assert it.attrs['empty'] == b'' and it.attrs['unit'].decode() == 'µm'
-assert h5py.check_string_dtype(it.attrs.get_id('unit').dtype).encoding == 'utf-8'
-assert h5py.check_string_dtype(it.attrs.get_id('list').dtype).encoding == 'ascii'
-assert list(it.attrs['list']) == [b'x', b'', b'long']
-)");
+    stored.h5py(python_call("check_encodings"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -291,10 +291,7 @@ BOOST_FIXTURE_TEST_SUITE(stale, Interrupted)
 
 BOOST_AUTO_TEST_CASE(no_stock_tool_opens_a_file_that_needs_its_journal) {
     const std::string before = bytes_of(file);
-    run_python(file, R"(
-import subprocess
-for command in (['h5dump', '-H'], ['h5clear', '-s'], ['ncdump', '-h']):
-    assert subprocess.run([*command, path], capture_output=True).returncode != 0, command)");
+    test::run_python(file, test::python_call("check_that_tools_refuse"));
     BOOST_CHECK(bytes_of(file) == before);
 }
 
@@ -334,10 +331,7 @@ BOOST_AUTO_TEST_CASE(where_locks_are_local_a_journal_is_undone_only_if_its_job_h
 
 BOOST_AUTO_TEST_CASE(a_journal_stays_with_its_file_when_another_takes_the_name) {
     const fs::path moved = file.parent_path() / "moved.h5";
-    run_python(file, R"(
-import os
-os.rename(path, os.path.dirname(path) + '/moved.h5')
-with h5py.File(path, 'w') as f: f['data/5/x'] = np.array([9], 'u8'))");
+    test::run_python(file, test::python_call("move_and_replace"));
     BOOST_CHECK(!Series::open(file).recover());
     BOOST_CHECK(contents_of(file) == (Contents{{"5/x", 10}}));
     BOOST_CHECK(contents_of(moved) == committed);
@@ -348,7 +342,7 @@ BOOST_AUTO_TEST_CASE(a_commit_fails_if_h5py_has_written_the_file_meanwhile) {
     Writer step = out.begin(3);
     step.write("x", noise(100, 1));
     step.flush();
-    run_python(
+    test::run_python(
         file,
         "with h5py.File(path, 'r+', locking=False) as f: f['data/5/x'] = np.array([9], 'u8')");
     test::check_fails_together<IoError>([&] { step.commit(); }, {"changed it meanwhile"});

@@ -57,36 +57,7 @@ inline void expect(const std::filesystem::path& file, const Contents& contents) 
 
 /// Collective. Has h5py check all such notes in the directory of `file`.
 inline void check_expectations(const std::filesystem::path& file) {
-    test::check_with_h5py(file, R"(
-import pathlib
-notes = list(pathlib.Path(sys.argv[1]).parent.glob('*.expected'))
-assert notes
-for note in notes:
-    found = {}
-    def add(path, item):
-        if isinstance(item, h5py.Dataset):
-            values = item[...].ravel()
-            weights = 2 * np.arange(values.size, dtype='u8') + 1
-            found[path] = str((values.size + int((weights * values).sum())) % 2**64)
-    if note.suffixes[0] == '.killed':  # Opening it for writing must do no harm either.
-        try:
-            h5py.File(note.with_suffix(''), 'r+').close()
-        except OSError:
-            continue
-    with h5py.File(note.with_suffix(''), 'r') as file:
-        file['data'].visititems(add)
-    assert found == dict(line.split() for line in note.read_text().splitlines()), note
-)");
-}
-
-/// Collective. Rank 0 runs a script in which `h5py` and `np` are imported and `path` is set.
-inline void run_python(const std::filesystem::path& path, const std::string& script) {
-    test::barrier();
-    if (test::rank() == 0) {
-        const std::string start = "import sys, h5py, numpy as np\npath = sys.argv[1]\n";
-        BOOST_CHECK_EQUAL(test::run({test::python(), "-c", start + script, path}), 0);
-    }
-    test::barrier();
+    test::check_with_h5py(file, test::python_call("check_expectations"));
 }
 
 }  // namespace faults

@@ -112,8 +112,8 @@ BOOST_AUTO_TEST_CASE(files_that_h5py_made_and_changes_stay_whole) {
          {"libver='earliest'", "libver='latest', track_order=True", "userblock_size=512",
           "fs_strategy='fsm', fs_persist=True", "fs_strategy='page'"}) {
         BOOST_TEST_INFO_SCOPE(how);
-        run_python(file, "with h5py.File(path, 'w', " + how +
-                             ") as f: f['data/0/x'] = np.array([9], 'u8')");
+        test::run_python(file, "with h5py.File(path, 'w', " + how +
+                                   ") as f: f['data/0/x'] = np.array([9], 'u8')");
         Contents expected{{"0/x", 10}};
         for (std::uint64_t turn = 0; turn < 12; ++turn) {
             options.engine = turn == 8 ? Engine::mpio : Engine::direct;
@@ -127,10 +127,7 @@ BOOST_AUTO_TEST_CASE(files_that_h5py_made_and_changes_stay_whole) {
             const std::string path = std::to_string(turn % 2) + '/' + name;
             expected[path] = contents_of(file).at(path);
             if (turn == 9) {
-                run_python(file, R"(
-with h5py.File(path, 'r+') as f:  # Unless it reuses space itself, HDF5 counts on zeros past the end.
-    fill = 0 if f.id.get_create_plist().get_file_space_strategy()[1] else None
-    f.create_dataset('data/0/z', (3000,), 'u8', fillvalue=fill)[2999] = 0)");
+                test::run_python(file, test::python_call("add_a_sparse_dataset"));
                 expected["0/z"] = 3000;
             }
         }

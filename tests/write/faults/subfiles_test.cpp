@@ -90,20 +90,8 @@ BOOST_AUTO_TEST_CASE(every_reader_sees_one_iteration_also_in_another_directory) 
         BOOST_CHECK(step.read<std::int32_t>("particles/x") == numbers(spread.total));
         BOOST_CHECK(step.read<std::int32_t>("E", tile.box) == numbers_in(whole, tile.box));
     }
-    check_with_h5py(directory / "second/s%m_0.h5", "total = " + std::to_string(spread.total) + R"(
-import os
-for i in range(18):
-    g = h5py.File(f.filename.replace('m_0.h5', f'm_{i}.h5'), 'r')
-    it = g[f'data/{i}']
-    assert np.array_equal(it['particles/x'], 1 + np.arange(total))
-    assert np.array_equal(it['E'][...].ravel(), 1 + np.arange(36 * 50 * 62))
-    assert it['E'].is_virtual and it['E'].attrs['unit'] == 7 and not it['small'].is_virtual
-    names = g['header'].attrs['cisternSubfiles']
-    assert len(it['particles/x'].virtual_sources()) <= len(names)
-    for name in names:
-        part, = h5py.File(os.path.join(os.path.dirname(f.filename), name.decode()))[f'data/{i}/E'].values()
-        assert (part.compression == 'gzip') == (i % 6 in (2, 3)) and part.fletcher32 == (i % 6 > 3)
-)");
+    check_with_h5py(directory / "second/s%m_0.h5",
+                    python_call("check_all_forms", {{"total", spread.total}}));
 }
 
 BOOST_AUTO_TEST_CASE(rounds_add_resize_and_remove) {
@@ -133,12 +121,7 @@ BOOST_AUTO_TEST_CASE(rounds_add_resize_and_remove) {
     BOOST_CHECK(in.read<std::int32_t>("grown") == grown);
     BOOST_CHECK(in.read<std::int32_t>("gone") == numbers(total));
     BOOST_CHECK(in.read<std::int32_t>("empty") == Ints(3 * total));
-    check_with_h5py(directory / "sim_0.h5", "n = " + std::to_string(total) + R"(
-it = f['data/0']
-assert all(dataset.is_virtual for dataset in it.values()) and it['grown'].maxshape == (None,)
-assert np.array_equal(it['grown'], np.r_[1:n + 6, [0] * 5]) and not it['empty'][...].any()
-assert np.array_equal(it['sparse'], np.r_[[0] * n, 1:n + 1, [0] * n])
-)");
+    check_with_h5py(directory / "sim_0.h5", python_call("check_grown_and_sparse", {{"n", total}}));
 }
 
 BOOST_AUTO_TEST_CASE(fill_values_and_conversions_apply) {
@@ -155,11 +138,7 @@ BOOST_AUTO_TEST_CASE(fill_values_and_conversions_apply) {
     expected.resize(2 * expected.size(), -1);
     BOOST_CHECK(out.read(0).read<float>("chunked") ==
                 std::vector<float>(expected.begin(), expected.end()));
-    check_with_h5py(directory / "sim_0.h5", "n = " + std::to_string(total) + R"(
-it = f['data/0']
-assert it['chunked'].is_virtual and it['chunked'].dtype == np.float32
-assert all(np.array_equal(dataset, np.r_[1:n + 1, [-1] * n]) for dataset in it.values())
-)");
+    check_with_h5py(directory / "sim_0.h5", python_call("check_fill_values", {{"n", total}}));
 }
 
 BOOST_AUTO_TEST_CASE(blocks_merge_into_few_mappings_and_tiny_ones_stay_in_the_file) {
@@ -173,13 +152,7 @@ BOOST_AUTO_TEST_CASE(blocks_merge_into_few_mappings_and_tiny_ones_stay_in_the_fi
                  placed({100'000 * ranks}, {(63 * rank + k) * 200}, {100}));
     }
     step.commit();
-    check_with_h5py(directory / "sim_0.h5", "n = " + std::to_string(ranks) + R"(
-it = f['data/0']
-assert len(it['patches'].virtual_sources()) == 2 * n and not it['scattered'].is_virtual
-expected = 1 + np.arange(64 * n * 256).reshape(n, 64, 256)
-expected[:, 56:, 224:] = 0
-assert np.array_equal(it['patches'][:64 * n], expected.reshape(-1, 256))
-)");
+    check_with_h5py(directory / "sim_0.h5", python_call("check_patches", {{"n", ranks}}));
 }
 
 BOOST_AUTO_TEST_CASE(a_small_or_abandoned_iteration_leaves_no_subfile) {

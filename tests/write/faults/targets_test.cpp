@@ -72,35 +72,20 @@ BOOST_AUTO_TEST_CASE(a_change_does_not_undo_one_that_h5py_has_made_meanwhile) {
     write(Access::create, "a");
     ParallelDataCollector out(MPI_COMM_WORLD, name, Access::append);
     Writer step = out.begin(1);
-    run_python(file, "with h5py.File(path, 'r+', locking=False) as f: f['data/1/b'] = [1]");
+    test::run_python(file, "with h5py.File(path, 'r+', locking=False) as f: f['data/1/b'] = [1]");
     test::check_fails_together<IoError>([&] { step.commit(); }, {"changed it meanwhile"});
     BOOST_CHECK(datasets() == Names({"a", "b"}));
 }
 
 BOOST_AUTO_TEST_CASE(mode_group_and_access_control_list_are_kept) {
-    const std::string facts = R"(
-import os, struct
-acl = struct.pack('<I' + 5 * 'HHi', 2, 1, 6, -1, 2, 4, 12345, 4, 0, -1, 16, 4, -1, 32, 0, -1)
-group = 4321 if os.geteuid() == 0 else os.getgroups()[-1]
-)";
     write(Access::create, "a");
-    run_python(file, facts + R"(
-os.chown(path, -1, group)
-os.setxattr(path, 'system.posix_acl_access', acl)
-os.setxattr(path, 'user.project', b'x'))");
+    test::run_python(file, test::python_call("give_permissions"));
     for (const Access access : {Access::append, Access::read_write, Access::create}) {
         write(access, "b" + std::to_string(static_cast<int>(access)));
     }
-    run_python(file, facts + R"(
-assert (os.stat(path).st_mode & 0o777, os.stat(path).st_gid) == (0o640, group)
-assert os.getxattr(path, 'system.posix_acl_access') == acl
-assert os.getxattr(path, 'user.project') == b'x'
-os.removexattr(path, 'system.posix_acl_access')
-os.chmod(path, 0o600)
-os.setxattr(os.path.dirname(path), 'system.posix_acl_default', acl))");
+    test::run_python(file, test::python_call("check_permissions_and_restrict"));
     write(Access::create, "c");
-    run_python(file, facts + R"(
-assert os.stat(path).st_mode & 0o777 == 0o600 and os.listxattr(path) == ['user.project'])");
+    test::run_python(file, test::python_call("check_restricted"));
 }
 
 BOOST_AUTO_TEST_CASE(a_read_only_file_is_neither_changed_nor_replaced) {
@@ -116,7 +101,7 @@ BOOST_AUTO_TEST_CASE(a_read_only_file_is_neither_changed_nor_replaced) {
 }
 
 BOOST_AUTO_TEST_CASE(a_symbolic_link_stays_and_the_file_behind_it_changes) {
-    run_python(file, "import os; os.symlink('elsewhere/real.h5', path)");
+    test::run_python(file, "import os; os.symlink('elsewhere/real.h5', path)");
     write(Access::create, "a");
     write(Access::append, "b");
     BOOST_CHECK(fs::is_symlink(file));
@@ -125,14 +110,10 @@ BOOST_AUTO_TEST_CASE(a_symbolic_link_stays_and_the_file_behind_it_changes) {
 }
 
 BOOST_AUTO_TEST_CASE(a_file_in_the_latest_format_is_extended) {
-    run_python(file, R"(
-with h5py.File(path, 'w', libver='latest') as f:
-    f.create_dataset('data/1/a', data=np.arange(5, dtype='u8'), maxshape=(None,), chunks=(4,)))");
+    test::run_python(file, test::python_call("write_in_the_latest_format"));
     write(Access::read_write, "a");
     write(Access::append, "b");
-    test::check_with_h5py(file, R"(
-a, b = f['data/1/a'], f['data/1/b']
-assert list(a[:5]) == list(range(5)) and len(b) >= 10 and list(a[5:]) == list(b))");
+    test::check_with_h5py(file, test::python_call("check_extended"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

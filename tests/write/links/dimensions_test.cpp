@@ -32,13 +32,7 @@ BOOST_AUTO_TEST_CASE(netcdf_shows_axes_and_coordinates_also_after_a_repack) {
         BOOST_CHECK(in.attributes("x") == Names{"units"});
         BOOST_CHECK(!in.contains("y"));
         check_throws<NotFoundError>([&] { (void)in.read<float>("y"); }, {"axis"});
-        judge(series, id, R"(
-assert (axes('T'), axes('fine/p'), axes('same/p')) == (('y', 'x'), ('x',), ('x',))
-d = load()
-assert set(d.variables) == {'T', 'x'} and d.x.units == 'm'
-assert d['T'].sel(x=11).values.tolist() == [2 + 4 * r for r in range(ranks)]
-assert load('fine').sizes['x'] == 8
-assert f[root + 'same/p'].dims[0][0] == f[root + 'x'])");
+        judge(series, id, python_call("check_named_axes"));
     }
 }
 
@@ -62,12 +56,7 @@ BOOST_AUTO_TEST_CASE(changes_keep_the_scales_right) {
         };
         commit_with(0, replace, Access::append);
         BOOST_CHECK(read(0).datasets() == (Names{"T", "replaced", "time"}));
-        judge(file(0), 0, R"(
-assert set(f[root]) == {'T', 'replaced', 'time', 'x'}
-assert len(f[root + 'x'].attrs['REFERENCE_LIST']) == 2
-d = load()
-assert dict(d.sizes) == {'time': 2 * ranks, 'x': 4} and set(d.coords) == {'time'}
-assert d['T'].dims == ('time', 'x') and d.replaced.dims == ('x',))");
+        judge(file(0), 0, python_call("check_changed_axes"));
         const auto cut = [&](Writer& step) { step.resize("T", {1, 4}); };
         check_fails_together<MismatchError>([&] { commit_with(0, cut, Access::read_write); },
                                             {"\"time\"", "\"T\""});
@@ -121,9 +110,7 @@ BOOST_AUTO_TEST_CASE(openpmd_records_get_no_scales) {
         put_rows(step, "meshes/T", 4, {.dimensions = {"y", "x"}});
         put_rows(step, "T", 4, {.dimensions = {"y", "x"}});
     });
-    check_with_h5py(file(0), R"(
-assert list(f['data/0/meshes']) == ['T'] and not f['data/0/meshes/T'].attrs
-assert 'DIMENSION_LIST' in f['data/0/T'].attrs)");
+    check_with_h5py(file(0), python_call("check_meshes_have_no_scales"));
 }
 
 BOOST_AUTO_TEST_CASE(one_file_does_not_grow_as_datasets_with_named_axes_come_and_go) {
@@ -158,9 +145,8 @@ BOOST_AUTO_TEST_CASE(one_file_does_not_grow_as_datasets_with_named_axes_come_and
         put_line(step, "x", 3);  // New coordinates, so that `u` gets a new list.
         step.commit();
     });
-    judge(series, 40, "assert axes('g/u') == axes('fixed') == ('y', 'x')");
-    judge(series, 41,
-          "assert axes('u') == ('y', 'x') and load()['x'].values.tolist() == [10, 11, 12]");
+    judge(series, 40, python_call("check_axes_in_a_group"));
+    judge(series, 41, python_call("check_axes_and_coordinates"));
 }
 
 BOOST_AUTO_TEST_CASE(a_dataset_with_a_second_name_keeps_its_axes_when_the_first_goes) {

@@ -38,21 +38,10 @@ struct Linked : Checkpoints {
         return numbers(width * static_cast<std::size_t>(ranks), first);
     }
 
-    /// Runs `script` once with each of netCDF4 and h5netcdf. `axes(name)` gives the axes of a
-    /// variable of the iteration, and `load(group)` a group as xarray's dataset.
-    void judge(const std::filesystem::path& path, std::uint64_t id,
-               const std::string& script) const {
-        check_with_h5py(path, "ranks, root = " + std::to_string(ranks) + ", 'data/" +
-                                  std::to_string(id) + "/'\nscript = '''" + script + R"('''
-import h5netcdf, netCDF4, xarray
-for engine, File in ('netcdf4', netCDF4.Dataset), ('h5netcdf', h5netcdf.File):
-    def axes(name):
-        with File(sys.argv[1], 'r') as file:
-            return tuple(file[root + name].dimensions)
-    def load(group=''):
-        return xarray.load_dataset(sys.argv[1], group=(root + group).rstrip('/'), engine=engine)
-    exec(script)
-)");
+    /// As `check_with_h5py`, with `root` the path of the iteration's group.
+    static void judge(const std::filesystem::path& path, std::uint64_t id,
+                      const std::string& script) {
+        check_with_h5py(path, "root = 'data/" + std::to_string(id) + "/'\n" + script);
     }
 };
 

@@ -51,10 +51,7 @@ BOOST_AUTO_TEST_CASE(links_lead_straight_to_the_original) {
         reuse(2, 1);
         open().remove(1);
         check_mesh(read(2));
-        check_with_h5py(file(2), R"(
-link = f['data/2'].get('mesh', getlink=True)
-assert link.path == '/data/0/mesh' and getattr(link, 'filename', 'sim_0.h5') == 'sim_0.h5'
-assert f['data/2/mesh/points'][0].tolist() == [1, 2, 3])");
+        check_with_h5py(file(2), python_call("check_link"));
     });
 }
 
@@ -99,11 +96,7 @@ BOOST_AUTO_TEST_CASE(named_axes_make_virtual_datasets_with_their_own_scales) {
             Access::append);
         BOOST_CHECK(read(2).read<std::int32_t>("grid/100%") == rows(4));
         BOOST_CHECK(read(2).info("grid/100%").dimensions == (Names{"y", "x"}));
-        judge(file(2), 2, R"(
-assert f[root + 'grid/100%'].is_virtual and f[root + 'z'].is_virtual
-field = load('grid')['100%']
-assert field.dims == ('y', 'x') and field.units == 'm' and field.sel(x=13).values[0] == 4
-assert load().v.sel(z=11) == 11)");
+        judge(file(2), 2, python_call("check_virtual_datasets"));
         const auto overwrite = [&](Writer& step) { put_line(step, "z", 2); };
         check_fails_together<UsageError>([&] { commit_with(2, overwrite, Access::read_write); },
                                          {"link"});
@@ -257,10 +250,7 @@ BOOST_AUTO_TEST_CASE(a_lossy_copy_does_not_replace_what_is_reused) {
 BOOST_AUTO_TEST_CASE(a_copy_does_not_take_in_a_changed_original) {
     write_original(0);
     reuse(1, 0);
-    check_with_h5py(file(0), R"(
-f.close()
-with h5py.File(sys.argv[1], 'r+') as changed:
-    changed['data/0/mesh/points'][0, 0] = 77)");
+    edit_with_h5py(file(0), "f['data/0/mesh/points'][0, 0] = 77");
     MPI_Barrier(MPI_COMM_WORLD);
     const auto copy = directory / "copy/sim_1.h5";
     BOOST_CHECK_THROW(repack(MPI_COMM_WORLD, file(1), copy, {}), FormatError);
@@ -277,9 +267,7 @@ BOOST_AUTO_TEST_CASE(a_large_field_in_subfiles_keeps_its_axes_and_fill_value) {
     BOOST_CHECK(in.read<std::int32_t>("T") == rows(width));
     BOOST_CHECK(in.info("T").dimensions == options.dimensions);
     BOOST_CHECK(in.info("T").fill == to_value(-1));
-    check_with_h5py(file(1), R"(
-assert f['data/1/T'][0, -1] == 1500000
-assert h5py.File(sys.argv[1].replace('sim_1', 'sim_0'))['data/0/T'].is_virtual)");
+    check_with_h5py(file(1), python_call("check_large_reuse"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -84,10 +84,7 @@ BOOST_AUTO_TEST_CASE(the_fill_value_takes_the_datasets_type) {
     BOOST_CHECK(stored->info("whole").fill == to_value(0.1F));
     BOOST_CHECK(!stored->info("b").fill);
     BOOST_CHECK(std::isnan(stored->read<float>("f").at(1)));
-    stored.h5py(R"(
-assert it['u'][2] == 2**64 - 1 and it['i'][()] == 1 - 2**63 and np.isnan(it['f'][:]).all()
-assert not it['b'][:].any() and it['pair'][:].tolist() == [[1, 2], [1, 2]]
-assert it['whole'].fillvalue == np.float32(0.1) and it['whole'].chunks is None)");
+    stored.h5py(python_call("check_fill_values"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -55,18 +55,7 @@ BOOST_AUTO_TEST_CASE(blocks_of_every_kind_are_converted_and_the_callers_array_is
                    {.store_as = type_of<std::complex<float>>()});
     });
     BOOST_CHECK(ghosted == before);
-    stored.h5py(R"(
-given = (np.arange(45 * 61 * 37) + 1).reshape(45, 61, 37) / 10
-assert it['float'].dtype == 'f4' and np.array_equal(it['float'], given.astype('f4'))
-assert np.array_equal(np.sort(it['flat']), given.astype('f4').ravel())
-assert it['half'].dtype == 'f2' and np.array_equal(it['half'], given.astype('f2'))
-assert np.array_equal(it['rounded'], np.round(given * 2) / 2)
-assert np.all(abs(it['bits'][:] - given) <= given / 64) and not np.any(it['bits'][:].view('u4') << 14)
-assert it['scalar'][()] == np.float32(0.1) and it['short'].dtype == 'i2'
-assert it['complex'].dtype == 'c8' and it['complex'][0] == np.complex64(0.1 + 2j)
-assert dict(it['rounded'].attrs) == {'cisternTolerance': 0.3}
-assert dict(it['bits'].attrs) == {'cisternGivenType': b'float64',
-                                  '_QuantizeBitRoundNumberOfSignificantBits': 5})");
+    stored.h5py(python_call("check_stored_forms"));
 }
 
 BOOST_AUTO_TEST_CASE(rules_pass_over_integers_and_the_call_beats_them) {
@@ -86,10 +75,7 @@ BOOST_AUTO_TEST_CASE(rules_pass_over_integers_and_the_call_beats_them) {
         step.write("y", Doubles{1.3});
         step.write("n", ids, joined(), {.tolerance = 100});
     };
-    write(0, work, Access::create, options).h5py(R"(
-assert it['p/id'][0] == it['n'][0] == 2**60 + 1 and not it['p/id'].attrs and not it['n'].attrs
-assert it['p/x'].dtype == 'f4' and it['p/x'][0] == 1.25 == it['y'][0] and it['p/exact'][0] == 1.3
-assert it['p/x'].attrs['cisternTolerance'] == 0.123456789012)");
+    write(0, work, Access::create, options).h5py(python_call("check_rules"));
 }
 
 BOOST_AUTO_TEST_CASE(the_environment_cannot_turn_loss_on) {
@@ -126,9 +112,7 @@ BOOST_AUTO_TEST_CASE(later_blocks_keep_the_record_true) {
     };
     add({.store_as = type_of<float>(), .tolerance = 100});
     add({.store_as = type_of<float>(), .tolerance = 0.125});
-    add(as_float).h5py(
-        "assert list(it['x']) == [1.5, 1.5, 1.25, np.float32(1.3)]\n"
-        "assert it['x'].attrs['cisternTolerance'] == 0.25");
+    add(as_float).h5py(python_call("check_added_rows"));
     check_fails_together<MismatchError>([&] { add({}); }, {"float32", "float64"});
 }
 

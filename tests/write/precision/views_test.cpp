@@ -30,7 +30,6 @@ struct GhostedField : Run {
     Tile tile{whole};
     Shape padded = tile.box.shape;
     std::vector<float> cells;
-    std::string field = "field = np.arange(1.0, 11 * 13 * 7 + 1).reshape(11, 13, 7)\n";
 };
 
 }  // namespace
@@ -44,10 +43,7 @@ BOOST_AUTO_TEST_CASE(planes_and_lines_lose_the_axes_that_are_cut) {
         write_slice(step, "line", cells, block(), {{2, 0}, {0, 4}});
         write_slice(step, "column", numbers(is_last ? 6 : 0), joined({is_last ? 3 : 0, 2}),
                     {{1, 1}});
-    }).h5py(field + R"(
-assert np.array_equal(it['top'], field[10]) and np.array_equal(it['line'], field[4, :, 0])
-assert np.array_equal(it['side'], field[:, :, 3]) and it['side'].dtype == 'i2'
-assert list(it['column']) == [2, 4, 6])");
+    }).h5py(python_call("check_slices"));
 }
 
 BOOST_AUTO_TEST_CASE(coarse_cells_are_means_also_across_tiles_and_at_the_edges) {
@@ -58,19 +54,7 @@ BOOST_AUTO_TEST_CASE(coarse_cells_are_means_also_across_tiles_and_at_the_edges) 
         write_coarsened(step, "ints", Spread{20000, 0, 1, 9}.rows(), joined(), {7});
         write_coarsened(step, "huge", std::vector(3, 1.5e308), joined(), {2});
         write_coarsened(step, "empty", Ints{}, joined(), {2});
-    }).h5py(field + "count = " + std::to_string(Spread{20000, 0, 1, 9}.total) + R"(
-def means(values, factors):
-    for axis, factor in enumerate(factors):
-        parts = np.split(values, range(factor, values.shape[axis], factor), axis)
-        values = np.stack([part.mean(axis) for part in parts], axis)
-    return values
-assert len(it['by']) == 5
-for name, stored in it['by'].items():
-    expected = means(field, [int(word) for word in name[1:-1].split(',')])
-    assert stored.dtype == 'f4' and stored.shape == expected.shape, name
-    assert np.allclose(stored, expected, rtol=1e-7, atol=0), name
-assert np.array_equal(it['ints'], means(np.arange(1, count + 1), [7]))
-assert np.all(it['huge'][:] == 1.5e308) and it['empty'].shape == (0,))");
+    }).h5py(python_call("check_means", {{"count", Spread{20000, 0, 1, 9}.total}}));
 }
 
 BOOST_AUTO_TEST_CASE(components_become_datasets_of_their_own) {
@@ -87,9 +71,7 @@ BOOST_AUTO_TEST_CASE(components_become_datasets_of_their_own) {
         write_components(step, {"a/x", "a/y"}, leading, Components::leading, block());
         put_components(step, {"b/x", "b/y"}, cistern::copy(trailing), Components::trailing,
                        block());
-    }).h5py(field + R"(
-for group in 'ab':
-    assert np.array_equal(it[group]['x'], field) and np.array_equal(it[group]['y'], -field))");
+    }).h5py(python_call("check_components"));
 }
 
 BOOST_AUTO_TEST_CASE(mistakes_fail_on_all_ranks) {

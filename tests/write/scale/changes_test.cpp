@@ -48,15 +48,6 @@ struct Changes : Run {
     [[nodiscard]] std::uint64_t file_bytes() const {
         return fs::file_size(Series::open(series).file(0));
     }
-
-    void run_h5py(const std::string& script) const {
-        on_first_rank([&] {
-            BOOST_CHECK_EQUAL(
-                run({python(), "-c", "import os, sys, h5py\nos.chdir(sys.argv[1])\n" + script,
-                     directory}),
-                0);
-        });
-    }
 };
 
 }  // namespace
@@ -158,19 +149,15 @@ BOOST_AUTO_TEST_CASE(a_cut_along_any_axes_reaches_all_chunks_past_the_edge) {
     for (unsigned axes = 1; axes < 8; ++axes) {
         const Shape cut{(axes & 1U) != 0 ? 3 : 7, (axes & 2U) != 0 ? 4 : 7,
                         (axes & 4U) != 0 ? 5 : 7};
-        write(0,
-              [&](Writer& step) {
-                  const Box box{{0, 0, 0}, {is_last ? 7 : 0, 7, 7}};
-                  step.write("x", Ints(box.shape.elements(), 1),
-                             placed(cube, box.offset, box.shape), {Chunks{2, 2, 2}, {}, true});
-                  step.resize("x", cut);
-                  step.flush();
-                  step.resize("x", cube);
-                  step.set_attribute("x", "cut", std::vector(cut.begin(), cut.end()));
-              })
-            .h5py(
-                "a, b, c = it['x'].attrs['cut']\n"
-                "assert it['x'][:a, :b, :c].all() and it['x'][:].sum() == a * b * c");
+        write(0, [&](Writer& step) {
+            const Box box{{0, 0, 0}, {is_last ? 7 : 0, 7, 7}};
+            step.write("x", Ints(box.shape.elements(), 1), placed(cube, box.offset, box.shape),
+                       {Chunks{2, 2, 2}, {}, true});
+            step.resize("x", cut);
+            step.flush();
+            step.resize("x", cube);
+            step.set_attribute("x", "cut", std::vector(cut.begin(), cut.end()));
+        }).h5py(python_call("check_cut"));
     }
 }
 
@@ -204,22 +191,13 @@ BOOST_AUTO_TEST_CASE(attributes_follow_a_soft_link_within_the_file) {
             step.write("g/x", Ints{1});
             step.set_attribute("g/x", "old", 1);
         });
-        run_h5py("f = h5py.File('" + std::string(name == "sim" ? "sim_0.h5" : "sim.h5") +
-                 R"(', 'r+')
-f['data/0/near'] = h5py.SoftLink('g/x')
-f['data/0/chain'] = h5py.SoftLink('near')
-f['data/0/group'] = h5py.SoftLink('/data/0/g')
-f.close()
-)");
+        edit_with_h5py(Series::open(series).file(0), python_call("add_soft_links"));
         const Work change = [](Writer& step) {
             step.remove_attribute("near", "old");
             step.set_attribute("chain", "new", 2);
             step.set_attribute("group", "new", 3);
         };
-        write(0, change, Access::read_write).h5py(R"(
-assert dict(it['g/x'].attrs) == {'new': 2} and dict(it['g'].attrs) == {'new': 3}
-assert it.get('near', getlink=True).path == 'g/x'
-)");
+        write(0, change, Access::read_write).h5py(python_call("check_changes_through_links"));
         check_fails_together<UsageError>(
             [&] {
                 write(
@@ -230,20 +208,7 @@ assert it.get('near', getlink=True).path == 'g/x'
 }
 
 BOOST_AUTO_TEST_CASE(no_change_follows_a_link_out_of_the_file) {
-    run_h5py(R"(
-with h5py.File('other.h5', 'w') as f:
-    f.create_dataset('data/0/x', data=[1], dtype='i4', maxshape=(None,)).attrs['old'] = 1
-    f.create_group('header')
-open('raw', 'wb').write(bytes(4))
-with h5py.File('sim_0.h5', 'w') as f:
-    f['data/0/external'] = h5py.ExternalLink('other.h5', '/data/0/x')
-    f['data/0/soft'] = h5py.SoftLink('external')
-    f['data/0/dangling'] = h5py.SoftLink('nowhere')
-    f['data/0'].create_dataset('outside', (1,), 'i4', external=[(os.path.abspath('raw'), 0, 4)])
-for name, path in [('iteration', '/data/0'), ('data', '/data'), ('header', '/header')]:
-    with h5py.File(name + '.h5', 'w') as f:
-        f[path] = h5py.ExternalLink('other.h5', path)
-)");
+    run_python(directory, python_call("write_links_out_of_files"));
     const std::string other = contents_of(directory / "other.h5");
     const auto refuses = [&](const Work& work, std::string_view words = "is a link") {
         check_fails_together<UsageError>([&] { write(0, work, Access::read_write); }, {words});

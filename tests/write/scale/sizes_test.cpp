@@ -39,12 +39,8 @@ struct Sizes : Run {
     void judge(const std::string& script, const std::function<void(const Reader&)>& read) const {
         const Series found = Series::open(series);
         if (rank == 0) {
-            const std::string start =
-                "import sys, h5py, numpy as np\n"
-                "it = h5py.File(sys.argv[1], 'r')['data/0']\n"
-                "changed = " +
-                std::to_string(changed) + "\n";
-            BOOST_CHECK_EQUAL(run({python(), "-c", start + script, found.file(0)}), 0);
+            BOOST_CHECK_EQUAL(
+                run(python_command(found.file(0), "it = f['data/0']\n" + script, "r")), 0);
         }
         if (is_last) {
             BOOST_CHECK_NO_THROW(read(found.read(0)));
@@ -89,29 +85,15 @@ void Sizes::many_datasets() const {
             write_one(step, k, k);
         }
     });
-    judge(R"(
-kept = [k for k in range(21000) if k % 4 != 0 or k >= 20000]
-assert sorted(map(int, it)) == kept
-values, number = np.empty((4, 6), 'u8'), np.empty((), 'u8')
-for k in kept:
-    dataset = h5py.h5d.open(it.id, b'%d' % k)
-    assert dataset.shape == (4, 6)
-    dataset.read(h5py.h5s.ALL, h5py.h5s.ALL, values)
-    first = k + (changed if k % 4 == 1 and k < 20000 else 0)
-    assert values.ravel().tolist() == list(range(first, first + 24)), k
-    if k < 20000:
-        h5py.h5a.open(dataset, b'number').read(number)
-        assert number == k
-)",
-          [&](const Reader& reader) {
-              std::uint64_t right = 0;
-              for (const std::string& name : reader.datasets()) {
-                  const std::uint64_t k = std::stoull(name);
-                  const std::uint64_t first = k + (k % 4 == 1 && k < count ? changed : 0);
-                  right += reader.read<std::uint64_t>(name) == counting(24, first) ? 1 : 0;
-              }
-              BOOST_CHECK_EQUAL(right, 16'000U);
-          });
+    judge(python_call("check_many_datasets", {{"changed", changed}}), [&](const Reader& reader) {
+        std::uint64_t right = 0;
+        for (const std::string& name : reader.datasets()) {
+            const std::uint64_t k = std::stoull(name);
+            const std::uint64_t first = k + (k % 4 == 1 && k < count ? changed : 0);
+            right += reader.read<std::uint64_t>(name) == counting(24, first) ? 1 : 0;
+        }
+        BOOST_CHECK_EQUAL(right, 16'000U);
+    });
 }
 
 /// A million chunks. The change overwrites 10,000 of them, and adds as many.
@@ -130,20 +112,13 @@ void Sizes::many_chunks() const {
         step.resize("x", after);
         put_rows(step, after, 990, 1010, changed + 1);
     });
-    judge(R"(
-x = it['x']
-assert x.shape == (1010, 4000) and x.chunks == (1, 4)
-for row in range(1010):
-    first = 1 + 4000 * row + (changed if row >= 990 else 0)
-    assert np.array_equal(x[row], np.arange(first, first + 4000)), row
-)",
-          [&](const Reader& reader) {
-              Ids expected = counting(after.elements(), 1);
-              for (std::size_t at = 990UL * 4000; at < expected.size(); ++at) {
-                  expected[at] += changed;
-              }
-              BOOST_CHECK(reader.read<std::uint64_t>("x") == expected);
-          });
+    judge(python_call("check_many_chunks", {{"changed", changed}}), [&](const Reader& reader) {
+        Ids expected = counting(after.elements(), 1);
+        for (std::size_t at = 990UL * 4000; at < expected.size(); ++at) {
+            expected[at] += changed;
+        }
+        BOOST_CHECK(reader.read<std::uint64_t>("x") == expected);
+    });
 }
 
 /// 100,000 blocks in no order, with a row of zeros below each. The change fills those rows.
@@ -157,16 +132,13 @@ void Sizes::many_blocks() const {
                 put(step, "x", whole, {{place / 250 * 2 + row, place % 250 * 3}, {1, 3}}, 1);
             }
         });
-        judge(std::string("expected = np.arange(1, 600001).reshape(800, 750)\n") +
-                  (row == 0 ? "expected[1::2] = 0\n" : "") +
-                  "assert np.array_equal(it['x'], expected)",
-              [&](const Reader& reader) {
-                  Ids expected = counting(whole.elements(), 1);
-                  for (std::size_t at = 0; row == 0 && at < expected.size(); ++at) {
-                      expected[at] = at / 750 % 2 == 0 ? expected[at] : 0;
-                  }
-                  BOOST_CHECK(reader.read<std::uint64_t>("x") == expected);
-              });
+        judge(python_call("check_many_blocks", {{"row", row}}), [&](const Reader& reader) {
+            Ids expected = counting(whole.elements(), 1);
+            for (std::size_t at = 0; row == 0 && at < expected.size(); ++at) {
+                expected[at] = at / 750 % 2 == 0 ? expected[at] : 0;
+            }
+            BOOST_CHECK(reader.read<std::uint64_t>("x") == expected);
+        });
     }
 }
 

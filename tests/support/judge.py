@@ -7,6 +7,8 @@ import traceback
 import h5py
 import numpy as np
 
+import run_script
+
 
 def holds(dataset, shape, type_name, expected_file):
     assert dataset.shape == shape, (dataset.name, dataset.shape, shape)
@@ -21,8 +23,7 @@ def passes(script):
     case, file, iteration, source = lines
     try:
         with h5py.File(file, "r+") as f:
-            names = {"h5py": h5py, "np": np, "holds": holds, "f": f, "it": f["data"][iteration]}
-            exec(compile("\n\n\n" + source, str(script), "exec"), names)
+            run_script.run(source, path=file, f=f, it=f["data"][iteration], holds=holds)
     except Exception:
         print(f"h5py disagrees in {case}:\n{traceback.format_exc()}", file=sys.stderr)
         return False
