@@ -24,10 +24,6 @@ cistern_add_run(collector-background RANKS 2 LABELS threads
 cistern_add_run(collector-pairs RANKS 5 BOTH_ENGINES
   COMMAND $<TARGET_FILE:test-collector> --run_test=*/pairs_of_ranks_*)
 
-cistern_add_test(collector-engines SOURCES engines_test.cpp
-  LIBRARIES cistern-test-harness RANKS 3 LABELS portable)
-cistern_add_run(collector-engines COMMAND $<TARGET_FILE:test-collector-engines> RANKS 1 4)
-
 cistern_add_test(collector-programs SOURCES programs_test.cpp
   LIBRARIES cistern-test-harness RANKS 2 BOTH_ENGINES LABELS portable)
 cistern_add_run(collector-programs COMMAND $<TARGET_FILE:test-collector-programs>
@@ -50,3 +46,10 @@ cistern_add_test(collector-thread SOURCES background_test.cpp LIBRARIES cistern-
   LABELS threads ENVIRONMENT CISTERN_TEST_THREAD_MULTIPLE=1)
 cistern_add_run(collector-thread-nodes COMMAND $<TARGET_FILE:test-collector-thread> RANKS 4
   ENVIRONMENT CISTERN_TEST_THREAD_MULTIPLE=1 CISTERN_TEST_MANY_NODES=2 CISTERN_OPTIONS=stripe_bytes=4096)
+
+cistern_add_test(checkpoint SOURCES ../clock/clock_test.cpp restore_test.cpp retention_test.cpp
+  LIBRARIES cistern-test-harness RANKS 3 BOTH_ENGINES)
+cistern_add_run(checkpoint COMMAND $<TARGET_FILE:test-checkpoint> RANKS 1)
+
+cistern_add_test(links SOURCES dimensions_test.cpp reuse_test.cpp
+  LIBRARIES cistern-test-harness RANKS 3 BOTH_ENGINES)

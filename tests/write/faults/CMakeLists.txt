@@ -1,36 +1,7 @@
+# Makes system calls fail, for the tests of any directory.
 add_library(fault-shim SHARED shim.cpp)
 target_include_directories(fault-shim PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_features(fault-shim PRIVATE cxx_std_20)
 # The sanitizers' own start-up calls these functions, before instrumented code may run.
 target_compile_options(fault-shim PRIVATE -fno-sanitize=all)
 target_link_libraries(fault-shim PRIVATE ${CMAKE_DL_LIBS})
-
-cistern_add_test(faults SOURCES failure_test.cpp hazards_test.cpp striping_test.cpp targets_test.cpp
-                 LIBRARIES fault-shim RANKS 2 BOTH_ENGINES)
-cistern_add_run(faults-quick RANKS 2 BOTH_ENGINES LABELS portable
-                COMMAND $<TARGET_FILE:test-faults> --run_test=refusals/a_*:points/a_first_*:hazards:striping)
-cistern_add_test(journal SOURCES journal_test.cpp space_test.cpp LIBRARIES fault-shim RANKS 1 2)
-cistern_add_run(journal-quick RANKS 2 LABELS portable
-                COMMAND $<TARGET_FILE:test-journal> --run_test=kills/a_history*:stale:space/files_*)
-cistern_add_test(subfiles SOURCES subfiles_test.cpp LIBRARIES fault-shim cistern-test-harness
-                 RANKS 3 LABELS portable)
-cistern_add_run(subfiles COMMAND $<TARGET_FILE:test-subfiles> RANKS 1)
-cistern_add_run(subfiles-nodes COMMAND $<TARGET_FILE:test-subfiles> RANKS 4
-                ENVIRONMENT CISTERN_TEST_MANY_NODES=1 CISTERN_TEST_THREAD_MULTIPLE=1)
-cistern_add_test(long-run SOURCES long_run_test.cpp RANKS 2 BOTH_ENGINES TIMEOUT 1800)
-
-add_executable(fault-job job.cpp)
-target_include_directories(fault-job PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(fault-job PRIVATE cistern)
-set(jobs ${CISTERN_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/jobs.py $<TARGET_FILE:fault-job>)
-# The script bounds each job, and the soak runs many.
-cistern_add_run(job-kills COMMAND ${jobs} kills TIMEOUT 86400)
-cistern_add_run(job-kills-subfiles COMMAND ${jobs} kills --subfiles TIMEOUT 86400)
-cistern_add_run(job-history COMMAND ${jobs} history TIMEOUT 3600)
-cistern_add_run(job-trace COMMAND ${jobs} trace)
-cistern_add_run(job-outlive COMMAND ${jobs} outlive LABELS portable)
-
-# Open MPI 4 also has an older ROMIO. The connector is one that HDF5 1.12 and later bring along.
-cistern_add_run(faults-romio RANKS 2 BOTH_ENGINES LABELS portable
-                COMMAND $<TARGET_FILE:test-faults> --run_test=hazards/a_colon_*
-                ENVIRONMENT "OMPI_MCA_io=^ompio" "HDF5_VOL_CONNECTOR=pass_through")

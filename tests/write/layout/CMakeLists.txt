@@ -1,1 +1,0 @@
-cistern_add_test(plan SOURCES plan_test.cpp space_test.cpp LABELS portable quick)

@@ -1,0 +1,1 @@
+cistern_add_test(plan SOURCES plan_test.cpp ../layout/space_test.cpp LABELS portable quick)
