@@ -48,7 +48,8 @@ struct Case {
 
 MergedRequests plan_of(const std::vector<Requests>& records) {
     std::vector<PackedRequests> packed;
-    std::ranges::transform(records, std::back_inserter(packed), encode);
+    std::ranges::transform(records, std::back_inserter(packed),
+                           [](const Requests& own) { return encode(own); });
     std::vector<RankGroup> groups;
     const auto group_of = [&](const PackedRequests& own) {
         const auto group = std::ranges::find(groups, own.descriptions, &RankGroup::descriptions);
