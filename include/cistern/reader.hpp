@@ -42,13 +42,32 @@ struct AttributeInfo {
     Type type;
 };
 
+/// A name in a file, and what it leads to.
+struct LinkInfo {
+    enum class Kind : std::uint8_t { hard, soft, external };
+    enum class Target : std::uint8_t {
+        dataset,
+        group,
+        named_type,
+        known_group,  ///< A group that is listed, with its members, under the name `same_as`.
+        nothing,      ///< A soft or external link whose object is missing.
+        damaged,      ///< An object that does not open, or a group whose links cannot be read.
+        unreadable,   ///< The same, for any other cause than damage.
+    };
+
+    std::string path;
+    Kind kind = Kind::hard;
+    Target target = Target::nothing;
+    std::string destination = {};  ///< Where a soft or external link points, in words.
+    std::string same_as = {};
+    std::string fault = {};  ///< Why it is damaged or unreadable.
+};
+
 /// What a read returns a vector of.
 template <class T>
 concept Readable = Element<T> || std::same_as<T, std::string>;
 
 namespace detail {
-
-class Inspector;
 
 /// A vector that a read sizes and fills.
 struct Sink {
@@ -115,7 +134,7 @@ struct AttributeName {
 
 /// A committed iteration. Every member is local, and so are its errors: ranks may read different
 /// things, or nothing. Copies share one handle, which takes no file lock and never mixes an
-/// iteration with its replacement.
+/// iteration with its replacement. Any number of threads may use it at once.
 ///
 /// Reads convert byte order and number type. They throw `NotFoundError` for a missing name,
 /// `UsageError` for a bad box or buffer, `MismatchError` for a value that the requested type cannot
@@ -123,14 +142,21 @@ struct AttributeName {
 class Reader {
 public:
     /// For the library's own use.
-    explicit Reader(std::shared_ptr<reader::Source> source) noexcept;
+    explicit Reader(std::shared_ptr<const reader::Source> source) noexcept;
 
-    /// Opens any HDF5 file, without MPI. Names are relative to `/`.
-    [[nodiscard]] static Reader open_file(const std::filesystem::path& path);
+    /// Opens any HDF5 file, without MPI. Names are relative to `/`. One read uses at most
+    /// `threads` threads; with 0, this process's share of the cores.
+    [[nodiscard]] static Reader open_file(const std::filesystem::path& path,
+                                          std::size_t threads = 0);
 
     /// Full relative paths, sorted.
     [[nodiscard]] std::vector<std::string> datasets() const;
     [[nodiscard]] std::vector<std::string> groups() const;
+
+    /// The object `start` and every link below it, sorted by path. Each group is entered once,
+    /// whichever kind of link leads to it, and through a hard link if there is one. A fault in one
+    /// object is noted with its link, and does not hide the others.
+    [[nodiscard]] std::vector<LinkInfo> links(std::string_view start = "") const;
 
     /// Whether there is a dataset or a group of this name.
     [[nodiscard]] bool contains(std::string_view name) const;
@@ -159,6 +185,10 @@ public:
     [[nodiscard]] std::vector<T> read(std::string_view name, const Box& box) const {
         return detail::collect<T>([&](const detail::Sink& sink) { fill(sink, name, &box); });
     }
+
+    /// Whatever a box holds, with enumerations as integers. Strings of variable length, also those
+    /// in structs and arrays, get the length of the longest.
+    [[nodiscard]] Value read_value(std::string_view name, const Box& box) const;
 
     /// Reads a `placed` or `indexed` block into the caller's range, or `member` of one; with
     /// `within`, the rest of the buffer is untouched. `joined()` stands for the whole dataset.
@@ -192,7 +222,7 @@ public:
     }
 
 private:
-    friend class detail::Inspector;
+    friend class reader::Source;
 
     template <class T>
     [[nodiscard]] T attribute_as(const detail::AttributeName& attribute) const {
@@ -212,7 +242,7 @@ private:
     void fill(const detail::Sink& sink, const detail::AttributeName& attribute, bool single) const;
     [[nodiscard]] Value stored_value(const detail::AttributeName& attribute) const;
 
-    std::shared_ptr<reader::Source> source_;
+    std::shared_ptr<const reader::Source> source_;
 };
 
 }  // namespace cistern

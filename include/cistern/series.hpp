@@ -12,11 +12,13 @@
 namespace cistern {
 
 /// Lists and opens committed iterations. Every member is local, and looks at the disk afresh.
+/// Any number of threads may use it at once.
 class Series {
 public:
     /// `name` is a base, a pattern or one file, as for `ParallelDataCollector`. The series need
-    /// not exist yet. \throws UsageError for a malformed pattern.
-    [[nodiscard]] static Series open(const std::filesystem::path& name);
+    /// not exist yet. One read uses at most `threads` threads; with 0, this process's share of the
+    /// cores. \throws UsageError for a malformed pattern.
+    [[nodiscard]] static Series open(const std::filesystem::path& name, std::size_t threads = 0);
 
     /// The committed iterations, ascending. \throws NotFoundError if the series has no file.
     [[nodiscard]] std::vector<std::uint64_t> iterations() const;
@@ -26,6 +28,10 @@ public:
     /// or nothing if none is committed within `timeout`.
     [[nodiscard]] std::optional<std::uint64_t> wait_for_next(
         std::optional<std::uint64_t> after, std::chrono::duration<double> timeout) const;
+
+    /// If a job has written below the highest iteration since that was written, gives a warning
+    /// that says how to choose between the two runs. It opens every iteration.
+    void warn_of_two_runs() const;
 
     /// \throws NotFoundError, FormatError, IoError
     [[nodiscard]] Reader read(std::uint64_t id) const;

@@ -6,7 +6,7 @@
 #include "hdf5/filters.hpp"
 #include "hdf5/header.hpp"
 #include "hdf5/links.hpp"
-#include "hdf5/reuse_record.hpp"
+#include "read/open.hpp"
 
 #include <array>
 #include <cstdio>
@@ -339,7 +339,7 @@ std::string show(Mode mode) {
 
 h5::File open_to_read(const std::string& path) {
     h5::File file = h5::open_for_reading(path);
-    h5::check_format(file, path);
+    reader::check_format(path);
     return file;
 }
 

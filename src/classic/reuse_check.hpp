@@ -2,7 +2,7 @@
 /// Keeps the classic interface from changing what a later iteration of the modern one reuses.
 #pragma once
 
-#include "read/series/catalog.hpp"
+#include "write/series/catalog.hpp"
 #include "write/series/draft.hpp"
 
 #include <map>

@@ -1,11 +1,43 @@
 #include "format/header.hpp"
 
+#include "base/decimal.hpp"
+
 #include <cistern/version.hpp>
 
 #include <algorithm>
 #include <limits>
 
 namespace cistern::format {
+
+namespace {
+
+constexpr std::size_t most_iteration_digits = 20;
+
+}  // namespace
+
+std::vector<std::uint64_t> iterations_among(std::span<const std::string_view> names) {
+    std::vector<std::uint64_t> ids;
+    for (const std::string_view name : names) {
+        if (const auto id = parse_decimal(name); id && name.size() <= most_iteration_digits) {
+            ids.push_back(*id);
+        }
+    }
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    return ids;
+}
+
+std::optional<std::string> find_iteration(
+    std::uint64_t id, const std::function<bool(const std::string&)>& has_child) {
+    // Trying each width takes the same time however many iterations there are.
+    for (std::string name = std::to_string(id); name.size() <= most_iteration_digits;
+         name.insert(0, 1, '0')) {
+        if (has_child(name)) {
+            return "/data/" + name;
+        }
+    }
+    return std::nullopt;
+}
 
 std::int32_t saturated_id(std::uint64_t id) {
     return static_cast<std::int32_t>(

@@ -5,6 +5,7 @@
 #include "format/model.hpp"
 
 #include <array>
+#include <optional>
 
 namespace cistern::format {
 
@@ -13,6 +14,17 @@ inline constexpr std::uint64_t splash_major = 4;
 
 /// Only an iteration that has subfiles has this attribute. It holds their names.
 inline constexpr const char* subfiles_attribute = "cisternSubfiles";
+
+/// Of an iteration's group, if it has a `series::RunMark`.
+inline constexpr const char* run_attribute = "cisternRun";
+
+/// The iterations among the names of the children of `/data`, ascending. Some openPMD writers pad
+/// them with zeros.
+[[nodiscard]] std::vector<std::uint64_t> iterations_among(std::span<const std::string_view> names);
+
+/// The path of an iteration's group. `has_child` tells whether `/data` has a link of some name.
+[[nodiscard]] std::optional<std::string> find_iteration(
+    std::uint64_t id, const std::function<bool(const std::string&)>& has_child);
 
 /// An iteration as `max_id` holds it.
 [[nodiscard]] std::int32_t saturated_id(std::uint64_t id);

@@ -1,47 +1,42 @@
 /// \file
-/// Finding a dataset's chunks, in an index that is checked against its `codec::ChunkRecord`.
+/// The chunks of a dataset that libhdf5 has open, as the decoder finds them. HDF5 1.10 cannot list
+/// them in linear time, and no version checks their index.
 #pragma once
 
-#include "base/storage.hpp"
-#include "hdf5/chunk_tree.hpp"
-#include "hdf5/zero_check.hpp"
+#include "format/decode/checked_chunks.hpp"
+#include "hdf5/decoded_file.hpp"
 
 namespace cistern::h5 {
 
-/// For a chunked dataset in a file that was opened with `driver_access`. The dataset must stay open
-/// and unchanged. Damage is a `FormatError`.
+/// For a chunked dataset in a file that was opened with `driver_access`, and has been flushed since
+/// the dataset last changed. Damage is a `FormatError`.
 class ChunkIndex {
 public:
-    ChunkIndex(hid_t dataset, const Storage& storage);
+    explicit ChunkIndex(hid_t dataset);
 
-    /// The chunk that starts at `offset`; nothing if it has no storage.
-    [[nodiscard]] std::optional<codec::ChunkLocation> find(const Shape& offset);
+    [[nodiscard]] const Image& image() const noexcept { return file_.image(); }
+    [[nodiscard]] const format::decode::CheckedChunks& chunks() const noexcept { return chunks_; }
 
-    /// Checks all of the index against the record, if there is one.
-    void check();
-
-    /// Whether `for_each` works: not for the indexes that HDF5 1.10 has introduced.
-    [[nodiscard]] bool can_list() const noexcept { return tree_.has_value(); }
-
-    /// Visits the chunks within the dataset's shape, in C order.
-    void for_each(const ChunkTree::Visitor& visit);
-
-    /// Nothing unless the dataset has a record.
-    [[nodiscard]] std::optional<ZeroCheck> zero_check() const;
+    /// Visits the stored chunks, unchecked, if the index is of the kind that needs a record.
+    void for_each(const format::decode::ChunkIndex::Visitor& visit) const;
 
 private:
-    void check_section(std::size_t section);
-
-    hid_t dataset_;
-    Shape shape_;
-    std::size_t filters_;
-    std::optional<ChunkTree> tree_;
-    std::optional<codec::ChunkRecord> record_;
-    std::vector<bool> is_checked_;  ///< By section.
+    DecodedFile file_;
+    format::decode::Object object_;
+    format::decode::Dataset dataset_;
+    format::decode::CheckedChunks chunks_;
 };
 
-/// Whether datasets that are stored like this get a record: their last filter is Fletcher-32.
+/// Whether datasets that are stored like this get a `codec::ChunkRecord`.
 [[nodiscard]] bool is_checksummed(const Storage& storage) noexcept;
+
+/// Whether the chunk has a checksum, and that is 0.
+[[nodiscard]] bool has_zero_checksum(const codec::ZeroCheck& zeros, const Image& image,
+                                     const codec::ChunkLocation& chunk);
+
+/// As `zeros.check`, reading no more of the chunk than that takes.
+void check_zeros(const codec::ZeroCheck& zeros, const Image& image,
+                 const codec::ChunkLocation& chunk);
 
 /// Replaces a dataset's record by that of its index as it is, and keeps the rest of its comment.
 /// \pre `is_checksummed(storage)`, and the file has been flushed since the dataset last changed.

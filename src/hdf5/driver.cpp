@@ -2,11 +2,11 @@
 
 #include "base/message.hpp"
 #include "hdf5/file.hpp"
-#include "hdf5/named_file.hpp"
 #include "hdf5/properties.hpp"
 #include "hdf5/refusals.hpp"
 #include "hdf5/space.hpp"
 #include "hdf5/storage.hpp"
+#include "read/named_file.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -29,7 +29,7 @@ struct Referrer {
         }
         const bool is_within = std::ranges::mismatch(directory, tried).in1 == directory.end();
         const std::filesystem::path name = is_within ? tried.lexically_relative(directory) : tried;
-        if (std::optional<std::filesystem::path> found = find_named_file(name, file)) {
+        if (std::optional<std::filesystem::path> found = reader::find_named_file(name, file)) {
             return std::move(*found);
         }
         throw NotFoundError(concat("there is no file ", quote(name.native())));
@@ -45,8 +45,7 @@ void* copy_referrer(const void* referrer) noexcept {
 }
 
 struct OpenFile : H5FD_t {
-    OpenFile(sys::File base, std::shared_ptr<const Preload> preload)
-        : H5FD_t{}, image(std::make_shared<Image>(std::move(base), std::move(preload))) {}
+    explicit OpenFile(sys::File base) : H5FD_t{}, image(std::make_shared<Image>(std::move(base))) {}
 
     std::shared_ptr<Image> image;
     Referrer as_referrer;
@@ -94,24 +93,14 @@ herr_t guarded(Work work) noexcept {
     return -1;
 }
 
-/// A property of Cistern's own in the file-access list: a pointer to a `shared_ptr<const Preload>`.
-constexpr const char* preload_property = "cistern preload";
-
-std::shared_ptr<const Preload> preload_in(hid_t access) {
-    const std::shared_ptr<const Preload>* preload = nullptr;
-    const bool has_one = H5Pexist(access, preload_property) > 0 &&
-                         H5Pget(access, preload_property, static_cast<void*>(&preload)) >= 0;
-    return has_one ? *preload : nullptr;
-}
-
 H5FD_t* open_file(const char* name, unsigned flags, hid_t access, haddr_t /*limit*/) {
     const bool is_new = (flags & (H5F_ACC_TRUNC | H5F_ACC_EXCL)) != 0;
     const auto* const referrer = static_cast<const Referrer*>(H5Pget_driver_info(access));
     OpenFile* file = nullptr;
     guarded([&] {
         const std::filesystem::path path = referrer != nullptr ? referrer->resolve(name) : name;
-        auto opened = std::make_unique<OpenFile>(
-            is_new ? sys::File() : sys::File(path, sys::File::Mode::read), preload_in(access));
+        auto opened = std::make_unique<OpenFile>(is_new ? sys::File()
+                                                        : sys::File(path, sys::File::Mode::read));
         std::error_code ignored;
         opened->as_referrer = {opened->image->absolute_path(),
                                std::filesystem::absolute(name, ignored).parent_path()};
@@ -241,13 +230,6 @@ Properties driver_access() {
     check(H5Pset_driver(access, registered_driver, &none), action);
     use_native_connector(access);
     return access;
-}
-
-void set_preload(hid_t access, const std::shared_ptr<const Preload>& preload) {
-    const auto* pointer = &preload;
-    check(H5Pinsert2(access, preload_property, sizeof(void*), static_cast<void*>(&pointer), nullptr,
-                     nullptr, nullptr, nullptr, nullptr, nullptr),
-          "set up the file driver");
 }
 
 std::shared_ptr<Image> image_of(hid_t object) { return open_file_of(object).image; }

@@ -20,9 +20,6 @@ namespace cistern::h5 {
 /// A file-access property list with this driver. Creating a file with it touches no disk.
 [[nodiscard]] Properties driver_access();
 
-/// Offers `preload`, which must outlive the list, to the image of the file that it opens.
-void set_preload(hid_t access, const std::shared_ptr<const Preload>& preload);
-
 /// The image behind a file, or any object in it, that was opened with `driver_access`.
 [[nodiscard]] std::shared_ptr<Image> image_of(hid_t object);
 

@@ -156,6 +156,11 @@ Elements::Elements(hid_t dataset, const Box& box)
     check(H5Dread(dataset, type_, space_, stored, H5P_DEFAULT, elements_.data()), "read the data");
 }
 
+Elements::Elements(hid_t dataset, const Box& box, const std::function<void(std::byte*)>& fill)
+    : Elements(H5Dget_type(dataset), make_space(box.shape)) {
+    fill(elements_.data());
+}
+
 void Elements::redirect(const ListedFile& original, hid_t copy) {
     walk_pointers(
         layout_of(type_), elements_.data(), count_,

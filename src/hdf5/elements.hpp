@@ -7,6 +7,8 @@
 
 #include <cistern/shape.hpp>
 
+#include <functional>
+
 namespace cistern::h5 {
 
 /// An open file and what is in it.
@@ -22,6 +24,8 @@ class Elements {
 public:
     explicit Elements(const Attribute& attribute);
     Elements(hid_t dataset, const Box& box);
+    /// `fill` reads them in libhdf5's place. \pre Their type does not point elsewhere.
+    Elements(hid_t dataset, const Box& box, const std::function<void(std::byte*)>& fill);
 
     [[nodiscard]] hid_t type() const noexcept { return type_; }
     [[nodiscard]] hid_t space() const noexcept { return space_; }

@@ -37,13 +37,9 @@ namespace {
                       cause.text);
 }
 
-File open_file(const std::filesystem::path& path, unsigned flags,
-               const std::shared_ptr<const Preload>& preload = {}) {
+File open_file(const std::filesystem::path& path, unsigned flags) {
     const Quiet quiet;
     const Properties access = driver_access();
-    if (preload) {
-        set_preload(access, preload);
-    }
     // A commit in place may make a sound file look truncated or foreign. So a failure counts only
     // if it recurs while the file stays the same.
     std::optional<sys::Identity> before;
@@ -76,10 +72,7 @@ bool leads_to_group(hid_t location, const std::string& path) {
 
 }  // namespace
 
-File open_for_reading(const std::filesystem::path& path,
-                      const std::shared_ptr<const Preload>& preload) {
-    return open_file(path, H5F_ACC_RDONLY, preload);
-}
+File open_for_reading(const std::filesystem::path& path) { return open_file(path, H5F_ACC_RDONLY); }
 
 File open_for_editing(const std::filesystem::path& path) { return open_file(path, H5F_ACC_RDWR); }
 

@@ -5,18 +5,14 @@
 #include "hdf5/handle.hpp"
 
 #include <filesystem>
-#include <memory>
 #include <vector>
 
 namespace cistern::h5 {
 
-class Preload;
-
 /// Opens a file with `driver_access`, so without locks or MPI.
 /// \throws NotFoundError; IoError, also for a file that its writer has not closed; ChangedError;
 /// FormatError, which names the file and tells an empty, a foreign and a truncated one apart.
-[[nodiscard]] File open_for_reading(const std::filesystem::path& path,
-                                    const std::shared_ptr<const Preload>& preload = {});
+[[nodiscard]] File open_for_reading(const std::filesystem::path& path);
 
 /// The same, but the file may be changed. The changes stay in its `Image`.
 [[nodiscard]] File open_for_editing(const std::filesystem::path& path);

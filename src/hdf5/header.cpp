@@ -1,6 +1,5 @@
 #include "hdf5/header.hpp"
 
-#include "base/decimal.hpp"
 #include "base/failure.hpp"
 #include "base/message.hpp"
 #include "format/header.hpp"
@@ -10,10 +9,8 @@
 #include "hdf5/types.hpp"
 
 #include <cistern/error.hpp>
-#include <cistern/version.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 namespace cistern::h5 {
@@ -21,23 +18,6 @@ namespace {
 
 constexpr std::string_view writing = "write the header's";
 constexpr std::string_view reading = "read the header's";
-constexpr std::size_t most_digits = 20;
-
-/// The number that `text` starts with; 0 if there is none.
-std::uint64_t leading_number(std::string_view text) {
-    std::uint64_t number = 0;
-    std::from_chars(text.data(), text.data() + text.size(), number);
-    return number;
-}
-
-/// The iteration that a child of `/data` stands for. Some openPMD writers pad it with zeros.
-std::optional<std::uint64_t> iteration_named(std::string_view name) {
-    return name.size() <= most_digits ? parse_decimal(name) : std::nullopt;
-}
-
-std::vector<std::string> children_of_data(hid_t file) {
-    return has_group(file, "/data") ? link_names(file, "/data") : std::vector<std::string>();
-}
 
 Group require_group(hid_t file, const char* path) {
     if (has_link(file, path)) {
@@ -90,53 +70,19 @@ std::optional<std::int64_t> read_number(hid_t header, const char* name) {
     return value;
 }
 
-/// Empty unless there is such a string.
-std::string read_text(hid_t header, const char* name) {
-    const Attribute attribute = find(header, name);
-    if (!attribute.is_open()) {
-        return {};
-    }
-    const Datatype type(check(H5Aget_type(attribute), reading, name));
-    if (H5Tis_variable_str(type) > 0) {
-        char* text = nullptr;
-        check(H5Aread(attribute, type, static_cast<void*>(&text)), reading, name);
-        const std::unique_ptr<char, herr_t (*)(void*)> owner(text, H5free_memory);
-        return text != nullptr ? text : "";
-    }
-    std::array<char, 32> text{};
-    if (H5Tget_class(type) == H5T_STRING) {
-        const Datatype bounded(check(H5Tcopy(type), reading, name));
-        check(H5Tset_size(bounded, text.size() - 1), reading, name);
-        check(H5Aread(attribute, bounded, text.data()), reading, name);
-    }
-    return text.data();
-}
-
 }  // namespace
 
 std::string iteration_path(std::uint64_t id) { return "/data/" + std::to_string(id); }
 
 std::vector<std::uint64_t> iterations_in(hid_t file) {
-    std::vector<std::uint64_t> ids;
-    for (const std::string& name : children_of_data(file)) {
-        if (const std::optional<std::uint64_t> id = iteration_named(name)) {
-            ids.push_back(*id);
-        }
-    }
-    std::ranges::sort(ids);
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    return ids;
+    const std::vector<std::string> names =
+        has_group(file, "/data") ? link_names(file, "/data") : std::vector<std::string>();
+    return format::iterations_among(std::vector<std::string_view>(names.begin(), names.end()));
 }
 
 std::optional<std::string> find_iteration(hid_t file, std::uint64_t id) {
-    // Trying each width takes the same time however many iterations there are.
-    for (std::string name = std::to_string(id); name.size() <= most_digits;
-         name.insert(0, 1, '0')) {
-        if (std::string path = "/data/" + name; has_link(file, path)) {
-            return path;
-        }
-    }
-    return std::nullopt;
+    return format::find_iteration(
+        id, [&](const std::string& name) { return has_link(file, "/data/" + name); });
 }
 
 void add_header(hid_t file, const std::vector<format::Attribute>& attributes) {
@@ -185,23 +131,6 @@ std::string set_iteration_aside(hid_t file, std::uint64_t id) {
     }
     check(H5Lmove(file, from.c_str(), file, to.c_str(), H5P_DEFAULT, H5P_DEFAULT), "move", from);
     return to;
-}
-
-void check_format(hid_t file, const std::string& name) {
-    if (!has_group(file, "/header")) {
-        return;
-    }
-    const Group header = require_group(file, "/header");
-    if (const auto stated = read_number(header, "cisternFormat"); stated > format_version) {
-        throw UnsupportedError(concat(quote(name), " has cisternFormat ", *stated, ", and Cistern ",
-                                      version, " knows formats up to ", format_version));
-    }
-    if (const auto stated = read_text(header, "splashFormat");
-        leading_number(stated) > format::splash_major) {
-        throw UnsupportedError(concat(quote(name), " has splashFormat ", quote(stated),
-                                      ", and Cistern ", version, " knows formats up to ",
-                                      format::splash_major, ".x"));
-    }
 }
 
 }  // namespace cistern::h5

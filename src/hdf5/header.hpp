@@ -39,8 +39,4 @@ void reset_max_id(hid_t file);
 /// Moves an iteration's group from `/data` to `/damaged`, and returns its new path.
 [[nodiscard]] std::string set_iteration_aside(hid_t file, std::uint64_t id);
 
-/// \throws UnsupportedError if the header states a newer `cisternFormat` or `splashFormat` than
-/// this release knows. A file without a header passes.
-void check_format(hid_t file, const std::string& name);
-
 }  // namespace cistern::h5

@@ -1,7 +1,6 @@
 #include "hdf5/image.hpp"
 
 #include "format/journal/recovery.hpp"
-#include "hdf5/preload.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -36,7 +35,7 @@ void write_changes(const sys::File& file, Iterator change, Iterator last) {
 
 }  // namespace
 
-Image::Image(sys::File base, std::shared_ptr<const Preload> preload) : base_(std::move(base)) {
+Image::Image(sys::File base) : base_(std::move(base)) {
     if (!base_.is_open()) {
         return;
     }
@@ -45,10 +44,7 @@ Image::Image(sys::File base, std::shared_ptr<const Preload> preload) : base_(std
                          ? base_.path()
                          : std::filesystem::current_path(ignored) / base_.path();
     first_identity_ = base_.identity();
-    if (preload && preload->is_of(first_identity_)) {
-        preload_ = std::move(preload);
-    }
-    size_ = journal::view_last_commit(base_);
+    size_ = journal::view_last_commit(base_, first_identity_);
 }
 
 void Image::resize(std::uint64_t size) {
@@ -57,10 +53,8 @@ void Image::resize(std::uint64_t size) {
 }
 
 void Image::read(std::uint64_t address, std::span<std::byte> bytes) const {
-    if (!preload_ || !preload_->read(address, bytes)) {
-        const std::size_t stored = base_.is_open() ? base_.read_some(address, bytes) : 0;
-        std::ranges::fill(bytes.subspan(stored), std::byte{0});
-    }
+    const std::size_t stored = base_.is_open() ? base_.read_some(address, bytes) : 0;
+    std::ranges::fill(bytes.subspan(stored), std::byte{0});
     const std::uint64_t end = address + bytes.size();
     for (auto change = first_after(changes_, address);
          change != changes_.end() && change->first < end; ++change) {
@@ -68,6 +62,14 @@ void Image::read(std::uint64_t address, std::span<std::byte> bytes) const {
         std::copy_n(change->second.data() + (start - change->first),
                     std::min(end, end_of(*change)) - start, bytes.data() + (start - address));
     }
+}
+
+std::vector<std::byte> Image::bytes_at(std::uint64_t address, std::uint64_t size) const {
+    std::vector<std::byte> bytes(std::min(size, size_ - std::min(address, size_)));
+    if (!bytes.empty()) {
+        read(address, bytes);
+    }
+    return bytes;
 }
 
 void Image::write(std::uint64_t address, std::span<const std::byte> bytes) {

@@ -10,14 +10,11 @@
 
 namespace cistern::h5 {
 
-class Preload;
-
 class Image {
 public:
     /// Without a file, it starts empty. If the file has a journal, this is its last commit, and so
     /// is all that is read through `base()`.
-    /// A `preload` of this very version of the file takes the place of reads from it.
-    explicit Image(sys::File base = {}, std::shared_ptr<const Preload> preload = {});
+    explicit Image(sys::File base = {});
 
     /// The file on disk, open for reading.
     [[nodiscard]] const sys::File& base() const noexcept { return base_; }
@@ -39,6 +36,8 @@ public:
 
     /// What nobody has written reads as zeros.
     void read(std::uint64_t address, std::span<std::byte> bytes) const;
+    /// `size` bytes, or as many as there are from `address` on.
+    [[nodiscard]] std::vector<std::byte> bytes_at(std::uint64_t address, std::uint64_t size) const;
     void write(std::uint64_t address, std::span<const std::byte> bytes);
 
     /// Whether any byte of a range has been written and not saved.
@@ -57,7 +56,6 @@ private:
     sys::File base_;
     sys::Identity first_identity_;
     std::filesystem::path absolute_path_;
-    std::shared_ptr<const Preload> preload_;
     std::uint64_t size_ = 0;
     std::map<std::uint64_t, std::vector<std::byte>> changes_;  ///< By address; none overlap.
 };

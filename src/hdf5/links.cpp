@@ -37,6 +37,22 @@ void refuse_link(hid_t file, const std::string& path) {
     }
 }
 
+std::string first_link_on(hid_t group, const std::string& path) {
+    for (std::size_t end = 0; end != std::string::npos;) {
+        end = path.find('/', end + 1);
+        std::string part = path.substr(0, end);
+        if (!has_link(group, part)) {
+            break;
+        }
+        H5L_info_t link{};
+        check(H5Lget_info(group, part.c_str(), &link, H5P_DEFAULT), "look up", part);
+        if (link.type != H5L_TYPE_HARD) {
+            return part;
+        }
+    }
+    return {};
+}
+
 void refuse_linked_series(hid_t file) {
     refuse_link(file, "/data");
     refuse_link(file, "/header");

@@ -15,7 +15,10 @@ void expect_link(hid_t file, const std::string& path, std::string_view what);
 /// another iteration or another file.
 void refuse_link(hid_t file, const std::string& path);
 
-/// The same for `/data` and `/header`, which every change to a series' file goes through.
+/// The first soft or external link on `path`; empty if there is none.
+[[nodiscard]] std::string first_link_on(hid_t group, const std::string& path);
+
+/// As `refuse_link`, for `/data` and `/header`, which every change to a series' file goes through.
 void refuse_linked_series(hid_t file);
 
 /// Opens the object at `path`, following soft links. The result is not open if they lead nowhere,

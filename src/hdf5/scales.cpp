@@ -16,8 +16,11 @@
 namespace cistern::h5 {
 namespace {
 
-constexpr const char* user_list = "REFERENCE_LIST";
-constexpr const char* scale_class = "DIMENSION_SCALE";
+using format::placeholder_attribute;
+using format::scale_class;
+using format::scale_list_attribute;
+using format::user_list_attribute;
+
 constexpr std::string_view read_scales = "read the dimension scales";
 constexpr std::string_view write_scales = "write the dimension scales";
 
@@ -48,19 +51,10 @@ std::vector<Address> scales_of(hid_t dataset) {
     return scales.size() == axes ? scales : std::vector<Address>();
 }
 
-/// Empty if it has none.
+/// Empty unless it is a scale.
 std::string name_of_scale(hid_t scale) {
-    if (std::string name = read_single_text(scale, placeholder_attribute); !name.empty()) {
-        return name;
-    }
-    std::string name = read_single_text(scale, "NAME");
-    if (name.empty() || name.starts_with("This is a netCDF dimension")) {
-        name.assign(static_cast<std::size_t>(check(H5Iget_name(scale, nullptr, 0), read_scales)),
-                    '\0');
-        check(H5Iget_name(scale, name.data(), name.size() + 1), read_scales);
-        return std::string(last_part(name));
-    }
-    return name;
+    const std::string name = read_single_text(scale, placeholder_attribute);
+    return !is_scale(scale) ? "" : name.empty() ? read_single_text(scale, "NAME") : name;
 }
 
 void add_list(hid_t object, const char* name, hid_t type, std::size_t count, const void* elements) {
@@ -78,47 +72,25 @@ bool is_placeholder(hid_t location, const std::string& path) {
     return H5Aexists_by_name(location, path.c_str(), placeholder_attribute, H5P_DEFAULT) > 0;
 }
 
-std::vector<std::string> axis_names(hid_t dataset) {
+std::vector<std::string> own_axis_names(hid_t dataset, hid_t group, const std::string& path) {
+    std::vector<Address> scales = scales_of(dataset);
+    if (scales.empty() && is_scale(dataset) && shape_of(stored_space(dataset)).size() == 1) {
+        scales.push_back(address_of(dataset));
+    }
     std::vector<std::string> names;
-    for (const Address address : scales_of(dataset)) {
+    for (const Address address : scales) {
         // Another program may have removed the scale, and left the reference.
         const Object scale(H5Rdereference2(dataset, H5P_DEFAULT, H5R_OBJECT, &address));
-        names.push_back(scale.is_open() && is_scale(scale) ? name_of_scale(scale) : "");
-    }
-    if (names.empty() && is_scale(dataset) && shape_of(stored_space(dataset)).size() == 1) {
-        names.push_back(name_of_scale(dataset));
-    }
-    return std::ranges::count(names, "") == 0 ? names : std::vector<std::string>();
-}
-
-std::vector<std::string> own_axis_names(hid_t dataset, hid_t group, const std::string& path) {
-    std::vector<std::string> names = axis_names(dataset);
-    if (names.empty()) {
-        return {};
-    }
-    std::vector<Address> scales = scales_of(dataset);
-    scales.resize(names.size(), address_of(dataset));
-    for (std::size_t axis = 0; axis < names.size(); ++axis) {
+        const std::string& name = names.emplace_back(scale.is_open() ? name_of_scale(scale) : "");
         const auto is_its_scale = [&](const std::string& place) {
             const Object found(H5Oopen(group, place.c_str(), H5P_DEFAULT));
-            return found.is_open() && address_of(found) == scales[axis] &&
-                   (is_placeholder(found) || read_single_text(found, "NAME") == names[axis]);
+            return found.is_open() && address_of(found) == address;
         };
-        if (std::ranges::none_of(paths_near(path, names[axis]), is_its_scale)) {
+        if (name.empty() || std::ranges::none_of(paths_near(path, name), is_its_scale)) {
             return {};
         }
     }
     return names;
-}
-
-void drop_scale_attributes(std::vector<std::string>& names, hid_t location,
-                           const std::string& path) {
-    const bool has_class =
-        std::ranges::count(names, "CLASS") > 0 && is_scale(open_object(location, path));
-    std::erase_if(names, [&](const std::string& name) {
-        return name == scale_list_attribute || name == user_list ||
-               (has_class && (name == "CLASS" || name == "NAME"));
-    });
 }
 
 void set_scale_users(hid_t scale, const std::string& name, const std::vector<ScaleUser>& users) {
@@ -131,14 +103,14 @@ void set_scale_users(hid_t scale, const std::string& name, const std::vector<Sca
         add_c_string(scale, "CLASS", scale_class);
         add_c_string(scale, "NAME", name);
     }
-    remove_attribute(scale, {}, user_list);
+    remove_attribute(scale, {}, user_list_attribute);
     if (!users.empty()) {
         const Datatype type(check(H5Tcreate(H5T_COMPOUND, sizeof(ScaleUser)), write_scales));
         check(H5Tinsert(type, "dataset", offsetof(ScaleUser, dataset), H5T_STD_REF_OBJ),
               write_scales);
         check(H5Tinsert(type, "dimension", offsetof(ScaleUser, axis), H5T_NATIVE_INT32),
               write_scales);
-        add_list(scale, user_list, type, users.size(), users.data());
+        add_list(scale, user_list_attribute, type, users.size(), users.data());
     }
 }
 

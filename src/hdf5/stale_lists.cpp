@@ -2,8 +2,8 @@
 
 #include "base/failure.hpp"
 #include "base/limits.hpp"
+#include "format/decode/cursor.hpp"
 #include "hdf5/driver.hpp"
-#include "hdf5/fields.hpp"
 #include "hdf5/scales.hpp"
 #include "hdf5/space.hpp"
 #include "hdf5/unnamed.hpp"
@@ -15,6 +15,9 @@
 namespace cistern::h5 {
 namespace {
 
+using format::decode::Cursor;
+
+constexpr format::decode::Structure a_heap{"global heap", format::no_address};
 constexpr std::string_view free_lists = "free the lists of dimension scales";
 
 /// A list's length, the address of a block of the heap, and the number of an object in that block.
@@ -61,15 +64,16 @@ H5O_info_t basic_info(hid_t location, const std::string& path) {
 }
 
 bool has_list(hid_t location, const std::string& path) {
-    return check(H5Aexists_by_name(location, path.c_str(), scale_list_attribute, H5P_DEFAULT),
-                 free_lists) > 0;
+    return check(
+               H5Aexists_by_name(location, path.c_str(), format::scale_list_attribute, H5P_DEFAULT),
+               free_lists) > 0;
 }
 
 void append_places(const StoredPlaces& stored, hid_t location, const std::string& path,
                    std::vector<std::byte>& places) {
-    const Attribute list(check(
-        H5Aopen_by_name(location, path.c_str(), scale_list_attribute, H5P_DEFAULT, H5P_DEFAULT),
-        free_lists));
+    const Attribute list(check(H5Aopen_by_name(location, path.c_str(), format::scale_list_attribute,
+                                               H5P_DEFAULT, H5P_DEFAULT),
+                               free_lists));
     const std::uint64_t axes = shape_of(Space(check(H5Aget_space(list), free_lists))).elements();
     std::vector<std::byte> own(axes * place_bytes);
     check(H5Aread(list, stored.type(), own.data()), free_lists);
@@ -80,28 +84,26 @@ void append_places(const StoredPlaces& stored, hid_t location, const std::string
 /// checksum, and HDF5 may hang on a wrong size in it.
 std::set<std::uint64_t> objects_in_block(const Image& image, std::uint64_t address) {
     constexpr std::size_t prefix_bytes = 16;  // Of the block, and of each object.
-    constexpr std::uint64_t alignment = 8;
     std::set<std::uint64_t> numbers;
     try {
-        const std::vector<std::byte> prefix = bytes_at(image, address, prefix_bytes);
-        Fields head(prefix);
-        if (!head.skip("GCOL") || head.number(4) != 1) {
-            return {};
-        }
+        const std::vector<std::byte> prefix = image.bytes_at(address, prefix_bytes);
+        Cursor head(a_heap, prefix, {});
+        head.signature("GCOL");
+        head.version(1, 1, 4);
         const std::uint64_t size = head.number(8);
         const std::vector<std::byte> block =
-            bytes_at(image, address, std::min<std::uint64_t>(size, 16 * MiB));
-        Fields objects(Fields(block).take(size));
-        for (objects.take(prefix_bytes); objects.rest().size() >= prefix_bytes;) {
+            image.bytes_at(address, std::min<std::uint64_t>(size, 16 * MiB));
+        Cursor objects(a_heap, Cursor(a_heap, block, {}).take(size), {});
+        for (objects.skip(prefix_bytes); objects.rest().size() >= prefix_bytes;) {
             const std::uint64_t number = objects.number(2);
-            objects.take(6);
+            objects.skip(6);
             const std::uint64_t bytes = objects.number(8);
             if (number == 0) {  // The free space, which comes last and counts its prefix.
                 return bytes == objects.rest().size() + prefix_bytes ? numbers
                                                                      : std::set<std::uint64_t>();
             }
-            objects.take(bytes);
-            objects.take((alignment - bytes % alignment) % alignment);
+            objects.skip(bytes);
+            objects.skip_padding(bytes);
             if (!numbers.insert(number).second) {
                 return {};
             }
@@ -120,9 +122,9 @@ std::vector<std::byte> sound_places(hid_t file, std::span<const std::byte> place
     const std::shared_ptr<const Image> image = image_of(file);
     std::map<std::uint64_t, std::set<std::uint64_t>> blocks;
     std::vector<std::byte> sound;
-    for (Fields all(places); !all.rest().empty();) {
+    for (Cursor all(a_heap, places, {}); !all.rest().empty();) {
         const std::span<const std::byte> place = all.take(place_bytes);
-        Fields fields(place);
+        Cursor fields(a_heap, place, {});
         const bool is_empty = fields.number(4) == 0;
         const auto [block, is_new] = blocks.try_emplace(fields.number(8));
         if (is_new) {

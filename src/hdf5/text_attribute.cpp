@@ -1,11 +1,6 @@
 #include "hdf5/text_attribute.hpp"
 
-#include "base/message.hpp"
 #include "hdf5/space.hpp"
-
-#include <cistern/error.hpp>
-
-#include <optional>
 
 namespace cistern::h5 {
 namespace {
@@ -13,48 +8,26 @@ namespace {
 constexpr std::string_view read_text_action = "read the attribute";
 constexpr std::string_view write_text_action = "write the attribute";
 
-/// Nothing if the attribute holds anything else.
-std::optional<std::vector<std::string>> texts_in(hid_t object, const char* name) {
-    const Attribute attribute(check(H5Aopen(object, name, H5P_DEFAULT), read_text_action, name));
-    const Datatype type(check(H5Aget_type(attribute), read_text_action, name));
-    const std::size_t size = H5Tget_size(type);
-    const std::uint64_t count =
-        shape_of(Space(check(H5Aget_space(attribute), read_text_action, name))).elements();
-    if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 || size == 0 ||
-        count == 0 || count > H5Aget_storage_size(attribute) / size) {
-        return std::nullopt;
-    }
-    std::string bytes(count * size, '\0');
-    check(H5Aread(attribute, type, bytes.data()), read_text_action, name);
-    std::vector<std::string> texts;
-    for (std::size_t start = 0; start < bytes.size(); start += size) {
-        const std::string_view padded = std::string_view(bytes).substr(start, size);
-        texts.emplace_back(padded.substr(0, padded.find('\0')));
-    }
-    return texts;
-}
-
 }  // namespace
 
 bool has_attribute(hid_t object, const char* name) {
     return check(H5Aexists(object, name), read_text_action, name) > 0;
 }
 
-std::vector<std::string> read_texts(hid_t object, const char* name) {
+std::string read_single_text(hid_t object, const char* name) {
     if (!has_attribute(object, name)) {
         return {};
     }
-    std::optional<std::vector<std::string>> texts = texts_in(object, name);
-    if (!texts) {
-        throw FormatError(
-            concat("the attribute ", quote(name), " is damaged: it holds no strings of one size"));
+    const Attribute attribute(check(H5Aopen(object, name, H5P_DEFAULT), read_text_action, name));
+    const Datatype type(check(H5Aget_type(attribute), read_text_action, name));
+    const Space space(check(H5Aget_space(attribute), read_text_action, name));
+    if (H5Tget_class(type) != H5T_STRING || H5Tis_variable_str(type) != 0 ||
+        shape_of(space).elements() != 1 || H5Tget_size(type) > H5Aget_storage_size(attribute)) {
+        return {};
     }
-    return std::move(*texts);
-}
-
-std::string read_single_text(hid_t object, const char* name) {
-    const auto texts = has_attribute(object, name) ? texts_in(object, name) : std::nullopt;
-    return texts && texts->size() == 1 ? texts->front() : std::string();
+    std::string text(H5Tget_size(type), '\0');
+    check(H5Aread(attribute, type, text.data()), read_text_action, name);
+    return text.substr(0, text.find('\0'));
 }
 
 void add_c_string(hid_t object, const char* name, const std::string& text) {

@@ -10,10 +10,6 @@ namespace cistern::h5 {
 
 [[nodiscard]] bool has_attribute(hid_t object, const char* name);
 
-/// One of Cistern's own lists, however long. It is empty only if the attribute is missing.
-/// \throws FormatError if that holds anything else.
-[[nodiscard]] std::vector<std::string> read_texts(hid_t object, const char* name);
-
 /// For a name that any program may use: empty unless the attribute holds a single string.
 [[nodiscard]] std::string read_single_text(hid_t object, const char* name);
 

@@ -1,6 +1,7 @@
 #include "hdf5/types.hpp"
 
 #include "base/message.hpp"
+#include "format/decode/native_type.hpp"
 #include "hdf5/space.hpp"
 
 #include <cistern/error.hpp>
@@ -87,6 +88,23 @@ Datatype to_hdf5(const Type& type, H5T_cset_t encoding) {
             return compound_type(type.size(), type.fields(), encoding);
         default:
             throw UsageError(concat("values of type ", type, " cannot be stored"));
+    }
+}
+
+Type describe(hid_t type) {
+    constexpr std::string_view inspect = "inspect a type";
+    std::size_t size = 0;
+    check(H5Tencode(type, nullptr, &size), inspect);
+    std::vector<std::byte> bytes(size);
+    check(H5Tencode(type, bytes.data(), &size), inspect);
+    // Two bytes of libhdf5's own, and then the type as a file would have it.
+    format::decode::Cursor message({"type", format::no_address}, bytes, {});
+    message.skip(2);
+    try {
+        return format::decode::native_type(format::decode::read_datatype(message));
+    } catch (const FormatError&) {
+        // In memory, a struct has less room for a string of variable length than a file needs.
+        return foreign_type(Type::Kind::other, H5Tget_size(type), "unsupported");
     }
 }
 

@@ -1,143 +1,237 @@
 #include "read/chunks.hpp"
 
+#include "base/codec/pipeline.hpp"
 #include "base/failure.hpp"
+#include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
 #include "base/message.hpp"
+#include "base/threads.hpp"
 #include "read/extent.hpp"
+#include "read/fallback.hpp"
 #include "read/fetch.hpp"
 #include "read/rows.hpp"
 
 namespace cistern::reader {
 namespace {
 
+using codec::ChunkLocation;
 using layout::View;
 
-/// A larger chunk is not kept from one read to the next.
+/// A larger chunk, and the memory for it, is not kept from one read to the next.
 constexpr std::uint64_t kept_bytes = 4 * MiB;
 /// Nor is a larger one without filters, which would not stay in the processor's cache.
 constexpr std::uint64_t kept_plain_bytes = 512 * KiB;
+/// How many chunks are looked up at a time.
+constexpr std::uint64_t batch_chunks = 4096;
+
+/// What one thread needs to decode chunks.
+struct Workspace {
+    codec::Decoder decoder;
+    Scratch stored;
+    /// The last chunk that was needed only in part, as it is likely to be again.
+    Scratch chunk;
+    /// Its file's serial, its dataset's address, and its own.
+    std::array<std::uint64_t, 3> chunk_key{};
+};
+
+thread_local Workspace kept_workspace;
 
 class ChunkReader {
 public:
-    ChunkReader(const Dataset& dataset, const Target& target, DecodedChunk& kept)
+    ChunkReader(const Dataset& dataset, const Target& target, const sys::File& file)
         : dataset_(dataset),
           target_(target),
-          zero_check_(dataset.chunk_index().zero_check()),
-          chunk_(View::dense(dataset.storage().chunk, dataset.element_bytes())),
-          chunk_bytes_(chunk_.shape.elements() * chunk_.element_bytes),
-          decoded_(chunk_bytes_ <= kept_bytes ? kept : passing_) {}
+          file_(file),
+          zero_check_(dataset.chunks().zero_check()),
+          has_own_filters_(codec::is_supported(dataset.pipeline())),
+          chunk_(View::dense(dataset.layout<decode::Chunked>()->shape, dataset.element_bytes())),
+          chunk_bytes_(dataset.layout<decode::Chunked>()->bytes) {}
 
-    /// Delivers `part` of the chunk that starts at `origin`.
-    void read(const Box& part, const Shape& origin) {
-        const std::optional<h5::ChunkLocation> location = dataset_.chunk_index().find(origin);
-        if (!location) {
-            fill(part);
-        } else if (is_plain(*location) && !zero_check_) {
-            read_plain(*location, part, origin);
-        } else {
-            read_encoded(*location, part, origin);
+    /// A *cell* is a place for a chunk on the dataset's grid.
+    void read() {
+        const Box& box = target_.box();
+        Box cells = box;
+        for (std::size_t axis = 0; axis < box.shape.size(); ++axis) {
+            const std::uint64_t last =
+                (box.offset[axis] + box.shape[axis] - 1) / chunk_.shape[axis];
+            cells.offset[axis] /= chunk_.shape[axis];
+            cells.shape[axis] = last - cells.offset[axis] + 1;
         }
+        for_each_slab(cells, layout::slab_shape(cells.shape, batch_chunks),
+                      [&](const Box& batch) { read_batch(batch); });
     }
 
 private:
-    [[nodiscard]] bool is_plain(const h5::ChunkLocation& location) const {
-        const std::uint64_t all = (std::uint64_t{1} << dataset_.storage().pipeline.size()) - 1;
-        return (location.skipped & all) == all;
-    }
-
-    void fill(const Box& part) {
-        if (fill_value_.empty()) {
+    void read_batch(const Box& cells) {
+        Box origins = cells;
+        for (std::size_t axis = 0; axis < cells.shape.size(); ++axis) {
+            origins.offset[axis] *= chunk_.shape[axis];
+            origins.shape[axis] = (cells.shape[axis] - 1) * chunk_.shape[axis] + 1;
+        }
+        std::vector<std::optional<ChunkLocation>> chunks(cells.shape.elements());
+        std::uint64_t work_bytes = 0;
+        dataset_.chunks().for_each(origins, [&](const Shape& origin, const ChunkLocation& chunk) {
+            std::uint64_t number = 0;
+            for (std::size_t axis = 0; axis < origin.size(); ++axis) {
+                number = number * cells.shape[axis] + origin[axis] / chunk_.shape[axis] -
+                         cells.offset[axis];
+            }
+            chunks[number] = chunk;
+            // Copying is so much faster than decoding that it needs more bytes to pay for a thread.
+            work_bytes += std::min<std::uint64_t>(chunk_bytes_, limits::chunk_bytes) /
+                          (is_plain(chunk) ? 16 : 1);
+        });
+        if (fill_value_.empty() &&
+            std::ranges::count(chunks, false, &std::optional<ChunkLocation>::has_value) > 0) {
             fill_value_ = dataset_.fill_value();
         }
-        target_.fill(part, fill_value_);
+        const std::size_t threads = has_own_filters_ && chunks.size() > 1
+                                        ? dataset_.file().set().threads_for(work_bytes)
+                                        : 1;
+        if (chunk_bytes_ > kept_bytes && passing_.size() < threads) {
+            passing_ = std::vector<Workspace>(threads);
+        }
+        parallel_for(chunks.size(), threads, [&](std::size_t number, std::size_t slot) {
+            read_cell(cells, number, chunks[number],
+                      passing_.empty() ? kept_workspace : passing_[slot]);
+        });
     }
 
-    void read_plain(const h5::ChunkLocation& location, const Box& part, const Shape& origin) {
-        if (location.size != chunk_bytes_) {
-            throw FormatError(concat("expected ", chunk_bytes_, " bytes, found ", location.size));
+    /// Delivers what the target needs of the cell with this `number` in C order.
+    void read_cell(const Box& cells, std::uint64_t number,
+                   const std::optional<ChunkLocation>& chunk, Workspace& workspace) {
+        const Box& box = target_.box();
+        Shape origin = cells.offset;
+        Box part = box;
+        for (std::size_t axis = origin.size(); axis-- > 0; number /= cells.shape[axis]) {
+            origin[axis] = (origin[axis] + number % cells.shape[axis]) * chunk_.shape[axis];
+            part.offset[axis] = std::max(origin[axis], box.offset[axis]);
+            part.shape[axis] = std::min(chunk_.shape[axis] - (part.offset[axis] - origin[axis]),
+                                        box.offset[axis] + box.shape[axis] - part.offset[axis]);
+        }
+        try {
+            if (!chunk) {
+                target_.fill(part, fill_value_);
+            } else if (is_plain(*chunk)) {
+                read_plain(*chunk, part, origin, workspace);
+            } else {
+                read_encoded(*chunk, part, origin, workspace);
+            }
+        } catch (const FormatError&) {
+            Failure::current().in(concat("the chunk at ", origin)).raise();
+        }
+    }
+
+    [[nodiscard]] bool is_plain(const ChunkLocation& chunk) const {
+        const std::uint64_t all = (std::uint64_t{1} << dataset_.pipeline().size()) - 1;
+        return (chunk.skipped & all) == all && !zero_check_;
+    }
+
+    void read_plain(const ChunkLocation& chunk, const Box& part, const Shape& origin,
+                    Workspace& workspace) const {
+        if (chunk.size != chunk_bytes_) {
+            throw FormatError(concat("expected ", chunk_bytes_, " bytes, found ", chunk.size));
         }
         View stored = chunk_.part(part, origin);
         // Short rows that are spread over most of the chunk: the next read may want the others.
         if (chunk_bytes_ <= kept_plain_bytes && part.shape != chunk_.shape &&
             stored.run_bytes() < long_run_bytes && 2 * stored.span_bytes() > chunk_bytes_) {
-            const auto bytes = room_for(decoded_.bytes, location.address, chunk_bytes_);
-            keep(origin, [&] { dataset_.file().read(location.address, bytes); });
+            const auto bytes = room_for(workspace.chunk, chunk.address, chunk_bytes_);
+            keep(chunk, workspace, [&] { file_.read(chunk.address, bytes); });
             target_.put(part, bytes.data(), stored);
             return;
         }
-        stored.start_bytes += location.address;
-        read_extent(dataset_.file(), stored, part, target_, stored_);
+        stored.start_bytes += chunk.address;
+        read_extent(file_, stored, part, target_, workspace.stored);
     }
 
-    void read_encoded(const h5::ChunkLocation& location, const Box& part, const Shape& origin) {
-        check_sizes(location);
+    void read_encoded(const ChunkLocation& chunk, const Box& part, const Shape& origin,
+                      Workspace& workspace) {
+        check_sizes(chunk);
         const std::optional<View> place = target_.verbatim(part);
         if (place && part.shape == chunk_.shape && place->is_dense()) {
-            decode(location, {layout::at(target_.base(), place->start_bytes), chunk_bytes_});
+            decode_into(chunk, {layout::at(target_.base(), place->start_bytes), chunk_bytes_},
+                        workspace);
             return;
         }
-        const std::span<std::byte> bytes = decoded_.bytes.get(chunk_bytes_);
-        keep(origin, [&] { decode(location, bytes); });
+        const std::span<std::byte> bytes = workspace.chunk.get(chunk_bytes_);
+        keep(chunk, workspace, [&] { decode_into(chunk, bytes, workspace); });
         target_.put(part, bytes.data(), chunk_.part(part, origin));
     }
 
-    /// Has `load` fill `decoded_`, unless that holds this chunk already.
+    /// Has `load` fill the workspace's chunk, unless that is this one already.
     template <class Load>
-    void keep(const Shape& origin, const Load& load) {
-        if (decoded_.origin != origin) {
-            decoded_.origin.reset();
+    void keep(const ChunkLocation& chunk, Workspace& workspace, const Load& load) const {
+        const std::array key{dataset_.file().disk().serial(), dataset_.object().address(),
+                             chunk.address};
+        if (workspace.chunk_key != key) {
+            workspace.chunk_key = {};
             load();
-            decoded_.origin = origin;
+            workspace.chunk_key = key;
         }
     }
 
     /// Bounds the memory that a damaged file can claim.
-    void check_sizes(const h5::ChunkLocation& location) const {
+    void check_sizes(const ChunkLocation& chunk) const {
         if (chunk_bytes_ > limits::chunk_bytes) {
             throw UnsupportedError(concat("expected a filtered chunk of at most ",
                                           limits::chunk_bytes, " bytes, found ", chunk_bytes_));
         }
-        if (location.size > 8 * chunk_bytes_ + 64 * KiB) {
+        if (chunk.size > 8 * chunk_bytes_ + 64 * KiB) {
             throw FormatError(
-                concat("it claims to store ", chunk_bytes_, " bytes in ", location.size));
+                concat("it claims to store ", chunk_bytes_, " bytes in ", chunk.size));
         }
     }
 
-    void decode(const h5::ChunkLocation& location, std::span<std::byte> chunk) {
-        const std::span<std::byte> stored = room_for(stored_, location.address, location.size);
-        dataset_.file().read(location.address, stored);
+    void decode_into(const ChunkLocation& chunk, std::span<std::byte> bytes, Workspace& workspace) {
+        const std::span<std::byte> stored = room_for(workspace.stored, chunk.address, chunk.size);
+        file_.read(chunk.address, stored);
         if (zero_check_) {
-            zero_check_->check(location, stored);
+            zero_check_->check(chunk, stored);
         }
-        if (!decoder_) {
-            decoder_.emplace();
+        if (has_own_filters_) {
+            workspace.decoder.decode(dataset_.pipeline(), {stored, chunk.skipped}, bytes);
+            return;
         }
-        decoder_->decode(dataset_.storage().pipeline, {stored, location.skipped}, chunk);
+        // A chunk that has skipped the foreign filters needs no libhdf5.
+        const std::vector<FilterInfo> filters = dataset_.filters();
+        std::vector<FilterInfo> applied;
+        Pipeline pipeline;
+        for (std::size_t index = 0; index < filters.size(); ++index) {
+            if ((chunk.skipped >> index & 1U) == 0) {
+                applied.push_back(filters[index]);
+                pipeline.push_back(dataset_.pipeline()[index]);
+            }
+        }
+        if (codec::is_supported(pipeline)) {
+            workspace.decoder.decode(pipeline, {stored}, bytes);
+            return;
+        }
+        if (!fallback_ || fallback_mask_ != chunk.skipped) {
+            fallback_ = make_fallback(applied, chunk_bytes_);
+            fallback_mask_ = chunk.skipped;
+        }
+        fallback_(stored, bytes);
     }
 
     const Dataset& dataset_;
     const Target& target_;
-    std::optional<h5::ZeroCheck> zero_check_;
+    const sys::File& file_;
+    std::optional<codec::ZeroCheck> zero_check_;
+    bool has_own_filters_;  ///< Otherwise one thread does all.
     View chunk_;
     std::uint64_t chunk_bytes_;
-    DecodedChunk passing_;
-    DecodedChunk& decoded_;
-    Scratch stored_;
-    std::optional<codec::Decoder> decoder_;
     std::vector<std::byte> fill_value_;
+    std::vector<Workspace> passing_;  ///< For each thread, if chunks are too large to keep.
+    Fallback fallback_;
+    std::uint32_t fallback_mask_ = 0;
 };
 
 }  // namespace
 
-void read_chunks(const Dataset& dataset, const Target& target, DecodedChunk& decoded) {
-    ChunkReader reader(dataset, target, decoded);
-    for_each_tile(target.box(), dataset.storage().chunk, [&](const Box& part, const Shape& origin) {
-        try {
-            reader.read(part, origin);
-        } catch (const FormatError&) {
-            Failure::current().in(concat("the chunk at ", origin)).raise();
-        }
-    });
+void read_chunks(const Dataset& dataset, const Target& target) {
+    dataset.file().disk().read_with(
+        [&](const sys::File& file) { ChunkReader(dataset, target, file).read(); });
 }
 
 }  // namespace cistern::reader

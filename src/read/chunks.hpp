@@ -1,22 +1,13 @@
 /// \file
-/// Reading a chunked dataset without HDF5 on the data path.
+/// Reading a chunked dataset, on several threads if there is enough to do.
 #pragma once
 
-#include "hdf5/driver.hpp"
-#include "read/dataset.hpp"
-#include "read/memory.hpp"
 #include "read/target.hpp"
 
 namespace cistern::reader {
 
-/// The chunk that a dataset's last read decoded, which the next one is likely to need too.
-struct DecodedChunk {
-    std::optional<Shape> origin;
-    Scratch bytes;
-};
-
 /// Fills the target from the chunks that its box touches.
-/// \throws FormatError, which names the chunk.
-void read_chunks(const Dataset& dataset, const Target& target, DecodedChunk& decoded);
+/// \throws FormatError, which names the first chunk that is damaged; MissingFilterError
+void read_chunks(const Dataset& dataset, const Target& target);
 
 }  // namespace cistern::reader

@@ -2,18 +2,11 @@
 /// Converting elements from the type in a file to the one that the caller asks for.
 #pragma once
 
-#include "base/byte_order.hpp"
-#include "hdf5/handle.hpp"
-
-#include <cistern/type.hpp>
-
-#include <functional>
-#include <optional>
+#include "base/numbers.hpp"
+#include "format/decode/datatype.hpp"
+#include "read/file.hpp"
 
 namespace cistern::reader {
-
-/// \throws MismatchError for a value that the new type cannot hold.
-using Converter = std::function<void(const Row&)>;
 
 /// The type that a read delivers; nothing for `std::string`.
 using Wanted = std::optional<Type>;
@@ -21,21 +14,28 @@ using Wanted = std::optional<Type>;
 [[nodiscard]] std::size_t size_of(const Wanted& wanted) noexcept;
 
 /// Whether every element of type `stored` is, byte for byte, one of its description `type`.
-[[nodiscard]] bool is_native(hid_t stored, const Type& type);
+[[nodiscard]] bool is_native(const decode::Datatype& stored, const Type& type);
 
-/// The result holds HDF5 identifiers, so it must not outlive the read.
-/// \throws MismatchError if the types do not correspond, FormatError if none corresponds to
+/// Whether elements have parts of variable length, which lie elsewhere in their file.
+[[nodiscard]] bool points_to_heap(const decode::Datatype& stored);
+
+/// Whether the same bytes mean the same in both.
+[[nodiscard]] bool are_alike(const decode::Datatype& left, const decode::Datatype& right);
+
+/// For one read of elements in `file`. It must not outlive `stored`.
+/// \throws MismatchError if the types do not correspond, UnsupportedError if none corresponds to
 /// `stored`.
-[[nodiscard]] Converter make_converter(hid_t stored, const Wanted& wanted);
+[[nodiscard]] Converter make_converter(const decode::File& file, const decode::Datatype& stored,
+                                       const Wanted& wanted);
 
-/// Between integers, floating-point numbers of at least 4 bytes and `bool`, all native.
-[[nodiscard]] Converter number_converter(const Type& from, const Type& to);
+/// The same, but it delivers nothing. It follows all that elements point to, whatever their type,
+/// and raises `longest_text` to the size of each string of variable length.
+[[nodiscard]] Converter make_examiner(const decode::File& file, const decode::Datatype& stored,
+                                      std::atomic<std::size_t>& longest_text);
 
-/// The same from a number in any byte order and format, whose description is `type`.
-[[nodiscard]] Converter stored_number_converter(hid_t stored, const Type& type, const Type& wanted);
-
-/// From fixed or variable strings to `std::string`, or to `wanted`'s bytes, padded with zeros.
-[[nodiscard]] Converter string_converter(hid_t stored, const Wanted& wanted);
+/// The nearest type that a `Writer` stores. It has integers for enumerations, and strings of
+/// `text_bytes` for those of variable length. \throws UnsupportedError if there is none.
+[[nodiscard]] Type plain_type(const Type& type, std::size_t text_bytes);
 
 /// What an array is made of in the end, and the extents of all its levels.
 struct Flattened {
@@ -44,9 +44,7 @@ struct Flattened {
 };
 [[nodiscard]] Flattened flatten(const Type& type);
 
-[[nodiscard]] h5::Datatype copy_of(hid_t stored);
-
 /// What a stored array is made of in the end; any other type itself.
-[[nodiscard]] h5::Datatype innermost(hid_t stored);
+[[nodiscard]] const decode::Datatype& innermost(const decode::Datatype& stored);
 
 }  // namespace cistern::reader

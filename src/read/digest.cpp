@@ -39,9 +39,9 @@ std::vector<Box> pieces_of(const Shape& shape, std::size_t element_bytes) {
 
 }  // namespace
 
-std::uint64_t digest_of(OpenFile::Current& open) {
-    const Shape& shape = open.dataset.shape();
-    const Type& type = open.dataset.type();
+std::uint64_t digest_of(const Dataset& dataset) {
+    const Shape& shape = dataset.shape();
+    const Type& type = dataset.type();
     std::uint32_t digest = libdeflate_crc32(0, shape.data(), shape.size() * sizeof(std::uint64_t));
     if (!is_writable(type) || shape.elements() == 0) {
         return digest;
@@ -50,7 +50,7 @@ std::uint64_t digest_of(OpenFile::Current& open) {
     for (const Box& piece : pieces_of(shape, type.size())) {
         const std::uint64_t count = piece.shape.elements();
         bytes.assign(count * type.size(), std::byte{});
-        read_block(open, shape.empty() ? scalar() : placed(shape, piece.offset, piece.shape),
+        read_block(dataset, shape.empty() ? scalar() : placed(shape, piece.offset, piece.shape),
                    {type, bytes.data(), count});
         digest = libdeflate_crc32(digest, bytes.data(), bytes.size());
     }

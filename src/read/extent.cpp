@@ -31,7 +31,8 @@ void read_rows(const sys::File& file, const Rows& rows, std::uint64_t row_bytes,
     file.read(start, pieces);
 }
 
-/// The largest part of a view that spans at most a slab, and no long gap.
+}  // namespace
+
 Shape slab_of(const View& view) {
     Shape slab = Shape::filled(view.shape.size(), 1);
     std::uint64_t span = view.element_bytes;
@@ -47,8 +48,6 @@ Shape slab_of(const View& view) {
     }
     return slab;
 }
-
-}  // namespace
 
 void read_extent(const sys::File& file, const View& stored, const Box& part, const Target& target,
                  Scratch& slab) {

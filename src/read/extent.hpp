@@ -12,6 +12,10 @@ namespace cistern::reader {
 /// The kernel copies shorter runs more slowly than two copies through the slab take.
 inline constexpr std::uint64_t long_run_bytes = 4 * KiB;
 
+/// The largest part of a view that is best read in one piece: it spans no long gap, and stays in
+/// the cache.
+[[nodiscard]] Shape slab_of(const layout::View& view);
+
 /// Delivers `part` of the target's box. `stored` is the place of its elements in `file`.
 /// Long runs go straight to the caller's memory, all else through `slab`, which stays in the cache.
 void read_extent(const sys::File& file, const layout::View& stored, const Box& part,

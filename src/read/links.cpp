@@ -2,117 +2,185 @@
 
 #include "base/failure.hpp"
 #include "base/message.hpp"
-#include "hdf5/scales.hpp"
-#include "hdf5/walk.hpp"
+#include "base/nearby.hpp"
+#include "format/decode/group.hpp"
+#include "read/reuse_record.hpp"
+#include "read/scales.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <ranges>
 
 namespace cistern::reader {
 namespace {
 
-/// Nothing if HDF5 cannot get there.
-std::optional<H5O_type_t> resolve(hid_t root, const std::string& path) {
-    H5O_info_t info{};
-#if H5_VERSION_GE(1, 12, 0)
-    const herr_t status =
-        H5Oget_info_by_name(root, location(path), &info, H5O_INFO_BASIC, H5P_DEFAULT);
-#else
-    const herr_t status =
-        H5Oget_info_by_name2(root, location(path), &info, H5O_INFO_BASIC, H5P_DEFAULT);
-#endif
-    return status >= 0 ? std::optional(info.type) : std::nullopt;
-}
+using LinkTarget = LinkInfo::Target;
 
-/// Why nothing is at `path`; empty if a link on it is simply missing.
-/// \throws FormatError if all links are sound, so that the object must be damaged.
-std::string why_absent(hid_t root, const std::string& path) {
-    for (std::size_t end = 0; end != std::string::npos;) {
-        end = path.find('/', end + 1);
-        const std::string part = path.substr(0, end);
-        if (h5::check(H5Lexists(root, part.c_str(), H5P_DEFAULT), "look up", part) == 0) {
-            break;
-        }
-        H5L_info_t link{};
-        h5::check(H5Lget_info(root, part.c_str(), &link, H5P_DEFAULT), "look up", part);
-        const std::optional<H5O_type_t> kind = resolve(root, part);
-        if (!kind && link.type == H5L_TYPE_HARD) {
-            h5::fail("open", part);
-        }
-        if (!kind) {
-            return concat(": the link ", quote(part), " to ", destination(root, part, link),
-                          " leads nowhere");
-        }
-        if (kind != H5O_TYPE_GROUP) {
-            break;
+/// A fault in one object does not hide the others.
+class Walk {
+public:
+    enum class Reach : std::uint8_t {
+        /// Depth first, as libhdf5 goes. Other links are followed, but no group behind them is
+        /// entered.
+        hard_links,
+        /// Level by level, so that each group gets its shortest name. Other links come last.
+        all_links,
+    };
+
+    struct Step {
+        LinkInfo link;
+        std::optional<decode::Place> place = {};  ///< Of a hard link, from the start.
+        bool is_placeholder = false;
+        Outcome failure = {};
+    };
+
+    Walk(const Tree& tree, Reach reach) : tree_(tree), reach_(reach) {}
+
+    /// Gives `visit` a `Step` for `start`, and one for each link below it.
+    template <class Visit>
+    void from(std::string start, const Visit& visit) {
+        hard_.push_back({{std::move(start)}});
+        while (!hard_.empty() || !indirect_.empty()) {
+            std::deque<Step>& queue = hard_.empty() ? indirect_ : hard_;
+            Step step = std::move(queue.front());
+            queue.pop_front();
+            attempt(step.failure, [&] { follow(step); });
+            if (step.failure) {
+                step.link.target = step.failure->cause == ErrorCode::format
+                                       ? LinkTarget::damaged
+                                       : LinkTarget::unreadable;
+                step.link.fault = step.failure->message;
+            }
+            visit(step);
         }
     }
-    return {};
-}
+
+private:
+    void follow(Step& step) {
+        if (reach_ == Reach::all_links) {
+            tree_.expect_original(step.link.path);
+        }
+        step.place = step.place ? step.place : reader::resolve(tree_.root(), step.link.path);
+        if (!step.place) {
+            return;
+        }
+        const decode::Object object(*step.place->file, step.place->address);
+        switch (object.kind()) {
+            case decode::Object::Kind::group:
+                return enter(step.link, object);
+            case decode::Object::Kind::dataset:
+                step.link.target = LinkTarget::dataset;
+                step.is_placeholder = is_placeholder(object);
+                return;
+            case decode::Object::Kind::committed_type:
+                step.link.target = LinkTarget::named_type;
+                return;
+            case decode::Object::Kind::unknown:
+                decode::Structure{"object", object.address()}.damaged("is of no kind");
+        }
+    }
+
+    void enter(LinkInfo& link, const decode::Object& group) {
+        link.target = LinkTarget::group;
+        if (reach_ == Reach::hard_links && link.kind != LinkInfo::Kind::hard) {
+            return;
+        }
+        const auto [first, is_new] =
+            entered_.try_emplace({&group.file(), group.address()}, link.path);
+        if (!is_new) {
+            link.target = LinkTarget::known_group;
+            link.same_as = first->second;
+            return;
+        }
+        std::vector<decode::Link> members = decode::Group(group).links();
+        const std::string prefix = link.path.empty() ? "" : link.path + '/';
+        const std::size_t most = most_levels(tree_.start());
+        if (!members.empty() && std::cmp_greater_equal(std::ranges::count(prefix, '/'), most)) {
+            throw UnsupportedError(concat("the members of ", quote(link.path),
+                                          " are nested more than ", most, " levels deep"));
+        }
+        if (reach_ == Reach::hard_links) {
+            std::ranges::reverse(members);
+        }
+        for (const decode::Link& member : members) {
+            add(group.file(), member, {{prefix + std::string(member.name)}});
+        }
+    }
+
+    void add(const decode::File& file, const decode::Link& member, Step step) {
+        if (member.kind != decode::Link::Kind::hard) {
+            step.link.kind = member.kind == decode::Link::Kind::soft ? LinkInfo::Kind::soft
+                                                                     : LinkInfo::Kind::external;
+            step.link.destination = destination_of(member);
+            indirect_.push_back(std::move(step));
+            return;
+        }
+        step.place = {&file, member.address};
+        hard_.insert(reach_ == Reach::hard_links ? hard_.begin() : hard_.end(), std::move(step));
+    }
+
+    const Tree& tree_;
+    Reach reach_;
+    std::deque<Step> hard_;
+    std::deque<Step> indirect_;  ///< Soft and external links, which wait until `hard_` is empty.
+    std::map<std::pair<const decode::File*, std::uint64_t>, std::string> entered_;
+};
 
 }  // namespace
 
-std::string destination(hid_t root, const std::string& path, const H5L_info_t& link) {
-    std::string value(link.u.val_size, '\0');
-    h5::check(H5Lget_val(root, path.c_str(), value.data(), value.size(), H5P_DEFAULT),
-              "read the link", path);
-    const char* file = nullptr;
-    const char* object = nullptr;
-    if (link.type == H5L_TYPE_EXTERNAL &&
-        H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, &object) >= 0) {
-        return concat(quote(object), " in ", quote(file));
-    }
-    return quote(value.c_str());
+std::vector<LinkInfo> links_below(const Tree& tree, std::string_view start) {
+    std::vector<LinkInfo> links;
+    Walk(tree, Walk::Reach::all_links)
+        .from(normal_path(start, tree.start()), [&](Walk::Step& step) {
+            if (!step.is_placeholder || step.link.kind != LinkInfo::Kind::hard || links.empty()) {
+                links.push_back(std::move(step.link));
+            }
+        });
+    std::ranges::sort(links, {}, &LinkInfo::path);
+    return links;
 }
 
-H5O_type_t kind_of(hid_t root, const std::string& path) {
-    const std::optional<H5O_type_t> kind = resolve(root, path);
-    if (!kind) {
-        why_absent(root, path);  // Tells damage from absence.
-    }
-    return kind.value_or(H5O_TYPE_UNKNOWN);
-}
-
-std::vector<std::string> list(hid_t root, H5O_type_t kind) {
-    const std::size_t most = most_levels(path_start(root));
+std::vector<std::string> paths_below(const Tree& tree, LinkTarget kind) {
     std::vector<std::string> paths;
-    h5::for_each_link_below(root, ".", h5::Order::any, [&](const char* path, const auto& /*link*/) {
-        const std::string& noted = paths.emplace_back(path);
-        if (std::cmp_greater_equal(std::ranges::count(noted, '/'), most)) {
-            throw UnsupportedError(
-                concat(quote(noted), " is nested more than ", most, " levels deep"));
+    Walk(tree, Walk::Reach::hard_links).from("", [&](Walk::Step& step) {
+        LinkInfo& link = step.link;
+        // A link to a damaged file is left out, as one to a missing file is.
+        if (step.failure &&
+            (link.kind != LinkInfo::Kind::external || link.target != LinkTarget::damaged)) {
+            step.failure->raise();
+        }
+        const LinkTarget found =
+            link.target == LinkTarget::known_group ? LinkTarget::group : link.target;
+        if (found == kind && !step.is_placeholder && !link.path.empty()) {
+            paths.push_back(std::move(link.path));
         }
     });
-    std::erase_if(paths, [&](const std::string& path) {
-        return kind_of(root, path) != kind || h5::is_placeholder(root, path);
-    });
+    if (tree.start() == PathStart::iteration) {
+        const std::shared_ptr<const ReuseRecord> record = reuse_record_of(tree.root());
+        for (const auto& [path, origin] : *record) {
+            if (origin.digest.has_value() == (kind == LinkTarget::dataset)) {
+                paths.push_back(path);
+            }
+        }
+    }
     std::ranges::sort(paths);
+    paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
     return paths;
 }
 
-h5::Dataset open_dataset(hid_t root, const std::string& path) {
-    Outcome failure;
-    h5::Dataset dataset;
-    attempt(failure, [&] {
-        dataset = h5::Dataset(h5::check(H5Dopen2(root, location(path), H5P_DEFAULT), "open it"));
+std::unordered_map<std::uint64_t, std::string> names_by_address(const Tree& tree) {
+    std::unordered_map<std::uint64_t, std::string> names;
+    Walk(tree, Walk::Reach::hard_links).from("", [&](const Walk::Step& step) {
+        if (step.link.kind != LinkInfo::Kind::hard) {
+            return;
+        }
+        if (step.failure && step.failure->cause != ErrorCode::format &&
+            step.failure->cause != ErrorCode::unsupported) {
+            step.failure->raise();
+        }
+        names.try_emplace(step.place->address, last_part(step.link.path));
     });
-    if (!failure) {
-        return dataset;
-    }
-    const std::optional<H5O_type_t> kind = resolve(root, path);
-    if (!kind) {
-        throw NotFoundError("there is no such dataset" + why_absent(root, path));
-    }
-    if (kind != H5O_TYPE_DATASET) {
-        throw NotFoundError(
-            concat("it is a ", kind == H5O_TYPE_GROUP ? "group" : "named type", ", not a dataset"));
-    }
-    failure->raise();
-}
-
-void expect_object(hid_t root, const std::string& path) {
-    if (!resolve(root, path)) {
-        throw NotFoundError("there is no such dataset or group" + why_absent(root, path));
-    }
+    return names;
 }
 
 }  // namespace cistern::reader

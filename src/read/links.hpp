@@ -1,38 +1,20 @@
 /// \file
-/// Finding the objects of a file, whatever links lead to them.
+/// The one walk of a tree, and the listings that are made of it.
 #pragma once
 
-#include "base/path.hpp"
-#include "hdf5/handle.hpp"
-
-#include <vector>
+#include "read/tree.hpp"
 
 namespace cistern::reader {
 
-/// What `path` leads to; `H5O_TYPE_UNKNOWN` if it is missing or a link on it leads nowhere.
-[[nodiscard]] H5O_type_t kind_of(hid_t root, const std::string& path);
+/// As `Reader::links`.
+[[nodiscard]] std::vector<LinkInfo> links_below(const Tree& tree, std::string_view start);
 
-/// Whether `root` is that of a file, or an iteration.
-[[nodiscard]] inline PathStart path_start(hid_t root) noexcept {
-    return H5Iget_name(root, nullptr, 0) == 1 ? PathStart::file : PathStart::iteration;
-}
+/// The paths of all datasets, or of all groups, sorted. An object is listed under each link to it,
+/// but a group is entered only once, and only through a hard link. What an iteration reuses is
+/// listed in full.
+[[nodiscard]] std::vector<std::string> paths_below(const Tree& tree, LinkInfo::Target kind);
 
-/// Where a soft or an external link points, in words.
-[[nodiscard]] std::string destination(hid_t root, const std::string& path, const H5L_info_t& link);
-
-/// The paths of all objects of one kind below `root`, sorted. An object is listed under each link
-/// to it, but a group is entered only once, and only through a hard link.
-[[nodiscard]] std::vector<std::string> list(hid_t root, H5O_type_t kind);
-
-/// \throws NotFoundError, which names a link that leads nowhere; FormatError
-[[nodiscard]] h5::Dataset open_dataset(hid_t root, const std::string& path);
-
-/// \throws NotFoundError likewise, unless there is a dataset or a group at `path`.
-void expect_object(hid_t root, const std::string& path);
-
-/// HDF5's name for a normal path.
-[[nodiscard]] inline const char* location(const std::string& path) noexcept {
-    return path.empty() ? "." : path.c_str();
-}
+/// The last part of the first path to each object that hard links lead to.
+[[nodiscard]] std::unordered_map<std::uint64_t, std::string> names_by_address(const Tree& tree);
 
 }  // namespace cistern::reader

@@ -4,7 +4,6 @@
 
 #include "base/scratch.hpp"
 #include "base/sys/memory.hpp"
-#include "hdf5/stored_elements.hpp"
 
 #include <cistern/shape.hpp>
 
@@ -16,8 +15,6 @@
 
 namespace cistern::reader {
 
-using h5::points_elsewhere;
-using h5::StoredElements;
 using sys::check_memory;
 
 /// Whether an array of `shape` takes more than `limit` bytes, were none of its axes empty.

@@ -1,10 +1,13 @@
 #include "read/request.hpp"
 
+#include "base/layout/chunk_grid.hpp"
 #include "base/layout/local_block.hpp"
 #include "base/message.hpp"
-#include "read/elsewhere.hpp"
+#include "base/threads.hpp"
+#include "read/chunks.hpp"
 #include "read/extent.hpp"
-#include "read/through_hdf5.hpp"
+#include "read/raw_files.hpp"
+#include "read/virtual.hpp"
 
 namespace cistern::reader {
 namespace {
@@ -12,17 +15,14 @@ namespace {
 using layout::Placement;
 using layout::View;
 
-Box all_of(const Shape& shape) { return {Shape::filled(shape.size(), 0), shape}; }
+/// Datasets up to this size come from the pages that hold the metadata. Those that follow each
+/// other in the file then share a system call. But ranks that read together take only their own.
+constexpr std::uint64_t paged_dataset_bytes = 4 * KiB;
+/// Of the pieces that threads take of a large array.
+constexpr std::uint64_t thread_piece_bytes = 4 * MiB;
 
-/// Empty if the stored bytes are what is wanted.
-Converter converter_for(const Dataset& dataset, const Wanted& wanted) {
-    if (dataset.is_native() && wanted == dataset.type()) {
-        return {};
-    }
-    return make_converter(dataset.stored_type(), wanted);
-}
-
-layout::LocalBlock resolve(const Block& block, const Shape& shape, const MutableBuffer& buffer) {
+layout::LocalBlock resolve_block(const Block& block, const Shape& shape,
+                                 const MutableBuffer& buffer) {
     const detail::BlockSpec& spec = block.spec();
     if (spec.placement == Placement::tiled) {
         throw UsageError(
@@ -30,7 +30,7 @@ layout::LocalBlock resolve(const Block& block, const Shape& shape, const Mutable
             "cannot learn the other ranks' shapes");
     }
     if (!spec.has_shape && !spec.has_buffer) {
-        return resolve(placed(shape, all_of(shape).offset, shape), shape, buffer);
+        return resolve_block(placed(shape, Shape::filled(shape.size(), 0), shape), shape, buffer);
     }
     layout::LocalBlock local = layout::resolve(block, buffer);
     const Shape& stated = spec.placement == Placement::placed ? local.frame : local.box.shape;
@@ -41,48 +41,85 @@ layout::LocalBlock resolve(const Block& block, const Shape& shape, const Mutable
     return local;
 }
 
-}  // namespace
-
-void transfer(OpenFile::Current& source, const Target& target) {
-    const Dataset& dataset = source.dataset;
-    if (dataset.route() == Dataset::Route::contiguous) {
-        View stored = View::dense(dataset.shape(), dataset.element_bytes()).part(target.box());
-        stored.start_bytes += dataset.address();
-        Scratch slab;
-        read_extent(dataset.file(), stored, target.box(), target, slab);
-    } else if (dataset.route() == Dataset::Route::chunks) {
-        read_chunks(dataset, target, source.decoded);
-    } else if (dataset.route() == Dataset::Route::mappings) {
-        read_virtual(source, target);
-    } else {
-        check_sources(source, target.box());
-        read_through_hdf5(dataset, target);
+void check_box(const Dataset& dataset, const Box& box) {
+    box.offset.validate("the box's offset");
+    box.shape.validate("the box's shape");
+    if (!layout::fits(box, dataset.shape())) {
+        throw UsageError(concat("the box is out of bounds: expected one within ", dataset.shape(),
+                                ", received ", box));
     }
 }
 
-void read_vector(OpenFile::Current& source, const Box* box, const detail::Sink& sink) {
-    const Dataset& dataset = source.dataset;
-    Box wanted = box != nullptr ? *box : all_of(dataset.shape());
-    wanted.offset.validate("the box's offset");
-    wanted.shape.validate("the box's shape");
-    if (!layout::fits(wanted, dataset.shape())) {
-        throw UsageError(concat("the box is out of bounds: expected one within ", dataset.shape(),
-                                ", received ", wanted));
+/// `stored` is the place of the target's box among the dataset's bytes, which are at `position`.
+void read_contiguous(const Dataset& dataset, std::uint64_t position, View stored,
+                     const Target& target) {
+    const File& file = dataset.file();
+    const Box& box = target.box();
+    const std::uint64_t bytes = dataset.shape().elements() * stored.element_bytes;
+    if (bytes <= paged_dataset_bytes && !file.disk().has_preload()) {
+        const decode::Piece all = file.load({"data", position - file.superblock().position}, bytes);
+        target.put(box, all.bytes.data(), stored);
+        return;
     }
-    Converter convert = converter_for(dataset, sink.type);
-    const std::uint64_t count = wanted.shape.elements();
+    stored.start_bytes += position;
+    const std::uint64_t wanted_bytes = box.shape.elements() * stored.element_bytes;
+    const std::size_t threads =
+        wanted_bytes >= 2 * thread_piece_bytes ? file.set().threads_for(wanted_bytes) : 1;
+    file.disk().read_with([&](const sys::File& disk) {
+        if (threads == 1) {
+            Scratch slab;
+            read_extent(disk, stored, box, target, slab);
+            return;
+        }
+        const std::vector<Box> pieces =
+            layout::slabs_of(box, thread_piece_bytes / stored.element_bytes);
+        std::vector<Scratch> slabs(threads);
+        parallel_for(pieces.size(), threads, [&](std::size_t index, std::size_t slot) {
+            read_extent(disk, stored.part(pieces[index], box.offset), pieces[index], target,
+                        slabs[slot]);
+        });
+    });
+}
+
+}  // namespace
+
+void transfer(const Dataset& dataset, const Target& target) {
+    if (dataset.layout<decode::Chunked>() != nullptr) {
+        return read_chunks(dataset, target);
+    }
+    if (dataset.layout<decode::Virtual>() != nullptr) {
+        return read_virtual(dataset, target);
+    }
+    View stored = View::dense(dataset.shape(), dataset.element_bytes()).part(target.box());
+    if (const auto* const compact = dataset.layout<decode::Compact>()) {
+        target.put(target.box(), compact->elements.bytes.data(), stored);
+    } else if (dataset.layout<decode::RawFiles>() != nullptr) {
+        read_raw_files(dataset, stored, target);
+    } else if (const auto position = dataset.layout<decode::Contiguous>()->position) {
+        read_contiguous(dataset, *position, std::move(stored), target);
+    } else {
+        target.fill(target.box(), dataset.fill_value());
+    }
+}
+
+void read_vector(const Dataset& dataset, const Box& box, const detail::Sink& sink) {
+    check_box(dataset, box);
+    Delivery delivery{Delivery::Form::converted, sink.type};
+    Converter convert = delivery.converter_for(dataset);
+    const std::uint64_t count = box.shape.elements();
     const std::size_t element_bytes = size_of(sink.type);
     check_memory(count, element_bytes + (sink.type ? 0 : dataset.element_bytes()));
     auto* const base = static_cast<std::byte*>(sink.resize(count));
     if (count > 0) {
-        View view = View::dense(wanted.shape, element_bytes);
-        transfer(source, {std::move(wanted), base, std::move(view), std::move(convert)});
+        transfer(dataset, {box, base, View::dense(box.shape, element_bytes), std::move(delivery),
+                           std::move(convert)});
     }
 }
 
-void read_block(OpenFile::Current& source, const Block& block, const MutableBuffer& buffer) {
-    layout::LocalBlock local = resolve(block, source.dataset.shape(), buffer);
-    Converter convert = converter_for(source.dataset, buffer.type);
+void read_block(const Dataset& dataset, const Block& block, const MutableBuffer& buffer) {
+    layout::LocalBlock local = resolve_block(block, dataset.shape(), buffer);
+    Delivery delivery{Delivery::Form::converted, buffer.type};
+    Converter convert = delivery.converter_for(dataset);
     if (buffer.count > 0 && buffer.data == nullptr) {
         throw UsageError(concat("expected ", buffer.count, " elements, received a null pointer"));
     }
@@ -90,9 +127,36 @@ void read_block(OpenFile::Current& source, const Block& block, const MutableBuff
         throw UsageError("expected 1 element, received 0");
     }
     if (local.box.shape.elements() > 0) {
-        transfer(source,
-                 {std::move(local.box), buffer.data, std::move(local.memory), std::move(convert)});
+        transfer(dataset, {std::move(local.box), buffer.data, std::move(local.memory),
+                           std::move(delivery), std::move(convert)});
     }
+}
+
+Value read_value(const Dataset& dataset, const Box& box) {
+    check_box(dataset, box);
+    check_memory(box.shape.elements(), dataset.element_bytes());
+    const std::size_t text_bytes =
+        points_to_heap(dataset.stored_type()) ? examine(dataset, box) : 0;
+    Value value{plain_type(dataset.type(), text_bytes), box.shape, {}};
+    read_vector(dataset, box, {value.type, [&](std::size_t count) {
+                                   value.bytes.resize(count * value.type.size());
+                                   return value.bytes.data();
+                               }});
+    return value;
+}
+
+std::size_t examine(const Dataset& dataset, const Box& box) {
+    std::atomic<std::size_t> longest_text = 0;
+    const Delivery delivery{Delivery::Form::examined, {}, &longest_text};
+    std::byte unused{};
+    if (box.shape.elements() > 0) {
+        transfer(dataset, {box,
+                           &unused,
+                           {1, 0, box.shape, Shape::filled(box.shape.size(), 0)},
+                           delivery,
+                           delivery.converter_for(dataset)});
+    }
+    return longest_text;
 }
 
 }  // namespace cistern::reader

@@ -1,6 +1,7 @@
 #include "read/target.hpp"
 
 #include "base/limits.hpp"
+#include "read/no_traps.hpp"
 #include "read/rows.hpp"
 #include "read/stream.hpp"
 
@@ -8,16 +9,33 @@ namespace cistern::reader {
 
 using layout::View;
 
-Target::Target(Box box, std::byte* base, View view, Converter convert)
+Converter Delivery::converter_for(const Dataset& dataset) const {
+    if (form == Form::examined) {
+        return make_examiner(dataset.file(), dataset.stored_type(), *longest_text);
+    }
+    if (form == Form::stored || (dataset.is_native() && wanted == dataset.type())) {
+        return {};
+    }
+    return make_converter(dataset.file(), dataset.stored_type(), wanted);
+}
+
+Target::Target(Box box, std::byte* base, View view, Delivery delivery, Converter convert)
     : box_(std::move(box)),
       base_(base),
       view_(std::move(view)),
+      delivery_(std::move(delivery)),
       convert_(std::move(convert)),
       exceeds_cache_(box_.shape.elements() * view_.element_bytes >= 16 * MiB) {
     if (is_flattened() && view_.is_dense()) {
         view_.shape = box_.shape;
         view_.stride_bytes = {view_.element_bytes};
     }
+}
+
+Target Target::with(Converter convert) const {
+    Target target = *this;
+    target.convert_ = std::move(convert);
+    return target;
 }
 
 std::optional<View> Target::verbatim(const Box& part) const {
@@ -81,6 +99,7 @@ void Target::transfer(const std::byte* stored, const View& from, const View& to)
         (exceeds_cache_ ? stream : layout::copy)(stored, from, base_, to);
         return;
     }
+    const NoTraps no_traps;
     const Rows rows(from, to);
     const Rows::Axis& row = rows.row();
     // A converter only goes forwards, so a row that runs backwards is done element by element.

@@ -3,15 +3,37 @@
 #pragma once
 
 #include "base/layout/view.hpp"
-#include "read/convert.hpp"
+#include "read/dataset.hpp"
 
 namespace cistern::reader {
 
+/// What becomes of the stored elements.
+struct Delivery {
+    enum class Form : std::uint8_t {
+        converted,  ///< To `wanted`.
+        stored,     ///< They stay as they are.
+        examined,   ///< See `make_examiner`.
+    };
+
+    Form form = Form::stored;
+    Wanted wanted = {};
+    std::atomic<std::size_t>* longest_text = nullptr;
+
+    /// Empty if the stored bytes are to be delivered.
+    [[nodiscard]] Converter converter_for(const Dataset& dataset) const;
+};
+
+/// Several threads may deliver different parts at once.
 class Target {
 public:
-    /// The elements of `box` go to `view` of `base`: through `convert`, or unchanged if it is
-    /// empty. A box of one axis may go to a view of several, in C order.
-    Target(Box box, std::byte* base, layout::View view, Converter convert);
+    /// The elements of `box` go to `view` of `base`: through `convert`, which is the delivery's for
+    /// the dataset. A box of one axis may go to a view of several, in C order.
+    Target(Box box, std::byte* base, layout::View view, Delivery delivery = {},
+           Converter convert = {});
+
+    [[nodiscard]] const Delivery& delivery() const noexcept { return delivery_; }
+    /// The same memory, for elements of another stored type.
+    [[nodiscard]] Target with(Converter convert) const;
 
     [[nodiscard]] const Box& box() const noexcept { return box_; }
     [[nodiscard]] std::byte* base() const noexcept { return base_; }
@@ -37,6 +59,7 @@ private:
     Box box_;
     std::byte* base_;
     layout::View view_;
+    Delivery delivery_;
     Converter convert_;
     bool exceeds_cache_;
 };

@@ -8,6 +8,7 @@
 #include "hdf5/storage.hpp"
 #include "hdf5/types.hpp"
 #include "hdf5/unnamed.hpp"
+#include "read/open.hpp"
 #include "support/support.hpp"
 
 #include <cistern/error.hpp>
@@ -150,7 +151,6 @@ BOOST_FIXTURE_TEST_CASE(the_header_is_that_of_libsplash, NewFile) {
     write_header(file, 7, 3, false);
     write_header(file, std::uint64_t{1} << 40U, 3, false);
     write_header(file, 9, 3, false);
-    check_format(file, "objects.h5");
     judge(
         "a = f['header'].attrs\n"
         "assert a['max_id'] == 2**31 - 1 and a['max_id'].dtype == 'i4' and len(f['data']) == 0\n"
@@ -160,13 +160,15 @@ BOOST_FIXTURE_TEST_CASE(the_header_is_that_of_libsplash, NewFile) {
         "assert a.get_id('splashFormat').get_type().get_size() == 4\n"
         "assert a['cisternVersion'] == b'" +
         std::string(version) + "'");
+    reader::check_format(path);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_newer_format_is_refused_by_name, NewFile) {
     const auto check_refused = [&](std::string_view words) {
-        test::check_throws<FormatError>([&] { check_format(file, "new.h5"); }, {"new.h5", words});
+        test::check_throws<FormatError>([&] { reader::check_format(path); }, {"objects.h5", words});
     };
-    check_format(file, "without a header");
+    edit("");
+    reader::check_format(path);
     edit("f.create_group('header').attrs['splashFormat'] = '5.0'");
     check_refused("splashFormat \"5.0\"");
     edit("f['header'].attrs['splashFormat'] = np.bytes_('10.1')");

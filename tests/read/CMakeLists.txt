@@ -13,6 +13,8 @@ cistern_add_test(reader-causes SOURCES causes_test.cpp LIBRARIES fault-shim cist
                  RANKS 1 2)
 
 # With files that a collector writes.
+cistern_add_test(reader-threads SOURCES threads_test.cpp LIBRARIES cistern-test-harness RANKS 1
+                 LABELS threads)
 add_executable(test-reader-restart damage_test.cpp elsewhere_test.cpp restart_test.cpp)
 target_link_libraries(test-reader-restart PRIVATE cistern-test-harness cistern-test-mpi-main)
 set(program $<TARGET_FILE:test-reader-restart>)

@@ -3,8 +3,6 @@
 #include "write/collector/harness.hpp"
 #include "write/faults/shim.hpp"
 
-#include <cistern/detail/inspect.hpp>
-
 namespace {
 
 using namespace cistern;
@@ -80,9 +78,9 @@ BOOST_AUTO_TEST_CASE(a_refused_call_is_an_io_error, *test::ForRanks(1, 1)) {
                 BOOST_CHECK(open().restore([&](const Reader& in) { check_contents(in); }) == 1U);
             });
             check_refusals([&] {
-                for (const auto& link : detail::Inspector(Series::open(series).read(1)).links("")) {
-                    BOOST_CHECK(link.target != detail::Link::Target::damaged &&
-                                link.target != detail::Link::Target::nothing);
+                for (const auto& link : Series::open(series).read(1).links()) {
+                    BOOST_CHECK(link.target != LinkInfo::Target::damaged &&
+                                link.target != LinkInfo::Target::nothing);
                 }
             });
         }

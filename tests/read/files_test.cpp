@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 
 #include <fstream>
+#include <map>
 
 using namespace cistern;
 using test::check_equal;
@@ -34,8 +35,8 @@ std::string hex(const Range& range) {
 
 /// A Python expression for the same type.
 std::string numpy_type(const Type& type) {
-    if (type.kind() == Kind::enumeration) {
-        return numpy_type(type.element());
+    if (type.kind() == Kind::complex && type.size() == 4) {
+        return "np.dtype([('r', 'f2'), ('i', 'f2')])";
     }
     if (type.kind() == Kind::array) {
         return concat("np.dtype((", numpy_type(type.element()), ", tuple(", type.shape(), ")))");
@@ -43,7 +44,8 @@ std::string numpy_type(const Type& type) {
     if (type.kind() == Kind::compound) {
         std::string fields;
         for (const Field& f : type.fields()) {
-            fields += concat("('", f.name, "', ", numpy_type(f.type), ", ", f.offset_bytes, "),");
+            fields += concat("(text('", hex(f.name), "'), ", numpy_type(f.type), ", ",
+                             f.offset_bytes, "),");
         }
         return concat("np.dtype(dict(zip(['names', 'formats', 'offsets'], zip(*[", fields,
                       "])), itemsize=", type.size(), "))");
@@ -72,14 +74,17 @@ std::string record_dataset(const Reader& file, const std::string& name) {
     if (is_text(info.type)) {
         return concat(info.shape, '\t', record(file.read<std::string>(name)));
     }
-    std::vector<std::byte> bytes(info.shape.elements() * info.type.size());
-    file.read_bytes(name, {info.type, bytes.data(), info.shape.elements()}, joined());
-    return concat(info.shape, '\t', record(info.type, bytes));
+    Box box{Shape::filled(info.shape.size(), 0), info.shape};
+    if (info.shape.elements() > 1U << 24U) {  // compare.py has the same rule.
+        box.shape[0] = 1;
+    }
+    const Value value = file.read_value(name, box);
+    return concat(info.shape, '\t', record(value.type, value.bytes));
 }
 
 std::string record_attribute(const Reader& file, const std::string& path, const std::string& name) {
     const auto value = file.attribute<Value>(path, name);
-    return concat(value.shape, '\t',
+    return concat(file.attribute_info(path, name).shape, '\t',
                   is_text(value.type) ? record(file.attribute<std::vector<std::string>>(path, name))
                                       : record(value.type, value.bytes));
 }
@@ -155,7 +160,11 @@ BOOST_AUTO_TEST_CASE(everything_reads_as_in_h5py_or_is_refused, *test::needs_dat
         const fs::path& path = entry.path();
         if (path.filename() == "test_byteshuffle_compressed_datasets_latest.hdf5") {
             check_throws<IoError>([&] { (void)Reader::open_file(path); }, {"h5clear"});
-        } else if (path.extension() == ".h5" || path.extension() == ".hdf5") {
+        } else if (path.filename() == "killed.h5") {  // h5py cannot look under its journal.
+            const Series series = Series::open(path);
+            BOOST_CHECK_EQUAL(series.read(series.latest().value()).read<int>("u").at(999), 999);
+        } else if (path.extension() == ".h5" || path.extension() == ".hdf5" ||
+                   path.extension() == ".nc") {
             record_file(path, out);
             ++files;
         }
@@ -167,6 +176,24 @@ BOOST_AUTO_TEST_CASE(everything_reads_as_in_h5py_or_is_refused, *test::needs_dat
     }
     const std::string python = test::conda_python().empty() ? test::python() : test::conda_python();
     BOOST_CHECK_EQUAL(test::run({python, std::getenv("CISTERN_TEST_COMPARE"), records}), 0);
+    // This one has HDF5 2, and so knows the newest types.
+    if (const char* const newest = std::getenv("CISTERN_TEST_OPENPMD_PYTHON");
+        newest != nullptr && *newest != 0) {
+        BOOST_CHECK_EQUAL(test::run({newest, std::getenv("CISTERN_TEST_COMPARE"), records}), 0);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_complex_numbers_of_hdf5_2_read_whichever_hdf5_is_linked,
+                     *test::needs_data()) {
+    using Complex = std::complex<double>;
+    for (const char* name : {"tcomplex.h5", "tcomplex_be.h5"}) {
+        const Reader file = Reader::open_file(test::data_directory() / "hdfview" / name);
+        BOOST_CHECK_EQUAL(file.info("DatasetFloatComplex").type, type_of<std::complex<float>>());
+        for (const char* dataset :
+             {"DatasetFloatComplex", "DatasetDoubleComplex", "DatasetLongDoubleComplex"}) {
+            check_equal(file.read<Complex>(dataset, {{0, 0}, {1, 3}}), {{10, 0}, {1, 1}, {2, 2}});
+        }
+    }
 }
 
 BOOST_AUTO_TEST_CASE(series_of_libsplash_and_openpmd, *test::needs_data()) {
@@ -230,6 +257,24 @@ f['lost'] = h5py.ExternalLink('missing.h5', '/far'))");
     for (const char* name : {"loop", "dangling", "lost/x", "type", "a/x/y", "b/c"}) {
         BOOST_CHECK_MESSAGE(!file.contains(name), name);
     }
+    using Target = LinkInfo::Target;
+    std::map<std::string, Target> targets;
+    for (const LinkInfo& link : file.links()) {
+        targets[link.path] = link.target;
+        BOOST_CHECK_EQUAL(link.destination.empty(), link.kind == LinkInfo::Kind::hard);
+    }
+    BOOST_CHECK(targets == (decltype(targets){{"", Target::group},
+                                              {"a", Target::group},
+                                              {"a/self", Target::known_group},
+                                              {"a/up", Target::known_group},
+                                              {"a/x", Target::dataset},
+                                              {"dangling", Target::nothing},
+                                              {"loop", Target::nothing},
+                                              {"lost", Target::nothing},
+                                              {"outside", Target::dataset},
+                                              {"soft", Target::dataset},
+                                              {"soft_group", Target::known_group},
+                                              {"type", Target::named_type}}));
     check_unreadable<NotFoundError>(file, "dangling", {"\"/gone\"", "leads nowhere"});
     check_unreadable<NotFoundError>(file, "loop", {"leads nowhere"});
     check_unreadable<NotFoundError>(file, "lost/x", {"missing.h5"});

@@ -7,6 +7,8 @@
 #include <cistern/collector.hpp>
 #include <cistern/series.hpp>
 
+#include <hdf5.h>
+
 using namespace cistern;
 using test::check_equal;
 using test::check_throws;
@@ -54,11 +56,11 @@ Reader read_around_commits(const fs::path& file) {
 
 struct FourIterations {
     [[nodiscard]] Reader open(std::uint64_t id, reader::CommRank rank = {}) const {
-        return reader::open_iteration(series.file(id), id, handles, rank).reader;
+        return reader::open_iteration(series.file(id), id, {handles, 0, rank}).reader;
     }
 
     Series series = Series::open(four_iterations());
-    std::shared_ptr<h5::HandleManager> handles = std::make_shared<h5::HandleManager>(2);
+    std::shared_ptr<reader::OpenFiles> handles = std::make_shared<reader::OpenFiles>(2);
 };
 
 }  // namespace
@@ -107,7 +109,7 @@ BOOST_FIXTURE_TEST_CASE(a_change_in_place_is_an_error, FourIterations) {
 
 BOOST_FIXTURE_TEST_CASE(reopening_does_not_depend_on_the_working_directory, FourIterations) {
     const fs::path home = fs::current_path();
-    const Reader step = reader::open_iteration(fs::relative(series.file(3)), 3, handles).reader;
+    const Reader step = reader::open_iteration(fs::relative(series.file(3)), 3, {handles}).reader;
     handles->close_all();
     fs::current_path("/");
     BOOST_CHECK_NO_THROW(check_holds(step, 30));

@@ -151,6 +151,9 @@ class Listing(Case):
                 listing = self.json("ls", path)
                 self.assertTrue(listing["datasets"] or listing["groups"])
                 for entry in listing["datasets"]:
+                    if file.get(entry["name"]) is None:  # A type that this HDF5 is too old for.
+                        self.assertRegex(entry["type"], "complex|reference")
+                        continue
                     shape = file[entry["name"]].shape
                     self.assertEqual(entry["shape"], [0] if shape is None else list(shape))
                     self.assertEqual(set(entry["attributes"]), set(file[entry["name"]].attrs))

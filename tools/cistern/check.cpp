@@ -3,6 +3,8 @@
 #include "checker.hpp"
 #include "names.hpp"
 #include "pieces.hpp"
+#include "read/series/subfiles.hpp"
+#include "read/verify.hpp"
 #include "terminal.hpp"
 
 #include <cistern/error.hpp>
@@ -54,10 +56,10 @@ private:
     }
 
     void check_objects(const Reader& reader, std::size_t file_count) {
-        const std::vector<Link> links = Inspector(reader).links("");
+        const std::vector<LinkInfo> links = reader.links("");
         for (std::size_t i = 0; i < links.size(); ++i) {
             progress_.begin_step(report_.files * links.size() + i, file_count * links.size());
-            if (links[i].target == Link::Target::known_group) {
+            if (links[i].target == LinkInfo::Target::known_group) {
                 check_reuse(reader, links[i], links);
             } else {
                 check_link(reader, links[i]);
@@ -67,42 +69,42 @@ private:
 
     /// The group's members are read under its other name. But if this name is an iteration's link
     /// to what it reuses, only opening them through it tells whether they have since been changed.
-    void check_reuse(const Reader& reader, const Link& group, const std::vector<Link>& links) {
+    void check_reuse(const Reader& reader, const LinkInfo& group,
+                     const std::vector<LinkInfo>& links) {
         const std::string prefix = group.same_as + '/';
         const bool is_cycle = group.same_as.empty() || group.path.starts_with(prefix);
-        if (group.kind == Link::Kind::hard || is_cycle) {
+        if (group.kind == LinkInfo::Kind::hard || is_cycle) {
             return;
         }
-        for (auto member = std::ranges::lower_bound(links, prefix, {}, &Link::path);
+        for (auto member = std::ranges::lower_bound(links, prefix, {}, &LinkInfo::path);
              member != links.end() && member->path.starts_with(prefix); ++member) {
-            if (member->target == Link::Target::dataset) {
+            if (member->target == LinkInfo::Target::dataset) {
                 const std::string name = join(group.path, member->path.substr(prefix.size()));
                 attempt(snapshot_.absolute(name), [&] { static_cast<void>(reader.info(name)); });
             }
         }
     }
 
-    void check_link(const Reader& reader, const Link& link) {
+    void check_link(const Reader& reader, const LinkInfo& link) {
         const std::string object = snapshot_.absolute(link.path);
         if (const std::string problem = problem_of(link); !problem.empty()) {
             auto& losses =
-                link.target == Link::Target::unreadable ? report_.unreadable : report_.damaged;
+                link.target == LinkInfo::Target::unreadable ? report_.unreadable : report_.damaged;
             (is_loss(link) ? losses : report_.skipped).push_back({snapshot_.file, object, problem});
             return;
         }
         attempt(object, [&] {
-            Inspector(reader).read_attributes(link.path);
-            if (link.target == Link::Target::dataset) {
+            reader::verify_attributes(reader, link.path);
+            if (link.target == LinkInfo::Target::dataset) {
                 check_dataset(reader, link.path);
             }
         });
     }
 
     void check_dataset(const Reader& reader, const std::string& name) {
-        const Inspector inspector(reader);
-        const DatasetInfo info = inspector.info_with_subfiles(name);
+        const DatasetInfo info = series::info_with_subfiles(reader, name);
         for_each_piece(info, coverage_of(reader, name, info), [&](const Box& piece, double done) {
-            inspector.read_stored(name, piece);
+            reader::verify_values(reader, name, piece);
             progress_.show(done);
         });
         if (info.type.kind() == Type::Kind::other) {
@@ -147,7 +149,7 @@ std::string verify(const Snapshot& snapshot) { return first_finding(check_all({s
 std::string damage_of(const Snapshot& snapshot, bool reads_all) {
     try {
         static_cast<void>(open_as_named(snapshot));
-        detail::check_subfiles_exist(snapshot.file);
+        series::check_subfiles_exist(snapshot.file);
     } catch (const Error& error) {
         if (error.code() != ErrorCode::format) {
             throw;

@@ -11,8 +11,8 @@
 namespace cistern::program {
 namespace {
 
-bool has_members(const std::vector<Link>& sorted, const std::string& group) {
-    const auto first = std::ranges::lower_bound(sorted, group + '/', {}, &Link::path);
+bool has_members(const std::vector<LinkInfo>& sorted, const std::string& group) {
+    const auto first = std::ranges::lower_bound(sorted, group + '/', {}, &LinkInfo::path);
     return first != sorted.end() && first->path.starts_with(group + '/');
 }
 
@@ -53,13 +53,13 @@ public:
 private:
     std::optional<Shape> shape_below(const std::string& group) {
         const auto [known, is_new] = shapes_.try_emplace(group);
-        for (const Link& link : is_new ? Inspector(reader_).links(group) : std::vector<Link>{}) {
+        for (const LinkInfo& link : is_new ? reader_.links(group) : std::vector<LinkInfo>{}) {
             if (known->second || relative_to(group, link.path).starts_with("particlePatches")) {
                 continue;
             }
-            if (link.target == Link::Target::dataset) {
+            if (link.target == LinkInfo::Target::dataset) {
                 known->second = reader_.info(link.path).shape;
-            } else if (link.target == Link::Target::group) {
+            } else if (link.target == LinkInfo::Target::group) {
                 known->second = stated_shape(reader_, link.path);
             }
         }
@@ -104,34 +104,35 @@ Status Remarks::print() const {
     return has_losses_ ? Status::negative : Status::success;
 }
 
-std::string problem_of(const Link& link) {
+std::string problem_of(const LinkInfo& link) {
     switch (link.target) {
-        case Link::Target::known_group:
+        case LinkInfo::Target::known_group:
             return "it is another name for the group " +
                    in_quotes(link.same_as.empty() ? "." : link.same_as);
-        case Link::Target::nothing:
+        case LinkInfo::Target::nothing:
             return "the link to " + link.destination + " leads nowhere";
-        case Link::Target::damaged:
-        case Link::Target::unreadable:
+        case LinkInfo::Target::damaged:
+        case LinkInfo::Target::unreadable:
             return link.fault;
         default:
             return {};
     }
 }
 
-bool is_loss(const Link& link) {
-    return link.target == Link::Target::damaged || link.target == Link::Target::unreadable ||
-           (link.target == Link::Target::nothing && link.kind != Link::Kind::soft);
+bool is_loss(const LinkInfo& link) {
+    return link.target == LinkInfo::Target::damaged ||
+           link.target == LinkInfo::Target::unreadable ||
+           (link.target == LinkInfo::Target::nothing && link.kind != LinkInfo::Kind::soft);
 }
 
 Contents contents_of(const Reader& reader, const std::string& start, Remarks& remarks) {
     Contents contents;
     ShapeFinder shapes(reader);
-    const std::vector<Link> links = Inspector(reader).links(start);
-    for (const Link& link : links) {
-        if (link.target == Link::Target::dataset) {
+    const std::vector<LinkInfo> links = reader.links(start);
+    for (const LinkInfo& link : links) {
+        if (link.target == LinkInfo::Target::dataset) {
             contents.datasets.push_back(link.path);
-        } else if (link.target == Link::Target::group) {
+        } else if (link.target == LinkInfo::Target::group) {
             contents.groups.push_back(link.path);
             if (!link.path.empty() && !has_members(links, link.path)) {
                 remarks.attempt(link.path, [&] {
@@ -140,7 +141,7 @@ Contents contents_of(const Reader& reader, const std::string& start, Remarks& re
             }
         } else if (is_loss(link)) {
             remarks.lose(link.path, problem_of(link));
-        } else if (link.target != Link::Target::named_type) {  // That holds no values.
+        } else if (link.target != LinkInfo::Target::named_type) {  // That holds no values.
             remarks.leave_out(link.path, problem_of(link));
         }
     }

@@ -4,15 +4,13 @@
 
 #include "commands.hpp"
 
-#include <cistern/detail/inspect.hpp>
+#include <cistern/error.hpp>
+#include <cistern/reader.hpp>
 
 #include <functional>
 #include <set>
 
 namespace cistern::program {
-
-using detail::Inspector;
-using detail::Link;
 
 /// Warnings that are given once, however many iterations they hold for.
 class Remarks {
@@ -34,10 +32,10 @@ private:
 };
 
 /// Why a link adds no dataset, group or type to a listing; empty if it does.
-[[nodiscard]] std::string problem_of(const Link& link);
+[[nodiscard]] std::string problem_of(const LinkInfo& link);
 
 /// Whether data is missing because of this link. A soft link may lead nowhere on purpose.
-[[nodiscard]] bool is_loss(const Link& link);
+[[nodiscard]] bool is_loss(const LinkInfo& link);
 
 /// An openPMD constant: an empty group whose attribute `value` stands for all its elements.
 struct Constant {

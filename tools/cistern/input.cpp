@@ -1,9 +1,9 @@
 #include "input.hpp"
 
+#include "read/series/subfiles.hpp"
 #include "read/series/temporary.hpp"
 #include "terminal.hpp"
 
-#include <cistern/detail/inspect.hpp>
 #include <cistern/error.hpp>
 
 #include <map>
@@ -152,8 +152,8 @@ std::vector<Snapshot> files_of(const Run& run, Iteration iteration) {
 
 std::string failure_to_open(const Snapshot& snapshot) {
     try {
-        static_cast<void>(snapshot.open());
-        detail::check_subfiles_exist(snapshot.file);
+        series::check_subfiles_exist(snapshot.file,
+                                     series::subfiles_of(snapshot.file, snapshot.open()));
         return {};
     } catch (const Error& error) {
         return error.what();
@@ -220,7 +220,7 @@ std::vector<Snapshot> Run::snapshots() const {
 
 void Run::warn_of_two_runs() const {
     if (series_) {
-        detail::warn_of_two_runs(name_);
+        series_->warn_of_two_runs();
     }
 }
 

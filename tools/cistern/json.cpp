@@ -85,7 +85,7 @@ Json json_of(const StoredFile& file) {
     return json;
 }
 
-Json json_of(const Link& link) {
+Json json_of(const LinkInfo& link) {
     constexpr std::array kinds = {"hard", "soft", "external"};
     const auto text_or_null = [](const std::string& text) {
         return text.empty() ? Json() : Json(text);
@@ -178,7 +178,7 @@ void print_json(const FileListing& listing) {
     }
     for (const auto& [link, dataset, attributes, changes] : listing.entries) {
         const bool is_object = problem_of(link).empty();
-        if (!is_object || link.kind != Link::Kind::hard) {
+        if (!is_object || link.kind != LinkInfo::Kind::hard) {
             json["links"].push_back(json_of(link));
         }
         if (is_object) {
@@ -188,7 +188,7 @@ void print_json(const FileListing& listing) {
                 object[key] = json_of(value);
             }
             object["attributes"] = json_of(attributes);
-            const bool is_group = link.target == Link::Target::group;
+            const bool is_group = link.target == LinkInfo::Target::group;
             json[dataset ? "datasets" : is_group ? "groups" : "types"].push_back(std::move(object));
         }
     }

@@ -20,13 +20,13 @@ std::optional<StoredFile> find_latest(const Latest& command) {
     if (run.iterations().empty()) {
         return std::nullopt;
     }
-    const series::Catalog catalog(run.name());
+    const series::Listing listing(run.name());
     const Snapshot newest = run.newest([&](const Snapshot& each) {
-        return series::is_of_other_series(catalog, *each.iteration)
+        return series::is_of_other_series(listing, *each.iteration)
                    ? "its file belongs to another series"
                    : damage_of(each, command.verified);
     });
-    if (const auto conflict = series::Runs(catalog).conflict(*newest.iteration)) {
+    if (const auto conflict = series::Runs(listing).conflict(*newest.iteration)) {
         throw UsageError(*conflict);
     }
     std::optional<StoredFile> file = StoredFile::at(newest.file, newest.iteration);

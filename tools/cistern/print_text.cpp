@@ -90,14 +90,14 @@ std::string changes_text(const Changes& changes) {
 }
 
 /// What is unusual about a name; empty for a hard link to a dataset or a group.
-std::string link_text(const Link& link) {
+std::string link_text(const LinkInfo& link) {
     if (std::string problem = problem_of(link); !problem.empty()) {
         return problem;
     }
-    if (link.kind != Link::Kind::hard) {
+    if (link.kind != LinkInfo::Kind::hard) {
         return "a link to " + link.destination;
     }
-    return link.target == Link::Target::named_type ? "a named type" : "";
+    return link.target == LinkInfo::Target::named_type ? "a named type" : "";
 }
 
 void print_findings(std::string_view verdict, const std::vector<CheckReport::Finding>& findings) {
@@ -137,7 +137,7 @@ void print_text(const FileListing& listing) {
         if (entry.dataset) {
             table.add(dataset_cells(name, *entry.dataset));
         } else if (!is_implied || !entry.attributes.empty() || !remark.empty()) {
-            const bool is_group = entry.link.target == Link::Target::group;
+            const bool is_group = entry.link.target == LinkInfo::Target::group;
             table.add_note(is_group && !name.ends_with('/') ? name + '/' : name);
         }
         if (!entry.changes.empty()) {

@@ -2,8 +2,8 @@
 /// `cistern recover`.
 #include "commands.hpp"
 #include "input.hpp"
-#include "read/series/catalog.hpp"
 #include "terminal.hpp"
+#include "write/series/catalog.hpp"
 
 #include <cistern/error.hpp>
 

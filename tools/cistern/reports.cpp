@@ -1,8 +1,8 @@
 #include "reports.hpp"
 
 #include "names.hpp"
+#include "read/series/subfiles.hpp"
 
-#include <cistern/detail/inspect.hpp>
 #include <cistern/error.hpp>
 
 #include <sys/stat.h>
@@ -38,13 +38,17 @@ std::optional<StoredFile> StoredFile::at(const std::filesystem::path& file,
     return std::nullopt;
 }
 
-std::uint64_t subfile_bytes(const std::filesystem::path& file) {
+std::uint64_t bytes_of(const std::vector<std::filesystem::path>& files) {
     std::uint64_t bytes = 0;
-    for (const std::filesystem::path& path : detail::subfiles_of(file)) {
+    for (const std::filesystem::path& path : files) {
         const std::optional<StoredFile> subfile = StoredFile::at(path);
         bytes += subfile ? subfile->bytes : 0;
     }
     return bytes;
+}
+
+std::uint64_t subfile_bytes(const std::filesystem::path& file) {
+    return bytes_of(series::subfiles_if_known(file).value_or(std::vector<std::filesystem::path>()));
 }
 
 std::vector<Attribute> read_attributes(const Reader& reader, const std::string& path) {

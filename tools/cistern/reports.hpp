@@ -4,7 +4,7 @@
 
 #include "numbers.hpp"
 
-#include <cistern/detail/inspect.hpp>
+#include <cistern/reader.hpp>
 
 #include <ctime>
 
@@ -22,7 +22,9 @@ struct StoredFile {
                                                       std::optional<std::uint64_t> iteration = {});
 };
 
-/// The size of those subfiles of a file that are there.
+/// The size of those of the files that are there.
+[[nodiscard]] std::uint64_t bytes_of(const std::vector<std::filesystem::path>& files);
+/// The same for the subfiles of a file; 0 if it does not open.
 [[nodiscard]] std::uint64_t subfile_bytes(const std::filesystem::path& file);
 
 struct SeriesListing {
@@ -56,7 +58,7 @@ using Changes = std::vector<std::pair<std::string, Value>>;
 
 struct FileListing {
     struct Entry {
-        detail::Link link;
+        LinkInfo link;
         std::optional<DatasetInfo> dataset;
         std::vector<Attribute> attributes;
         Changes changes = {};

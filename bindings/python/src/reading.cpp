@@ -3,7 +3,6 @@
 
 #include "convert.hpp"
 
-#include <cistern/detail/inspect.hpp>
 #include <cistern/series.hpp>
 
 namespace cistern::python {
@@ -112,8 +111,9 @@ void bind_series(py::module_& module) {
                           std::uint64_t id) { locked([&] { self.get().remove(id); }); })
         .def("recover",
              [](const HeldSeries& self) { return locked([&] { return self.get().recover(); }); });
-    module.def("warn_of_two_runs",
-               [](const std::string& name) { locked([&] { detail::warn_of_two_runs(name); }); });
+    module.def("warn_of_two_runs", [](const std::string& name) {
+        locked([&] { Series::open(name).warn_of_two_runs(); });
+    });
 }
 
 }  // namespace

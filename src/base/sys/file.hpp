@@ -36,7 +36,7 @@ struct Identity {
     std::uint64_t size = 0;
     std::int64_t modified_ns = 0;
 
-    friend bool operator==(const Identity&, const Identity&) = default;
+    friend auto operator<=>(const Identity&, const Identity&) = default;
 };
 
 class File {

@@ -2,8 +2,9 @@
 /// Keeps what was used lately, within a budget. Any thread may use it.
 #pragma once
 
+#include "base/short_lock.hpp"
+
 #include <memory>
-#include <mutex>
 #include <unordered_map>
 #include <utility>
 
@@ -18,7 +19,8 @@ public:
 
     /// Null if there is none.
     [[nodiscard]] std::shared_ptr<const void> find(const Key& key) {
-        const std::scoped_lock lock(mutex_);
+        Entries dropped;
+        const ShortLock lock(this);
         if (const auto found = young_.find(key); found != young_.end()) {
             return found->second.value;
         }
@@ -26,13 +28,14 @@ public:
         if (!old) {
             return nullptr;
         }
-        keep(key, old.mapped());
+        keep(key, old.mapped(), dropped);
         return old.mapped().value;
     }
 
-    void add(const Key& key, std::shared_ptr<const void> value, std::size_t bytes) {
-        const std::scoped_lock lock(mutex_);
-        keep(key, {std::move(value), bytes + sizeof(Key) + sizeof(Entry)});
+    void add(const Key& key, const std::shared_ptr<const void>& value, std::size_t bytes) {
+        Entries dropped;
+        const ShortLock lock(this);
+        keep(key, {value, bytes + sizeof(Key) + sizeof(Entry)}, dropped);
     }
 
 private:
@@ -41,17 +44,19 @@ private:
         std::size_t bytes;
     };
 
-    void keep(const Key& key, const Entry& entry) {
+    using Entries = std::unordered_map<Key, Entry, Hash>;
+
+    /// Freeing takes long, so the caller does that after its lock has ended.
+    void keep(const Key& key, const Entry& entry, Entries& dropped) {
         if (spent_ > budget_) {
-            old_ = std::exchange(young_, {});
+            dropped = std::exchange(old_, std::exchange(young_, {}));
             spent_ = 0;
         }
         spent_ += young_.try_emplace(key, entry).second ? entry.bytes : 0;
     }
 
-    std::mutex mutex_;
-    std::unordered_map<Key, Entry, Hash> young_;
-    std::unordered_map<Key, Entry, Hash> old_;
+    Entries young_;
+    Entries old_;
     std::size_t budget_;
     std::size_t spent_ = 0;
 };

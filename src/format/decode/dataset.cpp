@@ -7,7 +7,7 @@ Fill read_fill(const Object& object, std::size_t element_bytes) {
     constexpr unsigned never = 1;
     const bool is_old = !object.has(Message::fill_value);
     const std::optional<Piece> body =
-        object.find(is_old ? message::old_fill_value : Message::fill_value);
+        object.find(is_old ? Message::old_fill_value : Message::fill_value);
     Fill fill;
     if (!body) {
         return fill;

@@ -110,7 +110,7 @@ private:
         if (version_ >= 3 && bits(6, 1) != 0) {
             type_.order = Datatype::Order::vax;
         }
-        Datatype::FloatFormat& format = type_.floating;
+        FloatFormat& format = type_.floating;
         format.has_implied_one = choice("normalisation", 4, 2, 2U) == 2;
         format.sign_position = static_cast<std::uint8_t>(bits(8, 8));
         format.exponent_position = in_.u8();

@@ -2,6 +2,7 @@
 /// The Datatype message: how an element lies in the file (specification IV.A.2.d).
 #pragma once
 
+#include "base/numbers.hpp"
 #include "format/decode/cursor.hpp"
 
 namespace cistern::format::decode {
@@ -25,23 +26,10 @@ struct Datatype {
         complex,
         variable_string,
     };
-    enum class Order : std::uint8_t { little_endian, big_endian, vax };
+    using Order = ByteOrder;
     enum class Padding : std::uint8_t { null_terminated, zeros, spaces };
     /// The first two are those of HDF5 before 1.12.
     enum class Reference : std::uint8_t { object_1, region_1, object_2, region_2, attribute };
-
-    /// Positions count bits from the least significant one of the element.
-    struct FloatFormat {
-        std::uint8_t sign_position = 0;
-        std::uint8_t exponent_position = 0;
-        std::uint8_t exponent_bits = 0;
-        std::uint8_t mantissa_position = 0;
-        std::uint8_t mantissa_bits = 0;
-        bool has_implied_one = false;  ///< Before the mantissa.
-        std::uint32_t exponent_bias = 0;
-
-        bool operator==(const FloatFormat&) const = default;
-    };
 
     struct Member;
 

@@ -20,12 +20,12 @@ struct CheckedBlock {
 
 }  // namespace
 
-File::File(std::shared_ptr<const Source> source)
+File::File(std::shared_ptr<const Source> source, End end)
     : source_(std::move(source)),
       superblock_(read_superblock(*source_)),
       end_(source_->size() - superblock_.position) {
     // A writer states the end only when it flushes.
-    if (!superblock_.has_write_flag) {
+    if (end == End::as_stated && !superblock_.has_write_flag) {
         if (superblock_.end > end_) {
             throw FormatError(concat("the file is truncated: expected ",
                                      superblock_.position + superblock_.end, " bytes, found ",
@@ -41,14 +41,14 @@ File::File(std::shared_ptr<const Source> source)
 void File::read_extension() {
     const Object extension(*this, superblock_.extension);
     // Either one keeps structures somewhere else than at their addresses.
-    for (const Message type : {message::driver_info, message::cache_image}) {
+    for (const Message type : {Message::driver_info, Message::cache_image}) {
         if (extension.has(type)) {
             Structure{"superblock extension", extension.address()}.unsupported(
                 "a driver for split files or a cache image, in a message of type",
                 static_cast<std::uint64_t>(type));
         }
     }
-    shared_table_ = extension.find(message::shared_table).value_or(Piece());
+    shared_table_ = extension.find(Message::shared_table).value_or(Piece());
 }
 
 Piece File::load(const Structure& structure, std::uint64_t size) const {

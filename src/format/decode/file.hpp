@@ -17,8 +17,11 @@ namespace cistern::format::decode {
 
 class File {
 public:
+    /// A file that is being written may reach past the end that its superblock states.
+    enum class End : std::uint8_t { as_stated, of_source };
+
     /// Reads the superblock and its extension. The write flag is for the caller to judge.
-    explicit File(std::shared_ptr<const Source> source);
+    explicit File(std::shared_ptr<const Source> source, End end = End::as_stated);
 
     [[nodiscard]] const Superblock& superblock() const noexcept { return superblock_; }
     [[nodiscard]] const Widths& widths() const noexcept { return superblock_.widths; }

@@ -29,7 +29,7 @@ Group::Group(const Object& object)
             }
         }
         sort_links(compact_, address_);
-    } else if (const std::optional<Piece> table = object.find(message::symbol_table)) {
+    } else if (const std::optional<Piece> table = object.find(Message::symbol_table)) {
         table_.emplace(*file_, object.cursor("symbol table message", *table));
     }
 }

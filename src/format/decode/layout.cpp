@@ -159,7 +159,7 @@ RawFiles read_raw_files(const File& file, Cursor in, std::uint64_t bytes) {
 }  // namespace
 
 Layout read_layout(const Object& dataset, const Dataspace& space, std::size_t element_bytes) {
-    if (const std::optional<Piece> list = dataset.find(message::raw_files)) {
+    if (const std::optional<Piece> list = dataset.find(Message::raw_files)) {
         return read_raw_files(dataset.file(), dataset.cursor("list of raw files", *list),
                               space.elements * element_bytes);
     }

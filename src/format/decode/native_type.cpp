@@ -17,7 +17,7 @@ Type other_type(const Datatype& stored, const char* name) {
     return foreign_type(Kind::other, stored.size, name);
 }
 
-Type native_float(const Datatype::FloatFormat& format) {
+Type native_float(const FloatFormat& format) {
     if (format.exponent_bits == 5 && format.mantissa_bits == 10) {
         return Type::floating_point(2);
     }
@@ -103,7 +103,7 @@ Type native_by_class(const Datatype& stored) {
 }
 
 /// How this machine lays out a floating-point number of so many bytes.
-Datatype::FloatFormat machine_float_format(std::size_t bytes) {
+FloatFormat machine_float_format(std::size_t bytes) {
     constexpr int long_digits = std::numeric_limits<long double>::digits;
     switch (bytes) {
         case 2:
@@ -116,8 +116,8 @@ Datatype::FloatFormat machine_float_format(std::size_t bytes) {
             if (long_digits == 64) {  // x87's
                 return {79, 64, 15, 0, 64, false, 16383};
             }
-            return long_digits == 113 ? Datatype::FloatFormat{127, 112, 15, 0, 112, true, 16383}
-                                      : Datatype::FloatFormat{};
+            return long_digits == 113 ? FloatFormat{127, 112, 15, 0, 112, true, 16383}
+                                      : FloatFormat{};
     }
 }
 

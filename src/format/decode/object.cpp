@@ -13,7 +13,7 @@ constexpr const char* header_name = "object header";
 /// The signature, the version and the flags of version 2. Version 1 is longer.
 constexpr std::size_t header_start_bytes = 6;
 
-bool is_continuation(const HeaderMessage& entry) { return entry.type == message::continuation; }
+bool is_continuation(const HeaderMessage& entry) { return entry.type == Message::continuation; }
 
 }  // namespace
 
@@ -27,7 +27,7 @@ Object::Object(const File& file, std::uint64_t address) : file_(&file), address_
     } else {
         read_version_2(header, file.cursor(header, start.bytes));
     }
-    if (has(message::continuation)) {
+    if (has(Message::continuation)) {
         follow_continuations();
     }
 }
@@ -74,7 +74,7 @@ void Object::add_messages(ByteSpan bytes) {
         const auto order = has_creation_order_ ? std::optional(in.u16()) : std::nullopt;
         in.skip(is_version_1_ ? 3 : 0);
         const ByteSpan stored = in.take(size);
-        if (type > static_cast<std::uint64_t>(message::cache_image)) {
+        if (type > static_cast<std::uint64_t>(Message::cache_image)) {
             if ((flags & must_be_understood) != 0) {
                 in.unsupported("a message of type", type);
             }
@@ -111,7 +111,7 @@ void Object::follow_continuations() {
 }
 
 Object::Kind Object::kind() const noexcept {
-    if (has(Message::link_info) || has(message::symbol_table)) {
+    if (has(Message::link_info) || has(Message::symbol_table)) {
         return Kind::group;
     }
     if (has(Message::layout) || has(Message::dataspace)) {

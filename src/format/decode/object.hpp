@@ -9,17 +9,6 @@
 
 namespace cistern::format::decode {
 
-/// The messages that only other programs write.
-namespace message {
-inline constexpr Message old_fill_value{0x04};
-inline constexpr Message raw_files{0x07};
-inline constexpr Message shared_table{0x0f};
-inline constexpr Message continuation{0x10};
-inline constexpr Message symbol_table{0x11};
-inline constexpr Message driver_info{0x14};
-inline constexpr Message cache_image{0x18};
-}  // namespace message
-
 /// The flag of a message whose body only says where the real one is.
 inline constexpr unsigned is_shared_flag = 0x02;
 

@@ -2,8 +2,6 @@
 
 #include "format/decode/group.hpp"
 
-#include <unordered_set>
-
 namespace cistern::format::decode {
 namespace {
 
@@ -48,39 +46,6 @@ private:
 
 std::optional<Place> resolve(Place start, std::string_view path, const OpenExternal& open) {
     return Resolver(open).resolve(start, path);
-}
-
-void walk_links(Place start, const LinkVisitor& visit) {
-    struct Level {
-        std::vector<Link> links;
-        std::size_t prefix_bytes;  ///< Of the path, up to the links' names.
-        std::size_t next = 0;
-    };
-    // No recursion, since a file may nest groups deeper than the stack would bear.
-    std::vector<Level> levels;
-    levels.push_back({Group::at(*start.file, start.address)->links(), 0});
-    std::unordered_set<std::uint64_t> entered = {start.address};
-    std::string path;
-    while (!levels.empty()) {
-        Level& level = levels.back();
-        if (level.next == level.links.size()) {
-            levels.pop_back();
-            continue;
-        }
-        const Link& link = level.links[level.next++];
-        path.resize(level.prefix_bytes);
-        path += link.name;
-        if (link.kind != Link::Kind::hard) {
-            visit(path, link, nullptr);
-            continue;
-        }
-        const Object object(*start.file, link.address);
-        visit(path, link, &object);
-        if (object.kind() == Object::Kind::group && entered.insert(link.address).second) {
-            path += '/';
-            levels.push_back({Group(object).links(), path.size()});
-        }
-    }
 }
 
 }  // namespace cistern::format::decode

@@ -1,5 +1,5 @@
 /// \file
-/// Following a path through groups and links, and walking all that lies below a group.
+/// Following a path through groups and links.
 #pragma once
 
 #include "format/decode/link.hpp"
@@ -28,12 +28,5 @@ using OpenExternal = std::function<const File*(const File& parent, std::string_v
 /// is no `open`, or, as in libhdf5, through more than 16 soft and external links.
 [[nodiscard]] std::optional<Place> resolve(Place start, std::string_view path,
                                            const OpenExternal& open = {});
-
-/// Gets a link's path from where the walk began, and a hard link's object; otherwise null.
-using LinkVisitor = std::function<void(std::string_view path, const Link&, const Object*)>;
-
-/// Visits every link below `start`, depth first and by name. A group is entered only through a hard
-/// link, and only once.
-void walk_links(Place start, const LinkVisitor& visit);
 
 }  // namespace cistern::format::decode

@@ -18,7 +18,7 @@ std::uint64_t find_shared_heap(const File& file, Message type) {
     const Piece content =
         file.load_checked(table, signature_bytes + count * index_bytes + checksum_bytes, "");
 
-    const Message listed = type == message::old_fill_value ? Message::fill_value : type;
+    const Message listed = type == Message::old_fill_value ? Message::fill_value : type;
     Cursor in = file.cursor(table, content.bytes);
     in.signature("SMTB");
     for (std::size_t index = 0; index < count; ++index) {

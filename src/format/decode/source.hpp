@@ -56,7 +56,7 @@ private:
 /// Reads whole pages and keeps the latest, so that neighbouring structures cost one system call.
 class PagedSource final : public Source {
 public:
-    static constexpr std::size_t page_bytes = 16 * KiB;
+    static constexpr std::size_t page_bytes = 8 * KiB;
 
     /// Fills all of `bytes`, or throws. Several threads may be in it at once.
     using Read = std::function<void(std::uint64_t position, std::span<std::byte> bytes)>;

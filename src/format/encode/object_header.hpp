@@ -14,15 +14,22 @@ enum class Message : std::uint8_t {
     dataspace = 0x01,
     link_info = 0x02,
     datatype = 0x03,
+    old_fill_value = 0x04,
     fill_value = 0x05,
     link = 0x06,
+    raw_files = 0x07,
     layout = 0x08,
     group_info = 0x0a,
     filter_pipeline = 0x0b,
     attribute = 0x0c,
     comment = 0x0d,
+    shared_table = 0x0f,
+    continuation = 0x10,
+    symbol_table = 0x11,
     btree_k = 0x13,
+    driver_info = 0x14,
     attribute_info = 0x15,
+    cache_image = 0x18,
 };
 
 /// Writes one header. Nothing else may be written to the output until it is finished.

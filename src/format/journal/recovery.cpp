@@ -56,8 +56,7 @@ bool has_journal(const sys::File& file) {
     return read_trailer(file, file.identity().size).has_value();
 }
 
-std::uint64_t view_last_commit(sys::File& file) {
-    const sys::Identity before = file.identity();
+std::uint64_t view_last_commit(sys::File& file, const sys::Identity& before) {
     try {
         return redirect_to_last_commit(file, before.size);
     } catch (const FormatError&) {

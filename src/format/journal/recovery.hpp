@@ -10,10 +10,13 @@ namespace cistern::journal {
 [[nodiscard]] bool has_journal(const sys::File& file);
 
 /// Makes reads through `file` give the bytes of the last commit, and returns the size that the
-/// file had then. Writes nothing.
+/// file had then. Writes nothing. `before` is the identity that it has now.
 /// \throws FormatError if the file needs a journal that is cut off or damaged; ChangedError if it
 /// only seems so, since a job has gone on meanwhile.
-[[nodiscard]] std::uint64_t view_last_commit(sys::File& file);
+[[nodiscard]] std::uint64_t view_last_commit(sys::File& file, const sys::Identity& before);
+[[nodiscard]] inline std::uint64_t view_last_commit(sys::File& file) {
+    return view_last_commit(file, file.identity());
+}
 
 /// Puts the committed bytes back and cuts the journal off. Returns whether there was one. If this
 /// is interrupted too, the journal is still there.

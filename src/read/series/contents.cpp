@@ -3,11 +3,9 @@
 #include "base/failure.hpp"
 #include "base/message.hpp"
 #include "base/sys/directory.hpp"
-#include "hdf5/file.hpp"
-#include "hdf5/header.hpp"
-#include "hdf5/link_table.hpp"
-#include "hdf5/text_attribute.hpp"
-#include "read/series/catalog.hpp"
+#include "read/header.hpp"
+#include "read/series/listing.hpp"
+#include "read/source.hpp"
 
 namespace cistern::series {
 namespace {
@@ -15,12 +13,14 @@ namespace {
 namespace fs = std::filesystem;
 
 Contents read_contents(const fs::path& path, std::uint64_t id) {
-    const h5::Quiet quiet;
-    const h5::File file = h5::open_for_reading(path);
-    const std::vector<std::uint64_t> ids = h5::iterations_in(file);
-    if (ids.size() > 1 ||
-        (h5::has_group(file, "/header") &&
-         h5::has_attribute(h5::open_object(file, "/header"), one_file_attribute))) {
+    const reader::Source source(path);
+    std::vector<std::uint64_t> ids;
+    const auto holds_series = [&] {
+        ids = reader::iterations_in(source.file());
+        const std::optional<format::decode::Object> header = reader::header_of(source.file());
+        return ids.size() > 1 || (header && find_attribute(*header, one_file_attribute));
+    };
+    if (source.run([] { return "list the iterations"; }, holds_series)) {
         return Contents::other_series;
     }
     if (ids.empty() || ids[0] == id) {
@@ -44,9 +44,9 @@ Contents contents_of(const fs::path& file, std::uint64_t id) {
     }
 }
 
-bool is_of_other_series(const Catalog& catalog, std::uint64_t id) {
-    return !catalog.pattern().is_one_file() &&
-           contents_of(catalog.file(id), id) == Contents::other_series;
+bool is_of_other_series(const Listing& listing, std::uint64_t id) {
+    return !listing.pattern().is_one_file() &&
+           contents_of(listing.file(id), id) == Contents::other_series;
 }
 
 void refuse_foreign(std::string_view verb, const fs::path& file, std::uint64_t id) {
@@ -58,29 +58,17 @@ void refuse_foreign(std::string_view verb, const fs::path& file, std::uint64_t i
     }
 }
 
-bool visit_iteration(const fs::path& file, std::uint64_t id,
-                     const std::function<void(hid_t)>& visit) {
+std::optional<reader::ReuseRecord> reuse_record_of(const fs::path& file, std::uint64_t id) {
     if (sys::type_at(file) != fs::file_type::regular) {
-        return false;
+        return std::nullopt;
     }
-    const h5::Quiet quiet;
-    h5::File opened;
     try {
-        opened = h5::open_for_reading(file);
+        const reader::Source source(file, id);
+        return source.run([] { return "read what it reuses"; },
+                          [&] { return *reader::reuse_record_of(source.tree().root()); });
     } catch (const NotFoundError&) {
-        return false;  // Another job has just removed it.
+        return std::nullopt;  // Or another job has just removed the file.
     }
-    const std::optional<std::string> group = h5::find_iteration(opened, id);
-    if (group) {
-        visit(h5::open_object(opened, *group));
-    }
-    return group.has_value();
-}
-
-std::optional<h5::ReuseRecord> reuse_record_of(const fs::path& file, std::uint64_t id) {
-    std::optional<h5::ReuseRecord> record;
-    visit_iteration(file, id, [&](hid_t group) { record = h5::read_reuse_record(group); });
-    return record;
 }
 
 }  // namespace cistern::series

@@ -2,14 +2,13 @@
 /// What an iteration's file says about its place in a series.
 #pragma once
 
-#include "hdf5/reuse_record.hpp"
+#include "read/reuse_record.hpp"
 
 #include <filesystem>
-#include <functional>
 
 namespace cistern::series {
 
-class Catalog;
+class Listing;
 
 /// Of `/header`, in a file that was made to hold a whole series.
 inline constexpr const char* one_file_attribute = "cisternOneFile";
@@ -25,17 +24,13 @@ enum class Contents : std::uint8_t {
 [[nodiscard]] Contents contents_of(const std::filesystem::path& file, std::uint64_t id);
 
 /// Whether what has the name of iteration `id` belongs to another series. \throws IoError
-[[nodiscard]] bool is_of_other_series(const Catalog& catalog, std::uint64_t id);
+[[nodiscard]] bool is_of_other_series(const Listing& listing, std::uint64_t id);
 
 /// \throws UsageError, which says `cannot <verb>`, unless that is the iteration.
 void refuse_foreign(std::string_view verb, const std::filesystem::path& file, std::uint64_t id);
 
-/// Calls `visit` with the group of iteration `id`, and returns whether the file has that.
-bool visit_iteration(const std::filesystem::path& file, std::uint64_t id,
-                     const std::function<void(hid_t)>& visit);
-
 /// What an iteration reuses; nothing if there is no such iteration.
-[[nodiscard]] std::optional<h5::ReuseRecord> reuse_record_of(const std::filesystem::path& file,
-                                                             std::uint64_t id);
+[[nodiscard]] std::optional<reader::ReuseRecord> reuse_record_of(const std::filesystem::path& file,
+                                                                 std::uint64_t id);
 
 }  // namespace cistern::series

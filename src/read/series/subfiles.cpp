@@ -3,9 +3,10 @@
 #include "base/decimal.hpp"
 #include "base/message.hpp"
 #include "base/sys/directory.hpp"
-#include "hdf5/file.hpp"
-#include "hdf5/subfiles.hpp"
+#include "read/header.hpp"
+#include "read/mappings.hpp"
 #include "read/series/temporary.hpp"
+#include "read/source.hpp"
 
 #include <cistern/error.hpp>
 
@@ -64,11 +65,15 @@ fs::path subfile_name(fs::path stem, std::size_t number) {
 
 bool is_subfile_name(const fs::path& name) { return stem_of(name).has_value(); }
 
-Paths subfiles_of(const fs::path& file) {
-    const h5::Quiet quiet;
-    const fs::path directory = sys::file_behind(file).parent_path();
+Paths subfiles_of(const fs::path& file) { return subfiles_of(file, Reader::open_file(file)); }
+
+Paths subfiles_of(const fs::path& file, const Reader& reader) {
+    const reader::Source& source = reader::Source::of(reader);
+    const std::vector<std::string> names = source.run(
+        [] { return "list the subfiles"; }, [&] { return reader::subfile_names(source.file()); });
+    const fs::path directory = names.empty() ? "" : sys::file_behind(file).parent_path();
     Paths paths;
-    for (const std::string& name : h5::subfile_names(h5::open_for_reading(file))) {
+    for (const std::string& name : names) {
         if (!is_subfile_name(name)) {
             throw FormatError(concat(quote(file.native()), " lists ", quote(name),
                                      ", which is not the name of a subfile"));
@@ -99,12 +104,38 @@ Paths own_subfiles(const fs::path& file) {
 }
 
 void check_subfiles_exist(const fs::path& file) {
-    for (const fs::path& subfile : subfiles_if_known(file).value_or(Paths())) {
+    check_subfiles_exist(file, subfiles_if_known(file).value_or(Paths()));
+}
+
+void check_subfiles_exist(const fs::path& file, const Paths& subfiles) {
+    for (const fs::path& subfile : subfiles) {
         if (sys::type_at(subfile) == fs::file_type::not_found) {
             throw FormatError(concat("the subfile ", quote(subfile.native()), " of ",
                                      quote(file.native()), " is missing"));
         }
     }
+}
+
+DatasetInfo info_with_subfiles(const Reader& reader, std::string_view name) {
+    DatasetInfo info = reader.info(name);
+    const auto add_part = [&](const reader::Dataset& part) {
+        info.filters = part.filters();
+        info.stored_bytes += part.stored_bytes();
+    };
+    const reader::Source& source = reader::Source::of(reader);
+    const auto add_parts = [&] {
+        const std::shared_ptr<const reader::Dataset> dataset = source.tree().dataset(name);
+        if (dataset->layout<format::decode::Virtual>() == nullptr) {
+            return;
+        }
+        for (const reader::Mapping& mapping : dataset->mappings().all()) {
+            if (is_subfile_name(mapping.file)) {
+                with_source(dataset->file(), mapping, add_part);
+            }
+        }
+    };
+    source.run([&] { return "inspect " + quote(name); }, add_parts);
+    return info;
 }
 
 Paths orphaned_subfiles(const Pattern& pattern) {

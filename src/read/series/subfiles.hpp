@@ -8,6 +8,8 @@
 
 #include "read/series/pattern.hpp"
 
+#include <cistern/reader.hpp>
+
 #include <vector>
 
 namespace cistern::series {
@@ -18,8 +20,11 @@ namespace cistern::series {
 [[nodiscard]] bool is_subfile_name(const std::filesystem::path& name);
 
 /// The subfiles that a file lists, whether they are there or not.
-/// \throws as `h5::open_for_reading` does.
+/// \throws as `Reader::open_file` does.
 [[nodiscard]] std::vector<std::filesystem::path> subfiles_of(const std::filesystem::path& file);
+/// The same for the `file` that `reader` has open.
+[[nodiscard]] std::vector<std::filesystem::path> subfiles_of(const std::filesystem::path& file,
+                                                             const Reader& reader);
 
 /// The same, but none for a file that is missing, and nothing for one that does not open.
 [[nodiscard]] std::optional<std::vector<std::filesystem::path>> subfiles_if_known(
@@ -31,6 +36,14 @@ namespace cistern::series {
 
 /// \throws FormatError, which names it, if a subfile of this file is missing.
 void check_subfiles_exist(const std::filesystem::path& file);
+
+/// The same, given its list.
+void check_subfiles_exist(const std::filesystem::path& file,
+                          const std::vector<std::filesystem::path>& subfiles);
+
+/// As `Reader::info`, but a dataset that lies in subfiles has the filters and the stored bytes of
+/// its parts there.
+[[nodiscard]] DatasetInfo info_with_subfiles(const Reader& reader, std::string_view name);
 
 /// The subfiles of a series that no running job is writing, and that no file beside them lists.
 [[nodiscard]] std::vector<std::filesystem::path> orphaned_subfiles(const Pattern& pattern);

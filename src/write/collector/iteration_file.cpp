@@ -67,7 +67,7 @@ transport::WriteRules write_rules(const Options& options, const layout::NodeMap&
 }  // namespace
 
 FileStarter::FileStarter(const comm::Communicator& comm, const Settings& settings,
-                         std::shared_ptr<h5::HandleManager> handles, MPI_Info hints)
+                         std::shared_ptr<reader::OpenFiles> handles, MPI_Info hints)
     : comm_(comm),
       settings_(settings),
       handles_(std::move(handles)),
@@ -122,7 +122,7 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
         const Start start = way_to_start(file);
         if (start == Start::copy) {
             // For errors under the right name.
-            (void)reader::open_iteration(file, id, handles_);
+            (void)reader::open_iteration(file, id, {handles_});
             (void)h5::open_for_editing(file);
             refuse_to_change_subfiles(file);
         }

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "base/sys/striping.hpp"
-#include "hdf5/handle_manager.hpp"
+#include "hdf5/handle.hpp"
+#include "read/open_files.hpp"
 #include "write/collector/settings.hpp"
 #include "write/engine/backend.hpp"
 #include "write/engine/subfiles/groups.hpp"
@@ -26,7 +27,7 @@ class FileStarter {
 public:
     /// Collective. `hints` are this rank's own, for MPI-IO.
     FileStarter(const comm::Communicator& comm, const Settings& settings,
-                std::shared_ptr<h5::HandleManager> handles, MPI_Info hints);
+                std::shared_ptr<reader::OpenFiles> handles, MPI_Info hints);
 
     /// Collective.
     [[nodiscard]] IterationFile start(std::uint64_t id, transport::Counters& counters);
@@ -38,7 +39,7 @@ private:
 
     const comm::Communicator& comm_;
     const Settings& settings_;
-    std::shared_ptr<h5::HandleManager> handles_;
+    std::shared_ptr<reader::OpenFiles> handles_;
     layout::NodeMap nodes_;
     std::optional<engine::subfiles::Groups> groups_;  ///< With the option `subfiles`.
     bool has_checked_sharing_ = false;

@@ -4,7 +4,7 @@
 #include "base/message.hpp"
 #include "base/nearby.hpp"
 #include "base/sys/directory.hpp"
-#include "hdf5/file.hpp"
+#include "format/header.hpp"
 #include "read/series/contents.hpp"
 #include "write/collector/originals.hpp"
 #include "write/collector/second_names.hpp"
@@ -18,7 +18,7 @@ using Kind = plan::ExistingObject::Kind;
 
 struct Survey {
     plan::Originals originals;
-    h5::ReuseRecord record;
+    reader::ReuseRecord record;
 };
 
 Survey unpack(std::string_view packed) {
@@ -37,13 +37,13 @@ Survey unpack(std::string_view packed) {
 }
 
 /// Nothing if the iteration does not exist.
-std::optional<h5::ReuseRecord> present_record(const Settings& settings, std::uint64_t id) {
+std::optional<reader::ReuseRecord> present_record(const Settings& settings, std::uint64_t id) {
     const series::Catalog& catalog = settings.catalog();
     if (settings.access() == Access::create && !catalog.pattern().is_one_file()) {
         const bool exists = sys::type_at(catalog.file(id)) == std::filesystem::file_type::regular;
-        return exists ? std::optional(h5::ReuseRecord()) : std::nullopt;
+        return exists ? std::optional(reader::ReuseRecord()) : std::nullopt;
     }
-    std::optional<h5::ReuseRecord> record;
+    std::optional<reader::ReuseRecord> record;
     Outcome unread;
     attempt(unread, [&] { record = series::reuse_record_of(catalog.file(id), id); });
     if (!unread) {
@@ -51,18 +51,18 @@ std::optional<h5::ReuseRecord> present_record(const Settings& settings, std::uin
     }
     // What is wrong with the file itself is said when it is opened for the change.
     Outcome unopened;
-    attempt(unopened, [&] { static_cast<void>(h5::open_for_reading(catalog.file(id))); });
+    attempt(unopened, [&] { static_cast<void>(Reader::open_file(catalog.file(id))); });
     if (unread->cause != ErrorCode::format || (!unopened && settings.access() != Access::create)) {
         unread->raise();
     }
-    return unopened ? std::nullopt : std::optional(h5::ReuseRecord());  // It is to be replaced.
+    return unopened ? std::nullopt : std::optional(reader::ReuseRecord());  // It is to be replaced.
 }
 
 }  // namespace
 
 std::string survey_reuse(const Settings& settings, std::uint64_t id) {
     const series::Catalog& catalog = settings.catalog();
-    const std::optional<h5::ReuseRecord> record = present_record(settings, id);
+    const std::optional<reader::ReuseRecord> record = present_record(settings, id);
     if (!record) {
         return {};
     }
@@ -130,7 +130,7 @@ std::shared_ptr<const plan::Links> plan_links(const series::Catalog& catalog,
     if (!mark && survey.empty() && std::ranges::none_of(nodes, is_concerned)) {
         return nullptr;
     }
-    h5::ReuseRecord record = unpack(survey).record;
+    reader::ReuseRecord record = unpack(survey).record;
     const bool had_record = !record.empty();
     std::erase_if(record, [&](const auto& entry) {
         const auto node = find_nearest(nodes, entry.first);
@@ -139,11 +139,11 @@ std::shared_ptr<const plan::Links> plan_links(const series::Catalog& catalog,
     plan::Links links;
     record.merge(link_originals(catalog, inventory, links));
     if (had_record || !record.empty()) {
-        links.attributes[{"", h5::reuse_attribute}].value =
-            record.empty() ? std::nullopt : std::optional(h5::to_attribute(record));
+        links.attributes[{"", reader::reuse_attribute}].value =
+            record.empty() ? std::nullopt : std::optional(reader::to_attribute(record));
     }
     if (mark) {
-        links.attributes[{"", series::run_attribute}].value = series::to_attribute(*mark);
+        links.attributes[{"", format::run_attribute}].value = series::to_attribute(*mark);
     }
     plan::plan_scales(inventory, attributes, warn, links);
     return links.empty() ? nullptr : std::make_shared<const plan::Links>(std::move(links));

@@ -2,9 +2,9 @@
 /// Reuse and named axes, at the two ends of an iteration: `begin` and the commit.
 #pragma once
 
-#include "read/series/runs.hpp"
 #include "write/collector/settings.hpp"
 #include "write/plan/inventory.hpp"
+#include "write/series/own_run.hpp"
 
 #include <functional>
 

@@ -100,7 +100,7 @@ private:
         auto reader = readers_.find(id);
         if (reader == readers_.end()) {
             reader =
-                readers_.emplace(id, reader::open_iteration(catalog_.file(id), id, handles_).reader)
+                readers_.emplace(id, reader::open_iteration(catalog_.file(id), id, opening_).reader)
                     .first;
         }
         return reader->second.contains(path) ? &reader->second : nullptr;
@@ -109,7 +109,7 @@ private:
     const series::Catalog& catalog_;
     std::uint64_t id_;
     const plan::Inventory& inventory_;
-    std::shared_ptr<h5::HandleManager> handles_ = std::make_shared<h5::HandleManager>(4);
+    reader::Opening opening_{std::make_shared<reader::OpenFiles>(4), 1};
     std::map<std::uint64_t, Reader> readers_;
     std::map<std::string, std::optional<CellDigest>> cells_;
     std::map<std::string, Shape> point_shapes_;

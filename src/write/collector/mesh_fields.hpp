@@ -7,9 +7,9 @@
 /// commit compares the two.
 #pragma once
 
-#include "read/series/catalog.hpp"
 #include "write/comm/communicator.hpp"
 #include "write/plan/inventory.hpp"
+#include "write/series/catalog.hpp"
 
 #include <cistern/unstructured.hpp>
 

@@ -3,24 +3,24 @@
 #include "base/message.hpp"
 #include "base/nearby.hpp"
 #include "base/path.hpp"
-#include "hdf5/dataset.hpp"
-#include "hdf5/file.hpp"
-#include "hdf5/header.hpp"
-#include "hdf5/named_file.hpp"
-#include "hdf5/scales.hpp"
+#include "format/decode/group.hpp"
 #include "read/attribute.hpp"
 #include "read/digest.hpp"
-#include "read/links.hpp"
+#include "read/header.hpp"
+#include "read/named_file.hpp"
+#include "read/scales.hpp"
+#include "read/source.hpp"
 
 namespace cistern::collector {
 namespace {
 
 using Kind = plan::ExistingObject::Kind;
-using reader::OpenFile;
+using reader::Source;
+using Stored = format::decode::Object::Kind;
 
 struct Original {
     std::string path;
-    h5::Origin origin;
+    reader::Origin origin;
     Kind kind = Kind::other;
     std::optional<Type> type = {};  ///< If it could be a virtual dataset.
     Storage storage = {};
@@ -35,36 +35,36 @@ struct Original {
     }
 };
 
-void inspect_dataset(OpenFile::Current& open, Original& found) {
-    const reader::Dataset& dataset = open.dataset;
+void inspect_dataset(const reader::Dataset& dataset, Original& found) {
     found.kind = Kind::dataset;
     if (!found.origin.digest) {
-        found.origin.digest = reader::digest_of(open);
+        found.origin.digest = reader::digest_of(dataset);
     }
     if (is_writable(dataset.type())) {
         found.type = dataset.type();
         found.storage.shape = dataset.shape();
-        found.dimensions = h5::axis_names(dataset.id());
-        found.storage.fill = h5::fill_of(dataset.id(), dataset.type());
+        found.dimensions = reader::axis_names(dataset.object(), dataset.shape().size());
+        found.storage.fill = dataset.chosen_fill();
     }
 }
 
 /// What iteration `id` has at `path`, wherever that is stored.
-Original inspect(OpenFile& file, std::uint64_t id, const std::string& path) {
-    file.reused.expect(file.root, path);
-    const h5::ReuseRecord& record = file.reused.record(file.root, path);
-    const auto known = record.find(path);
-    Original found{path, known != record.end() ? known->second : h5::Origin{id}};
-    const H5O_type_t kind = reader::kind_of(file.root, path);
-    if (kind == H5O_TYPE_DATASET) {
-        inspect_dataset(file.use(path), found);
-    } else if (kind == H5O_TYPE_GROUP) {
+Original inspect(const reader::Tree& tree, std::uint64_t id, const std::string& path) {
+    const std::shared_ptr<const reader::Entry> entry = tree.find(path);
+    const std::shared_ptr<const reader::ReuseRecord> record = reader::reuse_record_of(tree.root());
+    const auto known = record->find(path);
+    Original found{path, known != record->end() ? known->second : reader::Origin{id}};
+    const Stored kind = entry ? entry->object().kind() : Stored::unknown;
+    if (kind == Stored::dataset) {
+        inspect_dataset(*tree.dataset(path), found);
+    } else if (kind == Stored::group) {
         found.kind = Kind::group;
-        for (const std::string& name : h5::link_names(file.root, path)) {
-            const std::string member = concat(path, '/', name);
-            if (!h5::is_placeholder(file.root, member)) {
-                // The limit on a path's depth ends a cycle of links.
-                found.members.push_back(inspect(file, found.origin.iteration, normal_path(member)));
+        for (const format::decode::Link& link : format::decode::Group(entry->object()).links()) {
+            // The limit on a path's depth ends a cycle of links.
+            const std::string member = normal_path(concat(path, '/', link.name));
+            if (const auto next = tree.find(member);
+                !next || !reader::is_placeholder(next->object())) {
+                found.members.push_back(inspect(tree, found.origin.iteration, member));
             }
         }
     }
@@ -76,7 +76,7 @@ public:
     OriginalLinker(const series::Catalog& catalog, plan::Inventory& inventory, plan::Links& links)
         : catalog_(catalog), inventory_(inventory), links_(links) {}
 
-    h5::ReuseRecord run() && {
+    reader::ReuseRecord run() && {
         std::vector<std::pair<std::uint64_t, Original>> wanted;
         std::set<std::string, std::less<>> axes;
         for (const auto& [path, node] : inventory_.nodes()) {
@@ -99,21 +99,22 @@ public:
     }
 
 private:
-    /// Returns `work(OpenFile&)` for iteration `id`.
+    /// Returns `work(Source)` for iteration `id`.
     template <class Work>
     auto within(std::uint64_t id, const std::string& path, const Work& work) {
         const auto task = [&] { return concat("reuse ", quote(path), " of iteration ", id); };
         try {
-            sources_.try_emplace(id, catalog_.file(id), id, handles_, reader::CommRank());
+            sources_.try_emplace(id, catalog_.file(id), id, opening_);
         } catch (const Error&) {
             Failure::current().in(task()).raise();
         }
-        return sources_.at(id).run(task, work);
+        const Source& source = sources_.at(id);
+        return source.run(task, [&] { return work(source); });
     }
 
     Original look_up(std::uint64_t id, const std::string& path) {
-        return within(id, path, [&](OpenFile& file) {
-            Original found = inspect(file, id, path);
+        return within(id, path, [&](const Source& source) {
+            Original found = inspect(source.tree(), id, path);
             if (found.kind == Kind::other) {
                 throw NotFoundError("there is no such dataset or group");
             }
@@ -129,7 +130,7 @@ private:
             return;
         }
         const std::filesystem::path own = catalog_.file(id);
-        const auto used = h5::find_named_file(own.filename(), catalog_.file(user));
+        const auto used = reader::find_named_file(own.filename(), catalog_.file(user));
         if (std::error_code ignored; used && !equivalent(*used, own, ignored)) {
             throw UsageError(concat("reuse ", quote(found.path), " of iteration ", user,
                                     ": its original lies in another directory, in ",
@@ -141,8 +142,8 @@ private:
     plan::Link link_to(std::uint64_t user, const Original& found) {
         check_same_original(user, found);
         const std::uint64_t id = found.origin.iteration;
-        const std::string group = within(id, found.path, [&](OpenFile& file) {
-            return h5::find_iteration(file.file, id).value_or("");
+        const std::string group = within(id, found.path, [&](const Source& source) {
+            return reader::find_iteration(source.file(), id).value_or("");
         });
         const bool is_here = catalog_.pattern().is_one_file();
         return {found.path, is_here ? std::string() : catalog_.file(id).filename().native(),
@@ -159,10 +160,10 @@ private:
     }
 
     void copy_attributes(std::uint64_t id, const std::string& path) {
-        within(id, path, [&](OpenFile& file) {
-            for (const std::string& name : reader::attribute_names(file.root, path)) {
-                links_.attributes[{path, name}].value =
-                    reader::Attribute(file.root, path, name).value();
+        within(id, path, [&](const Source& source) {
+            const std::shared_ptr<const reader::Entry> entry = source.tree().at(path);
+            for (const std::string& name : reader::attribute_names(*entry, PathStart::iteration)) {
+                links_.attributes[{path, name}].value = reader::Attribute::of(*entry, name).value();
             }
         });
     }
@@ -197,16 +198,16 @@ private:
     const series::Catalog& catalog_;
     plan::Inventory& inventory_;
     plan::Links& links_;
-    h5::ReuseRecord record_;
+    reader::ReuseRecord record_;
     std::set<std::pair<std::uint64_t, std::uint64_t>> checked_;
-    std::shared_ptr<h5::HandleManager> handles_ = std::make_shared<h5::HandleManager>(4);
-    std::map<std::uint64_t, reader::Source> sources_;
+    reader::Opening opening_{std::make_shared<reader::OpenFiles>(4), 1};
+    std::map<std::uint64_t, Source> sources_;
 };
 
 }  // namespace
 
-h5::ReuseRecord link_originals(const series::Catalog& catalog, plan::Inventory& inventory,
-                               plan::Links& links) {
+reader::ReuseRecord link_originals(const series::Catalog& catalog, plan::Inventory& inventory,
+                                   plan::Links& links) {
     return OriginalLinker(catalog, inventory, links).run();
 }
 

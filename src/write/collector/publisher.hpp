@@ -2,9 +2,9 @@
 /// Rank 0's part in making a finished file an iteration of its series, beside other jobs.
 #pragma once
 
-#include "read/series/runs.hpp"
 #include "write/collector/iteration_file.hpp"
 #include "write/plan/inventory.hpp"
+#include "write/series/own_run.hpp"
 #include "write/series/removal.hpp"
 
 namespace cistern::collector {

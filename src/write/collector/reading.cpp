@@ -11,18 +11,21 @@ namespace {
 /// Collective. A file that rank 0 sees may take a moment to appear on other nodes.
 reader::Opened open_on_all_ranks(const comm::Communicator& comm, const std::filesystem::path& file,
                                  std::uint64_t id,
-                                 const std::shared_ptr<h5::HandleManager>& handles) {
+                                 const std::shared_ptr<reader::OpenFiles>& handles) {
     using namespace std::chrono_literals;
     // The pauses add up to 10 s. All ranks count them alike, as they would not read a clock.
     for (std::chrono::milliseconds pause = 5ms;; pause *= 2) {
         // Rank 0 reads the metadata for all, so that the others ask the file system only for data.
-        std::string metadata = comm.from_root([&] { return h5::Preload::read_from(file); });
+        std::string metadata = comm.from_root([&] { return reader::Preload::read_from(file); });
         try {
             std::optional<reader::Opened> opened;
             comm.together([&] {
                 opened = reader::open_iteration(
-                    file, id, handles, {comm.rank(), comm.size()},
-                    std::make_shared<const h5::Preload>(std::move(metadata)));
+                    file, id,
+                    {handles,
+                     0,
+                     {comm.rank(), comm.size()},
+                     std::make_shared<const reader::Preload>(std::move(metadata))});
             });
             return std::move(opened).value();
         } catch (const NotFoundError& error) {
@@ -43,7 +46,7 @@ reader::Opened open_on_all_ranks(const comm::Communicator& comm, const std::file
 }  // namespace
 
 Reader open_reader(const comm::Communicator& comm, const series::Catalog& catalog, std::uint64_t id,
-                   const std::shared_ptr<h5::HandleManager>& handles) {
+                   const std::shared_ptr<reader::OpenFiles>& handles) {
     const std::filesystem::path file = comm.from_root([&] { return catalog.file(id).native(); });
     constexpr int attempts = 3;
     for (int attempt = 0; attempt < attempts; ++attempt) {

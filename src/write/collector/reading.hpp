@@ -2,9 +2,9 @@
 /// Opening a committed iteration on all ranks.
 #pragma once
 
-#include "hdf5/handle_manager.hpp"
-#include "read/series/catalog.hpp"
+#include "read/open_files.hpp"
 #include "write/comm/communicator.hpp"
+#include "write/series/catalog.hpp"
 
 #include <cistern/reader.hpp>
 
@@ -13,6 +13,6 @@ namespace cistern::collector {
 /// Collective. All ranks get the same version of the iteration.
 [[nodiscard]] Reader open_reader(const comm::Communicator& comm, const series::Catalog& catalog,
                                  std::uint64_t id,
-                                 const std::shared_ptr<h5::HandleManager>& handles);
+                                 const std::shared_ptr<reader::OpenFiles>& handles);
 
 }  // namespace cistern::collector

@@ -17,8 +17,7 @@ namespace {
 using Ids = std::vector<std::uint64_t>;
 
 Reader open(const series::Catalog& catalog, std::uint64_t id) {
-    return reader::open_iteration(catalog.file(id), id, std::make_shared<h5::HandleManager>(1))
-        .reader;
+    return reader::open_iteration(catalog.file(id), id).reader;
 }
 
 /// A file's name is no proof of an iteration: a failed copy, for one, leaves an empty file.
@@ -29,7 +28,7 @@ bool opens(const series::Catalog& catalog, std::uint64_t id) {
         }
         const Reader file = open(catalog, id);
         for (const auto& [path, origin] :
-             series::reuse_record_of(catalog.file(id), id).value_or(h5::ReuseRecord())) {
+             series::reuse_record_of(catalog.file(id), id).value_or(reader::ReuseRecord())) {
             static_cast<void>(file.contains(path));  // Throws if the original is gone.
         }
         series::check_subfiles_exist(catalog.file(id));

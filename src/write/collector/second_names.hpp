@@ -3,7 +3,7 @@
 /// one of those would reach the original too.
 #pragma once
 
-#include "read/series/catalog.hpp"
+#include "write/series/catalog.hpp"
 
 #include <map>
 #include <string>

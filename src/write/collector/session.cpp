@@ -45,7 +45,7 @@ Session::Session(MPI_Comm parent, const std::filesystem::path& name, Access acce
                  const Options& options)
     : comm_(parent),
       settings_(comm_, name, access, options),
-      handles_(std::make_shared<h5::HandleManager>(
+      handles_(std::make_shared<reader::OpenFiles>(
           settings_.options().max_open_files.value_or(default_open_files))) {
     if (access != Access::read_only) {
         files_.emplace(comm_, settings_, handles_, options.info.value_or(MPI_INFO_NULL));

@@ -12,11 +12,12 @@
 /// states of its iteration are in `iteration.hpp`.
 #pragma once
 
-#include "read/series/runs.hpp"
+#include "read/open_files.hpp"
 #include "write/collector/iteration_file.hpp"
 #include "write/comm/finalize_hook.hpp"
 #include "write/comm/handshake.hpp"
 #include "write/plan/decomposition_cache.hpp"
+#include "write/series/own_run.hpp"
 
 namespace cistern::collector {
 
@@ -35,7 +36,7 @@ public:
 
     [[nodiscard]] const comm::Communicator& comm() const noexcept { return comm_; }
     [[nodiscard]] const Settings& settings() const noexcept { return settings_; }
-    [[nodiscard]] const std::shared_ptr<h5::HandleManager>& handles() const noexcept {
+    [[nodiscard]] const std::shared_ptr<reader::OpenFiles>& handles() const noexcept {
         return handles_;
     }
     /// \pre The access is not `read_only`.
@@ -86,7 +87,7 @@ private:
     comm::Handshake handshake_{comm_};
     Settings settings_;
     series::OwnRun own_run_{settings_.catalog()};
-    std::shared_ptr<h5::HandleManager> handles_;
+    std::shared_ptr<reader::OpenFiles> handles_;
     std::optional<FileStarter> files_;
     plan::DecompositionCache decompositions_;
     std::set<std::string> warnings_;

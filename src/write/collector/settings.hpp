@@ -2,8 +2,8 @@
 /// What a collector was opened with: its series, its access mode and its options.
 #pragma once
 
-#include "read/series/catalog.hpp"
 #include "write/comm/communicator.hpp"
+#include "write/series/catalog.hpp"
 
 #include <cistern/options.hpp>
 

@@ -3,7 +3,6 @@
 #include "base/codec/fletcher32.hpp"
 #include "base/message.hpp"
 #include "hdf5/driver.hpp"
-#include "hdf5/fields.hpp"
 #include "hdf5/link_table.hpp"
 #include "hdf5/space.hpp"
 #include "hdf5/storage.hpp"
@@ -12,21 +11,16 @@ namespace cistern::engine {
 namespace {
 
 using codec::ChunkLocation;
-using codec::ChunkOffset;
-using h5::ChunkTree;
 
-/// Puts all of HDF5's changes into the image, where a `ChunkTree` sees them.
+/// Puts all of HDF5's changes into the image, where an `h5::ChunkIndex` sees them.
 void flush(hid_t object) { h5::check(H5Fflush(object, H5F_SCOPE_LOCAL), "update the metadata"); }
 
 /// Visits the stored chunks that reach past the edge of `shape`: those that a cut rewrites.
 void for_each_at_edge(hid_t dataset, const Shape& chunk, const Shape& shape,
                       const std::function<void(const h5::Image&, const ChunkLocation&)>& visit) {
     flush(dataset);
-    const std::optional<ChunkTree> tree = ChunkTree::of(dataset, chunk);
-    if (!tree) {
-        return;
-    }
-    tree->for_each(ChunkTree::all_rows, [&](ChunkOffset offset, const ChunkLocation& location) {
+    const h5::ChunkIndex index(dataset);
+    index.for_each([&](const Shape& offset, const ChunkLocation& location) {
         bool is_kept = true;
         bool overhangs = false;
         for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -34,15 +28,15 @@ void for_each_at_edge(hid_t dataset, const Shape& chunk, const Shape& shape,
             overhangs = overhangs || offset[axis] + chunk[axis] > shape[axis];
         }
         if (is_kept && overhangs) {
-            visit(tree->image(), location);
+            visit(index.image(), location);
         }
     });
 }
 
-h5::ZeroCheck load(hid_t dataset, const Storage& storage) {
-    h5::ChunkIndex index(dataset, storage);
-    if (const std::optional<h5::ZeroCheck> zeros = index.zero_check()) {
-        index.check();
+codec::ZeroCheck load(hid_t dataset, const Storage& storage) {
+    const h5::ChunkIndex index(dataset);
+    if (const std::optional<codec::ZeroCheck> zeros = index.chunks().zero_check()) {
+        index.chunks().check();
         return *zeros;
     }
     return {storage.pipeline.size(), adopt_chunks(dataset, storage)};
@@ -87,9 +81,10 @@ void ChunkRecords::before(hid_t group, const Step& step) {
 
 void ChunkRecords::after(hid_t dataset, const Step& step) {
     if (is_cut_ && step.resized) {
-        h5::ZeroCheck& zeros = datasets_.at(step.name);
+        codec::ZeroCheck& zeros = datasets_.at(step.name);
         for_each_at_edge(dataset, step.storage.chunk, *step.resized, [&](auto& image, auto& chunk) {
-            zeros.has_zero_chunks = zeros.has_zero_chunks || zeros.has_zero_checksum(image, chunk);
+            zeros.has_zero_chunks =
+                zeros.has_zero_chunks || h5::has_zero_checksum(zeros, image, chunk);
         });
     }
 }
@@ -104,7 +99,7 @@ void ChunkRecords::check(const Step& step, const h5::Image& image,
                          const ChunkLocation& chunk) const {
     const auto known = datasets_.find(step.name);
     if (known != datasets_.end() && !written_.contains(chunk.address)) {
-        known->second.check(image, chunk);
+        h5::check_zeros(known->second, image, chunk);
     }
 }
 
@@ -119,22 +114,19 @@ void ChunkRecords::store(hid_t group) const {
 }
 
 bool adopt_chunks(hid_t dataset, const Storage& storage) {
-    const std::optional<ChunkTree> tree = ChunkTree::of(dataset, storage.chunk);
-    if (!tree) {
-        return false;
-    }
-    const h5::Image& image = tree->image();
-    h5::ZeroCheck zeros{storage.pipeline.size()};
+    const h5::ChunkIndex index(dataset);
+    const h5::Image& image = index.image();
+    codec::ZeroCheck zeros{storage.pipeline.size()};
     std::vector<std::pair<Shape, ChunkLocation>> unprotected;
-    tree->for_each(ChunkTree::all_rows, [&](ChunkOffset offset, const ChunkLocation& chunk) {
-        zeros.has_zero_chunks = zeros.has_zero_chunks || zeros.has_zero_checksum(image, chunk);
+    index.for_each([&](const Shape& offset, const ChunkLocation& chunk) {
+        zeros.has_zero_chunks = zeros.has_zero_chunks || h5::has_zero_checksum(zeros, image, chunk);
         if (zeros.skips_checksum(chunk)) {
             unprotected.emplace_back(offset, chunk);
         }
     });
     // Parallel HDF5 keeps the filter mask of a chunk that it rewrites.
     for (const auto& [offset, chunk] : unprotected) {
-        std::vector<std::byte> bytes = h5::bytes_at(image, chunk.address, chunk.size);
+        std::vector<std::byte> bytes = image.bytes_at(chunk.address, chunk.size);
         if (!codec::are_zeros(bytes)) {
             bytes.resize(bytes.size() + codec::checksum_bytes);
             codec::seal(bytes);

@@ -32,7 +32,7 @@ public:
     void store(hid_t group) const;
 
 private:
-    std::map<std::string, h5::ZeroCheck> datasets_;
+    std::map<std::string, codec::ZeroCheck> datasets_;
     std::unordered_set<std::uint64_t> written_;
     bool is_cut_ = false;  ///< By the current step.
 };

@@ -31,7 +31,7 @@ void add_scales(const h5::Linker& linker, hid_t group, const Links& links) {
         if (!h5::has_link(group, path)) {
             const format::Dataset wanted = format::netcdf_dimension(scale.length);
             h5::add_c_string(linker.add_empty(path, wanted.type, wanted.storage.shape),
-                             h5::placeholder_attribute, std::string(last_part(path)));
+                             format::placeholder_attribute, std::string(last_part(path)));
         }
         addresses[path] = h5::address_of(h5::open_object(group, path));
     }
@@ -113,7 +113,7 @@ void add_links(format::Model& model, const std::string& group, const Links& link
         if (scale.is_placeholder) {
             model.add(in_file(path), format::netcdf_dimension(scale.length))
                 .attributes.set(
-                    format::c_string_attribute(h5::placeholder_attribute, last_part(path)));
+                    format::c_string_attribute(format::placeholder_attribute, last_part(path)));
         }
         model.find(in_file(path))->dataset()->scale_name = scale_name(path, scale);
     }

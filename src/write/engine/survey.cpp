@@ -2,6 +2,7 @@
 
 #include "base/wire.hpp"
 #include "hdf5/dataset.hpp"
+#include "hdf5/decoded_file.hpp"
 #include "hdf5/link_table.hpp"
 #include "hdf5/links.hpp"
 #include "hdf5/scales.hpp"
@@ -96,6 +97,7 @@ void unpack_dataset(Unpacker& in, ExistingObject& found) {
 }  // namespace
 
 std::string survey(hid_t group) {
+    const h5::DecodedFile file(group);
     std::vector<FoundLink> links;
     h5::for_each_link_below(group, ".", h5::Order::any, [&](const char* path, const auto& link) {
         links.push_back({path, link.type == H5L_TYPE_HARD});
@@ -117,7 +119,8 @@ std::string survey(hid_t group) {
             out.choice(kind == H5I_GROUP ? ExistingObject::Kind::group
                                          : ExistingObject::Kind::other);
         }
-        pack_notes(out, is_hard ? precision::read_notes(object, path) : precision::Record());
+        pack_notes(
+            out, is_hard ? precision::read_notes(file.object(object), path) : precision::Record());
     }
     return out.take();
 }

@@ -1,13 +1,12 @@
 #include "write/precision/cast.hpp"
 
 #include "base/message.hpp"
-#include "read/convert.hpp"
+#include "base/numbers.hpp"
 #include "write/precision/rounding.hpp"
 
 #include <cistern/error.hpp>
 
 #include <charconv>
-#include <cmath>
 #include <cstring>
 
 namespace cistern::precision {
@@ -16,71 +15,10 @@ namespace {
 using Kind = Type::Kind;
 
 bool is_floating(const Type& type) { return type.kind() == Kind::floating_point; }
-bool is_half(const Type& type) { return is_floating(type) && type.size() == 2; }
-
-template <class T>
-T load(const std::byte* bytes) {
-    T value;
-    std::memcpy(&value, bytes, sizeof value);
-    return value;
-}
 
 [[noreturn]] void refuse(const Type& from, const std::byte* value, const Type& to) {
     throw UsageError(concat("the value ", number_text(from, value), " does not fit ", to));
 }
-
-/// IEEE half precision: a sign, 5 bits of exponent, and 10 of mantissa.
-namespace half {
-
-constexpr unsigned sign = 0x8000;
-constexpr unsigned infinity = 0x7c00;
-constexpr unsigned quiet_nan = 0x7e00;
-constexpr int mantissa_bits = 10;
-constexpr int least_exponent = -14;
-constexpr double least_overflow = 65520;
-
-/// Counted in units of the last place, a number goes on where the exponents below it end. So one
-/// sum gives the bits of normal and subnormal numbers, and of a mantissa that rounds up.
-unsigned magnitude_from(double value) {
-    if (!std::isfinite(value)) {
-        return std::isnan(value) ? quiet_nan : infinity;
-    }
-    const int exponent = std::max(std::ilogb(value), least_exponent);
-    const double units = std::nearbyint(std::ldexp(std::abs(value), mantissa_bits - exponent));
-    return static_cast<unsigned>(((exponent - least_exponent) << mantissa_bits) +
-                                 static_cast<int>(units));
-}
-
-double magnitude_of(unsigned bits) {
-    if (bits >= infinity) {
-        return bits == infinity ? HUGE_VAL : std::nan("");
-    }
-    const int above_least = std::max(static_cast<int>(bits >> mantissa_bits) - 1, 0);
-    return std::ldexp(static_cast<int>(bits) - (above_least << mantissa_bits),
-                      least_exponent + above_least - mantissa_bits);
-}
-
-void from_doubles(const std::byte* in, std::byte* out, std::size_t count) {
-    for (; count > 0; --count, in += sizeof(double), out += 2) {
-        const auto value = load<double>(in);
-        if (std::isfinite(value) && std::abs(value) >= least_overflow) {
-            refuse(type_of<double>(), in, Type::floating_point(2));
-        }
-        const auto bits =
-            static_cast<std::uint16_t>(magnitude_from(value) | (std::signbit(value) ? sign : 0));
-        std::memcpy(out, &bits, sizeof bits);
-    }
-}
-
-void to_doubles(const std::byte* in, std::byte* out, std::size_t count) {
-    for (; count > 0; --count, in += 2, out += sizeof(double)) {
-        const unsigned bits = load<std::uint16_t>(in);
-        const double value = std::copysign(magnitude_of(bits & ~sign), bits >= sign ? -1.0 : 1.0);
-        std::memcpy(out, &value, sizeof value);
-    }
-}
-
-}  // namespace half
 
 /// From integers to floating-point numbers that hold them exactly.
 Cast exact_cast(const Type& from, const Type& to) {
@@ -122,23 +60,13 @@ bool is_convertible(const Type& from, const Type& to) {
 }
 
 Cast make_rounding_cast(const Type& from, const Type& to) {
-    const Type& wide = type_of<double>();
     if (from == to) {
         return [size = from.size()](const std::byte* in, std::byte* out, std::size_t count) {
             std::memcpy(out, in, count * size);
         };
     }
-    if (is_half(from) || is_half(to)) {
-        return [first = is_half(from) ? half::to_doubles : make_rounding_cast(from, wide),
-                second = is_half(to) ? half::from_doubles : make_rounding_cast(wide, to)](
-                   const std::byte* in, std::byte* out, std::size_t count) {
-            std::vector<std::byte> doubles(count * sizeof(double));
-            first(in, doubles.data(), count);
-            second(doubles.data(), out, count);
-        };
-    }
-    return [convert = reader::number_converter(from, to), from, to,
-            is_to_float = from == wide && to == type_of<float>()](
+    return [convert = number_converter(from, to), from, to,
+            is_to_float = from == type_of<double>() && to == type_of<float>()](
                const std::byte* in, std::byte* out, std::size_t count) {
         if (is_to_float && narrow_to_float(in, out, count)) {
             return;

@@ -3,7 +3,6 @@
 #include "base/message.hpp"
 #include "base/nearby.hpp"
 #include "base/type_node.hpp"
-#include "hdf5/walk.hpp"
 #include "read/attribute.hpp"
 #include "write/precision/cast.hpp"
 #include "write/precision/markers.hpp"
@@ -110,17 +109,17 @@ bool is_note(std::string_view path, std::string_view attribute) {
            (attribute == "unitSI" && openpmd_role(path) != Role::data);
 }
 
-Record read_notes(hid_t object, std::string_view path) {
+Record read_notes(const format::decode::Object& object, std::string_view path) {
     Record notes;
-    for (const std::string& name : h5::attribute_names(object, "")) {
-        if (!is_note(path, name)) {
+    for (const format::decode::Attribute& stored : attributes_of(object)) {
+        if (!is_note(path, stored.name())) {
             continue;
         }
-        const reader::Attribute attribute(object, "", name);
+        const reader::Attribute attribute(object.file(), stored);
         const Type type = attribute.info().type;
         if (type.kind() == Type::Kind::string || type.kind() == Type::Kind::variable_string ||
             (is_convertible(type, type) && is_writable(type))) {
-            notes.emplace(name, attribute.value());
+            notes.emplace(stored.name(), attribute.value());
         }
     }
     return notes;

@@ -3,6 +3,7 @@
 /// axes tell it: those of the CF conventions, of HDF5's scales, of openPMD, and of Cistern's own.
 #pragma once
 
+#include "format/decode/object.hpp"
 #include "write/precision/record.hpp"
 
 #include <set>
@@ -23,8 +24,8 @@ enum class Role : std::uint8_t {
 /// Whether an attribute is a *note*: one that marks missing values, or gives datasets a role.
 [[nodiscard]] bool is_note(std::string_view path, std::string_view attribute);
 
-/// The notes of an open object, which lies at `path`.
-[[nodiscard]] Record read_notes(hid_t object, std::string_view path);
+/// The notes of an object, which lies at `path`.
+[[nodiscard]] Record read_notes(const format::decode::Object& object, std::string_view path);
 
 /// The roles of the datasets of one tree, which need not exist yet. Paths are spelt as by
 /// `normal_path`. Both ways of learning return the paths whose role may have changed.

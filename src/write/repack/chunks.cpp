@@ -4,7 +4,9 @@
 #include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
 #include "base/message.hpp"
+#include "hdf5/chunk_index.hpp"
 #include "hdf5/driver.hpp"
+#include "hdf5/storage.hpp"
 #include "read/blocks.hpp"
 #include "read/request.hpp"
 #include "write/transport/shared_file.hpp"
@@ -22,14 +24,14 @@ constexpr std::uint64_t most_round_chunks = 1024;
 /// Reads a dataset's stored bytes in the chunks of the copy, after any reduction.
 class ChunkSource {
 public:
-    ChunkSource(hid_t file, const std::string& path, const Storage& storage,
+    ChunkSource(const Input& file, const std::string& path, const Storage& storage,
                 const Settings& options)
-        : source_{path, open_dataset(file, path), {}, options.source_files},
-          reduction_(Reduction::of(source_.dataset, options)),
+        : source_(file.dataset(path)),
+          reduction_(Reduction::of(source_, options)),
           grid_(storage.shape, storage.chunk),
-          view_(layout::View::dense(storage.chunk, reduction_ ? reduction_->type().size()
-                                                              : source_.dataset.element_bytes())),
-          fill_value_(reduction_ ? reduction_->fill() : source_.dataset.fill_value()),
+          view_(layout::View::dense(
+              storage.chunk, reduction_ ? reduction_->type().size() : source_->element_bytes())),
+          fill_value_(reduction_ ? reduction_->fill() : source_->fill_value()),
           bytes_(storage.chunk.elements() * view_.element_bytes) {}
 
     [[nodiscard]] Box box(std::uint64_t chunk) const { return grid_.box(chunk); }
@@ -41,19 +43,19 @@ public:
             repeat_fill(fill_value_, bytes_);
         }
         if (reduction_) {
-            const std::size_t element_bytes = source_.dataset.element_bytes();
+            const std::size_t element_bytes = source_->element_bytes();
             std::byte* const stored = stored_.get(part.shape.elements() * element_bytes).data();
-            reader::transfer(source_,
-                             {part, stored, layout::View::dense(part.shape, element_bytes), {}});
+            reader::transfer(*source_,
+                             {part, stored, layout::View::dense(part.shape, element_bytes)});
             reduction_->apply(stored, bytes_.data(), view_.part(part, part.offset));
         } else {
-            reader::transfer(source_, {part, bytes_.data(), view_.part(part, part.offset), {}});
+            reader::transfer(*source_, {part, bytes_.data(), view_.part(part, part.offset)});
         }
         return bytes_;
     }
 
 private:
-    reader::OpenFile::Current source_;
+    OpenDataset source_;
     std::optional<Reduction> reduction_;
     Scratch stored_;
     layout::ChunkGrid grid_;
@@ -95,16 +97,16 @@ void record_chunks(hid_t copy, const Workload& workload) {
 
 }  // namespace
 
-Workload Workload::of(hid_t original, const std::vector<std::string>& paths,
+Workload Workload::of(const Input& original, const std::vector<std::string>& paths,
                       const Settings& options) {
     Workload workload;
     for (const std::string& path : paths) {
         concerning(path, [&] {
-            const reader::Dataset dataset = open_dataset(original, path);
+            const OpenDataset dataset = original.dataset(path);
             const Storage storage = treatment_of(dataset, options).storage;
             const layout::ChunkGrid grid(storage.shape, storage.chunk);
-            Job job{path, storage.chunk.elements() * dataset.element_bytes(), {}};
-            for (const Box& region : reader::stored_regions(dataset, *options.source_files)) {
+            Job job{path, storage.chunk.elements() * dataset->element_bytes(), {}};
+            for (const Box& region : reader::stored_regions(*dataset)) {
                 std::ranges::copy(grid.touching(region), std::back_inserter(job.chunks));
             }
             std::ranges::sort(job.chunks);
@@ -137,7 +139,7 @@ Workload Workload::unpack(std::string_view bytes) {
     return workload;
 }
 
-ChunkCopier::ChunkCopier(const comm::Communicator& comm, hid_t original, Workload workload,
+ChunkCopier::ChunkCopier(const comm::Communicator& comm, const Input& original, Workload workload,
                          const Settings& options)
     : comm_(comm), original_(original), workload_(std::move(workload)), options_(options) {
     for (const Job& job : workload_.jobs) {
@@ -157,7 +159,7 @@ void ChunkCopier::copy(hid_t copy, const std::filesystem::path& path) {
         std::optional<ChunkSource> source;
         std::unique_ptr<CopyAllocator> allocator;
         together(job, [&] {
-            storage = treatment_of(open_dataset(original_, job.path), options_).storage;
+            storage = treatment_of(original_.dataset(job.path), options_).storage;
             source.emplace(original_, job.path, storage, options_);
             if (comm_.is_root()) {
                 allocator =
@@ -185,12 +187,12 @@ void ChunkCopier::copy(hid_t copy, const std::filesystem::path& path) {
     });
 }
 
-void ChunkCopier::verify(hid_t copy) {
+void ChunkCopier::verify(const Input& copy) {
     for (const Job& job : workload_.jobs) {
         std::optional<ChunkSource> old;
         std::optional<ChunkSource> copied;
         together(job, [&] {
-            const Storage storage = open_dataset(copy, job.path).storage();
+            const Storage storage = copy.dataset(job.path)->storage();
             old.emplace(original_, job.path, storage, options_);
             copied.emplace(copy, job.path, storage, Settings());
         });

@@ -17,7 +17,7 @@ struct Workload {
     std::vector<Job> jobs;
 
     /// Local. What the original does not store, the copy will not.
-    [[nodiscard]] static Workload of(hid_t original, const std::vector<std::string>& paths,
+    [[nodiscard]] static Workload of(const Input& original, const std::vector<std::string>& paths,
                                      const Settings& options);
     [[nodiscard]] std::string pack() const;
     [[nodiscard]] static Workload unpack(std::string_view bytes);
@@ -26,7 +26,7 @@ struct Workload {
 /// Its members are collective, and raise any rank's error on all.
 class ChunkCopier {
 public:
-    ChunkCopier(const comm::Communicator& comm, hid_t original, Workload workload,
+    ChunkCopier(const comm::Communicator& comm, const Input& original, Workload workload,
                 const Settings& options);
 
     /// Each rank encodes chunks and writes them to `path`, which is synced. Only rank 0 needs
@@ -34,7 +34,7 @@ public:
     void copy(hid_t copy, const std::filesystem::path& path);
 
     /// Each rank reads chunks of the finished `copy`. \throws FormatError for a difference.
-    void verify(hid_t copy);
+    void verify(const Input& copy);
 
 private:
     using Job = Workload::Job;
@@ -46,7 +46,7 @@ private:
     void together(const Job& job, const std::function<void()>& work) const;
 
     const comm::Communicator& comm_;
-    hid_t original_;
+    const Input& original_;
     Workload workload_;
     const Settings& options_;
     double total_bytes_ = 0;  ///< Of copying and verifying.

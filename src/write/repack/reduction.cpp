@@ -4,6 +4,7 @@
 #include "base/message.hpp"
 #include "hdf5/attribute.hpp"
 #include "hdf5/dataset.hpp"
+#include "hdf5/decoded_file.hpp"
 #include "hdf5/link_table.hpp"
 #include "write/repack/structure.hpp"
 
@@ -26,14 +27,13 @@ std::string name_for_rules(std::string_view path) {
 
 }  // namespace
 
-std::optional<Reduction> Reduction::of(const reader::Dataset& dataset, const Settings& options) {
-    const Type& type = dataset.type();
+std::optional<Reduction> Reduction::of(const OpenDataset& dataset, const Settings& options) {
+    const Type& type = dataset->type();
     if (options.datasets.empty() || !precision::is_convertible(type, type) ||
-        dataset.shape().empty() || dataset.shape().elements() == 0) {
+        dataset->shape().empty() || dataset->shape().elements() == 0) {
         return std::nullopt;
     }
-    const h5::Allocation allocation = h5::allocation_of(dataset.id());
-    if ((allocation.is_virtual || allocation.is_external) && !merges(dataset, options)) {
+    if (dataset.is_elsewhere() && !merges(dataset, options)) {
         return std::nullopt;
     }
     const std::string path = h5::path_of(dataset.id());
@@ -41,9 +41,9 @@ std::optional<Reduction> Reduction::of(const reader::Dataset& dataset, const Set
     const std::string name = name_for_rules(path);
     std::vector<DatasetRule> rules = precision::rules_for(
         role == options.roles.end() ? Role::data : role->second, name, options.datasets);
-    const precision::Record notes = precision::read_notes(dataset.id(), path);
+    const precision::Record notes = precision::read_notes(dataset->object(), path);
     const std::vector<Value> markers = precision::markers_among(notes);
-    const std::vector<std::byte> old_fill = h5::fill_of(dataset.id(), type);
+    const std::vector<std::byte> old_fill = dataset->chosen_fill();
     if (!old_fill.empty()) {
         // Where attributes mark missing values too, other readers would take a new fill for data.
         rules.insert(markers.empty() ? rules.end() : rules.begin(),
@@ -57,11 +57,10 @@ std::optional<Reduction> Reduction::of(const reader::Dataset& dataset, const Set
     return Reduction(dataset, form, notes);
 }
 
-Reduction::Reduction(const reader::Dataset& dataset, const Form& form,
-                     const precision::Record& notes)
-    : given_(dataset.type()),
+Reduction::Reduction(const OpenDataset& dataset, const Form& form, const precision::Record& notes)
+    : given_(dataset->type()),
       type_(form.type),
-      stored_bytes_(dataset.element_bytes()),
+      stored_bytes_(dataset->element_bytes()),
       fill_(form.fill),
       conversion_(precision::Conversion::make(given_, form)) {
     fill_.resize(type_.size());
@@ -72,8 +71,8 @@ Reduction::Reduction(const reader::Dataset& dataset, const Form& form,
         new_marker_.resize(given_.size());
         old_marker_ = new_marker_ == old_fill ? std::vector<std::byte>() : old_fill;
     }
-    if (!dataset.is_native()) {
-        to_native_ = reader::make_converter(dataset.stored_type(), given_);
+    if (!dataset->is_native()) {
+        to_native_ = reader::make_converter(dataset->file(), dataset->stored_type(), given_);
     }
     // The record speaks of the values that were first given, so errors of both roundings add up.
     const precision::Precision earlier = precision::recorded_precision(dataset.id());
@@ -132,7 +131,8 @@ std::map<std::string, Role> roles_in(const h5::ListedFile& file) {
         const std::string path = link.path.substr(1);
         concerning(link.path, [&] {
             const h5::Object object = h5::open_object(file.file, link.path);
-            for (const auto& [name, value] : precision::read_notes(object, path)) {
+            for (const auto& [name, value] :
+                 precision::read_notes(h5::DecodedFile(object).object(object), path)) {
                 roles.learn_note(path, name, value);
             }
         });
@@ -148,12 +148,13 @@ std::map<std::string, Role> roles_in(const h5::ListedFile& file) {
     return found;
 }
 
-precision::Record record_for(hid_t original, const std::string& path, const Settings& options) {
+precision::Record record_for(const Input& original, const std::string& path,
+                             const Settings& options) {
     if (options.datasets.empty() ||
-        h5::kind_of_object(h5::open_object(original, path)) != H5I_DATASET) {
+        h5::kind_of_object(h5::open_object(original.id(), path)) != H5I_DATASET) {
         return {};
     }
-    const auto reduction = Reduction::of(open_dataset(original, path), options);
+    const auto reduction = Reduction::of(original.dataset(path), options);
     return reduction ? reduction->record() : precision::Record();
 }
 

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "hdf5/elements.hpp"
-#include "read/convert.hpp"
-#include "read/dataset.hpp"
 #include "write/precision/conversion.hpp"
 #include "write/precision/record.hpp"
+#include "write/repack/input.hpp"
 #include "write/repack/settings.hpp"
 
 namespace cistern::repacking {
@@ -15,7 +14,7 @@ class Reduction {
 public:
     /// Nothing if the rules leave the dataset's values as they are.
     /// \throws UsageError for settings that do not suit its type.
-    [[nodiscard]] static std::optional<Reduction> of(const reader::Dataset& dataset,
+    [[nodiscard]] static std::optional<Reduction> of(const OpenDataset& dataset,
                                                      const Settings& options);
 
     /// The copy's type, which has this machine's byte order, and its fill value.
@@ -29,7 +28,7 @@ public:
     void apply(const std::byte* stored, std::byte* out, const layout::View& view) const;
 
 private:
-    Reduction(const reader::Dataset& dataset, const precision::Form& form,
+    Reduction(const OpenDataset& dataset, const precision::Form& form,
               const precision::Record& notes);
 
     Type given_;
@@ -40,7 +39,7 @@ private:
     std::vector<std::byte> old_marker_;
     std::vector<std::byte> new_marker_;
     precision::Record record_;
-    reader::Converter to_native_;                              ///< Empty if the original is.
+    Converter to_native_;                                      ///< Empty if the original is.
     std::shared_ptr<const precision::Conversion> conversion_;  ///< Null if only `fill` changes.
 };
 
@@ -49,7 +48,7 @@ private:
 [[nodiscard]] std::map<std::string, precision::Role> roles_in(const h5::ListedFile& file);
 
 /// The `record` of the object at `path`, if that is a dataset with a reduction; otherwise empty.
-[[nodiscard]] precision::Record record_for(hid_t original, const std::string& path,
+[[nodiscard]] precision::Record record_for(const Input& original, const std::string& path,
                                            const Settings& options);
 
 /// The names of an object's attributes, in their order, without those of `record`.

@@ -3,9 +3,8 @@
 #include "base/limits.hpp"
 #include "base/message.hpp"
 #include "hdf5/driver.hpp"
-#include "hdf5/file.hpp"
 #include "hdf5/filters.hpp"
-#include "hdf5/subfiles.hpp"
+#include "read/header.hpp"
 #include "write/config/settings.hpp"
 #include "write/config/validate.hpp"
 #include "write/repack/chunks.hpp"
@@ -63,22 +62,23 @@ public:
     void run(const fs::path& to) {
         comm_.together([&] {
             h5::register_filters();
-            original_ = h5::open_for_reading(from_);
+            original_.emplace(from_);
         });
         options_.self_contained =
             Unpacker(comm_.from_root([&] {
-                const bool by_default =
-                    !are_neighbours(from_, to) || !h5::subfile_names(original_).empty();
+                const bool by_default = !are_neighbours(from_, to) ||
+                                        !reader::subfile_names(original_->source().file()).empty();
                 return Packer().flag(options_.self_contained.value_or(by_default)).take();
             })).flag();
         const fs::path draft = comm_.from_root([&] { return begin(to); });
         if (!options_.datasets.empty()) {
             find_roles();
         }
-        ChunkCopier chunks(comm_, original_, Workload::unpack(comm_.from_root([&] {
-                               return Workload::of(original_,
-                                                   copy_structure(*contents_, copy_, options_),
-                                                   options_)
+        ChunkCopier chunks(comm_, *original_, Workload::unpack(comm_.from_root([&] {
+                               return Workload::of(
+                                          *original_,
+                                          copy_structure(*original_, *contents_, copy_, options_),
+                                          options_)
                                    .pack();
                            })),
                            options_);
@@ -91,14 +91,15 @@ public:
             }
         });
 
+        std::optional<Input> copy;
         comm_.together([&] {
-            copy_ = h5::open_for_reading(draft);
+            copy.emplace(draft);
             if (comm_.is_root()) {
-                verify_structure(*contents_, copy_, options_);
+                verify_structure(*original_, *contents_, *copy, options_);
             }
         });
-        chunks.verify(copy_);
-        comm_.together([&] { options_.source_files.reset(); });  // Publishing may delete subfiles.
+        chunks.verify(*copy);
+        comm_.together([&] { original_->close_sources(); });  // Publishing may delete subfiles.
         comm_.together([&] {
             if (comm_.is_root()) {
                 publish(to);
@@ -107,7 +108,9 @@ public:
     }
 
 private:
-    [[nodiscard]] const sys::File& original_file() const { return h5::image_of(original_)->base(); }
+    [[nodiscard]] const sys::File& original_file() const {
+        return h5::image_of(original_->id())->base();
+    }
 
     void find_roles() {
         const std::string packed = comm_.from_root([&] {
@@ -115,7 +118,7 @@ private:
             for (const auto& [path, role] : roles_in(*contents_)) {
                 packer.text(path).choice(role);
             }
-            const std::set<std::string> originals = reused_originals(original_);
+            const std::set<std::string> originals = reused_originals(original_->source());
             for (const std::string& path : originals) {
                 packer.text(path).choice(precision::Role::structure);
             }
@@ -136,15 +139,15 @@ private:
     std::string begin(const fs::path& to) {
         check_idle(original_file());
         if (options_.self_contained == true) {
-            verify_reused(original_, from_);
+            verify_reused(original_->source());
         }
-        contents_.emplace(original_, options_.self_contained == true);
+        contents_.emplace(original_->id(), options_.self_contained == true);
         draft_.emplace(to, series::Draft::Start::repacked, true);
         draft_->set_permissions(sys::Permissions(from_));
         if (options_.self_contained == true) {
             draft_->supersede_subfiles();
         }
-        copy_ = create_like(original_, draft_->path());
+        copy_ = create_like(original_->id(), draft_->path());
         return draft_->path();
     }
 
@@ -153,7 +156,7 @@ private:
         copy_.close();
         sys::check_size_limit(draft_->path(), image->size());
         image->save(draft_->file());
-        const std::uint64_t user_bytes = user_block_bytes(original_);
+        const std::uint64_t user_bytes = user_block_bytes(original_->id());
         std::vector<std::byte> piece(std::min<std::uint64_t>(user_bytes, 1 * MiB));
         for (std::uint64_t at = 0; at < user_bytes; at += piece.size()) {  // Both are powers of 2.
             original_file().read(at, piece);
@@ -174,7 +177,7 @@ private:
         }
         const sys::File now(from_, sys::File::Mode::read);
         check_idle(now);
-        if (now.identity() != h5::image_of(original_)->first_identity()) {
+        if (now.identity() != h5::image_of(original_->id())->first_identity()) {
             throw ChangedError("it has changed meanwhile");
         }
         draft_->publish();
@@ -183,7 +186,7 @@ private:
     const comm::Communicator& comm_;
     fs::path from_;
     Settings options_;
-    h5::File original_;
+    std::optional<Input> original_;
     h5::File copy_;
     // Only on rank 0:
     std::optional<h5::ListedFile> contents_;

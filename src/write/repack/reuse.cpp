@@ -1,12 +1,8 @@
 #include "write/repack/reuse.hpp"
 
 #include "base/message.hpp"
-#include "hdf5/file.hpp"
-#include "hdf5/header.hpp"
-#include "hdf5/link_table.hpp"
-#include "hdf5/reuse_record.hpp"
-
-#include <cistern/reader.hpp>
+#include "read/header.hpp"
+#include "read/reuse_record.hpp"
 
 namespace cistern::repacking {
 namespace {
@@ -14,17 +10,20 @@ namespace {
 /// Calls `visit(path, original)` for each reused dataset, with paths from the root. `original` is
 /// empty if it lies in another file.
 template <class Visit>
-void for_each_reused(hid_t file, const Visit& visit) {
-    for (const std::uint64_t id : h5::iterations_in(file)) {
-        const std::string group = h5::iteration_path(id);
-        if (!h5::has_group(file, group)) {
+void for_each_reused(const reader::Source& file, const Visit& visit) {
+    const auto group_of = [](std::uint64_t id) { return concat("/data/", id); };
+    const format::decode::Place root = file.tree().root();
+    for (const std::uint64_t id : reader::iterations_in(file.file())) {
+        const std::optional<format::decode::Place> group = reader::resolve(root, group_of(id));
+        if (!group) {
             continue;
         }
-        for (const auto& [name, origin] : h5::read_reuse_record(h5::open_object(file, group))) {
-            const std::string source = h5::iteration_path(origin.iteration);
+        const std::shared_ptr<const reader::ReuseRecord> record = reader::reuse_record_of(*group);
+        for (const auto& [name, origin] : *record) {
+            const std::string source = group_of(origin.iteration);
             if (origin.digest) {
-                visit(concat(group, '/', name),
-                      h5::has_group(file, source) ? concat(source, '/', name) : std::string());
+                visit(concat(group_of(id), '/', name),
+                      reader::resolve(root, source) ? concat(source, '/', name) : std::string());
             }
         }
     }
@@ -32,7 +31,7 @@ void for_each_reused(hid_t file, const Visit& visit) {
 
 }  // namespace
 
-std::set<std::string> reused_originals(hid_t file) {
+std::set<std::string> reused_originals(const reader::Source& file) {
     std::set<std::string> originals;
     for_each_reused(file, [&](const std::string& /*path*/, const std::string& original) {
         if (!original.empty()) {
@@ -42,13 +41,14 @@ std::set<std::string> reused_originals(hid_t file) {
     return originals;
 }
 
-void verify_reused(hid_t file, const std::filesystem::path& path) {
-    const Reader reader = Reader::open_file(path);
+void verify_reused(const reader::Source& file) {
     for_each_reused(file, [&](const std::string& reused, const std::string& original) {
         const std::string name = reused.substr(1);
-        const bool stays_link = !original.empty() && !h5::first_link_on(file, name).empty();
+        const bool stays_link =
+            !original.empty() && reader::first_link_on(file.tree().root(), name);
         if (!stays_link) {
-            static_cast<void>(reader.info(name));
+            file.run([&] { return "inspect " + quote(name); },
+                     [&] { (void)file.tree().dataset(name); });
         }
     });
 }

@@ -1,6 +1,7 @@
 #include "write/repack/structure.hpp"
 
 #include "base/codec/bytes.hpp"
+#include "base/codec/pipeline.hpp"
 #include "base/failure.hpp"
 #include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
@@ -12,10 +13,10 @@
 #include "hdf5/driver.hpp"
 #include "hdf5/properties.hpp"
 #include "hdf5/space.hpp"
+#include "hdf5/storage.hpp"
 #include "hdf5/types.hpp"
 #include "hdf5/unnamed.hpp"
 #include "read/blocks.hpp"
-#include "read/elsewhere.hpp"
 
 namespace cistern::repacking {
 namespace {
@@ -40,8 +41,8 @@ void take_order_settings(hid_t group, hid_t creation) {
 
 class Copier {
 public:
-    Copier(const h5::ListedFile& original, hid_t copy, const Settings& options)
-        : original_(original), copy_(copy), options_(options) {}
+    Copier(const Input& input, const h5::ListedFile& original, hid_t copy, const Settings& options)
+        : input_(input), original_(original), copy_(copy), options_(options) {}
 
     /// Values come second, since a reference may lead to any object.
     std::vector<std::string> copy() && {
@@ -96,10 +97,10 @@ private:
     }
 
     void create_dataset(const std::string& path, hid_t naming) {
-        const reader::Dataset old = open_dataset(original_.file, path);
+        const OpenDataset old = input_.dataset(path);
         const bool is_merged = merges(old, options_);
         const h5::Properties creation =
-            is_merged ? merged_creation(path, old) : h5::creation_of(old.id());
+            is_merged ? merged_creation(old) : h5::creation_of(old.id());
         const auto [values, storage, reduction] = treatment_of(old, options_);
         if (!storage.chunk.empty()) {
             h5::check(H5Premove_filter(creation, H5Z_FILTER_ALL), action);
@@ -117,27 +118,23 @@ private:
             h5::check(H5Pset_fill_time(creation, H5D_FILL_TIME_IFSET), action);
             has_reduced_ = true;
         }
-        const h5::Space space = is_merged ? h5::make_space(old.shape(), old.storage().resizable)
+        const h5::Space space = is_merged ? h5::make_space(old->shape(), old->storage().resizable)
                                           : h5::stored_space(old.id());
         h5::Dataset(h5::check(H5Dcreate2(copy_, path.c_str(),
-                                         reduction ? new_type : type_for(path, old.stored_type()),
+                                         reduction ? new_type : type_for(path, old.type_id()),
                                          space, naming, creation, H5P_DEFAULT),
                               action))
             .close();
     }
 
     /// For a dataset that is to hold the elements that `old` has in other files.
-    [[nodiscard]] h5::Properties merged_creation(const std::string& path,
-                                                 const reader::Dataset& old) const {
-        reader::OpenFile::Current open{
-            path, open_dataset(original_.file, path), {}, options_.source_files};
-        reader::check_sources(open, {Shape::filled(old.shape().size(), 0), old.shape()});
+    [[nodiscard]] static h5::Properties merged_creation(const OpenDataset& old) {
         h5::Properties creation = h5::make_properties(H5P_DATASET_CREATE);
         unsigned order = 0;
         h5::check(H5Pget_attr_creation_order(h5::creation_of(old.id()), &order), action);
         h5::check(H5Pset_attr_creation_order(creation, order), action);
-        if (const std::vector<std::byte> fill = old.fill_value(); !codec::are_zeros(fill)) {
-            h5::check(H5Pset_fill_value(creation, old.stored_type(), fill.data()), action);
+        if (const std::vector<std::byte> fill = old->fill_value(); !codec::are_zeros(fill)) {
+            h5::check(H5Pset_fill_value(creation, old.type_id(), fill.data()), action);
         }
         return creation;
     }
@@ -166,7 +163,7 @@ private:
         if (const std::string comment = users_comment(old); !comment.empty()) {
             h5::check(H5Oset_comment(object, comment.c_str()), action);
         }
-        const precision::Record record = record_for(original_.file, path, options_);
+        const precision::Record record = record_for(input_, path, options_);
         for (const std::string& name :
              attributes_to_copy(path, attributes_beside(record, old), options_)) {
             copy_attribute(path, h5::open_attribute(old, name), object, name);
@@ -175,7 +172,7 @@ private:
             h5::AttributeWriter().create(object, name, value);
         }
         if (H5Iget_type(old) == H5I_DATASET) {
-            copy_values(open_dataset(original_.file, path), object, path);
+            copy_values(input_.dataset(path), object, path);
         }
     }
 
@@ -194,7 +191,7 @@ private:
         }
     }
 
-    void copy_values(const reader::Dataset& old, hid_t dataset, const std::string& path) {
+    void copy_values(const OpenDataset& old, hid_t dataset, const std::string& path) {
         const Treatment::Values values = treatment_of(old, options_).values;
         if (values == Treatment::Values::by_chunk) {
             bulk_.push_back(path);
@@ -203,8 +200,8 @@ private:
             return;
         }
         const h5::Space space(h5::check(H5Dget_space(dataset), action));
-        for (const Box& box : reader::stored_regions(old, *options_.source_files)) {
-            h5::Elements elements(old.id(), box);
+        for (const Box& box : reader::stored_regions(*old)) {
+            h5::Elements elements = old.elements(box);
             elements.redirect(original_, copy_);
             h5::select(space, box);
             h5::check(H5Dwrite(dataset, elements.type(), elements.space(), space, H5P_DEFAULT,
@@ -213,6 +210,7 @@ private:
         }
     }
 
+    const Input& input_;
     const h5::ListedFile& original_;
     hid_t copy_;
     const Settings& options_;
@@ -224,8 +222,8 @@ private:
 
 }  // namespace
 
-bool merges(const reader::Dataset& dataset, const Settings& options) {
-    return options.self_contained == true && reader::has_relative_sources(dataset);
+bool merges(const OpenDataset& dataset, const Settings& options) {
+    return options.self_contained == true && dataset.has_relative_sources();
 }
 
 std::vector<std::string> attributes_to_copy(const std::string& path, std::vector<std::string> names,
@@ -236,20 +234,16 @@ std::vector<std::string> attributes_to_copy(const std::string& path, std::vector
     return names;
 }
 
-Treatment treatment_of(const reader::Dataset& dataset, const Settings& options) {
+Treatment treatment_of(const OpenDataset& dataset, const Settings& options) {
     using Values = Treatment::Values;
-    using Route = reader::Dataset::Route;
-    const bool is_elsewhere =
-        dataset.route() == Route::mappings || dataset.route() == Route::raw_files;
-    if (is_elsewhere && !merges(dataset, options)) {
+    if (dataset.is_elsewhere() && !merges(dataset, options)) {
         return {Values::elsewhere, {}};
     }
-    Storage storage = dataset.storage();
-    const std::size_t element_bytes = dataset.element_bytes();
-    const bool is_plain = !h5::points_elsewhere(dataset.stored_type());
+    Storage storage = dataset->storage();
+    const std::size_t element_bytes = dataset->element_bytes();
+    const bool is_plain = !h5::points_elsewhere(dataset.type_id());
     const bool had_checksum =
-        std::ranges::count(reader::source_pipeline(dataset, *options.source_files),
-                           codec::id::fletcher32, &Filter::id) > 0;
+        std::ranges::count(dataset.source_pipeline(), codec::id::fletcher32, &Filter::id) > 0;
     const bool checksum = is_plain && options.checksum.value_or(had_checksum);
     const Shape& unit = storage.chunk.empty() ? storage.shape : storage.chunk;
     const std::uint64_t unit_bytes = unit.elements() * element_bytes;
@@ -272,11 +266,6 @@ Treatment treatment_of(const reader::Dataset& dataset, const Settings& options) 
             std::move(reduction)};
 }
 
-reader::Dataset open_dataset(hid_t file, const std::string& path) {
-    return reader::Dataset(
-        h5::Dataset(h5::check(H5Dopen2(file, path.c_str(), H5P_DEFAULT), "open", path)));
-}
-
 std::uint64_t user_block_bytes(hid_t file) {
     const h5::Properties creation(h5::check(H5Fget_create_plist(file), action));
     hsize_t bytes = 0;
@@ -294,9 +283,9 @@ h5::File create_like(hid_t original, const std::filesystem::path& name) {
     return h5::File(h5::check(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, creation, access), action));
 }
 
-std::vector<std::string> copy_structure(const h5::ListedFile& original, hid_t copy,
-                                        const Settings& options) {
-    return Copier(original, copy, options).copy();
+std::vector<std::string> copy_structure(const Input& input, const h5::ListedFile& original,
+                                        hid_t copy, const Settings& options) {
+    return Copier(input, original, copy, options).copy();
 }
 
 std::string users_comment(hid_t object) {

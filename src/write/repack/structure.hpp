@@ -21,22 +21,22 @@ struct Treatment {
 };
 
 /// Whether the dataset's elements are in other files, and the copy is to hold them itself.
-[[nodiscard]] bool merges(const reader::Dataset& dataset, const Settings& options);
+[[nodiscard]] bool merges(const OpenDataset& dataset, const Settings& options);
 
-[[nodiscard]] Treatment treatment_of(const reader::Dataset& dataset, const Settings& options);
-
-[[nodiscard]] reader::Dataset open_dataset(hid_t file, const std::string& path);
+[[nodiscard]] Treatment treatment_of(const OpenDataset& dataset, const Settings& options);
 
 /// An empty file in memory, with room for the original's user block.
 [[nodiscard]] h5::File create_like(hid_t original, const std::filesystem::path& name);
 [[nodiscard]] std::uint64_t user_block_bytes(hid_t file);
 
-/// Returns the datasets whose values are to be copied `by_chunk`.
-[[nodiscard]] std::vector<std::string> copy_structure(const h5::ListedFile& original, hid_t copy,
+/// `original` lists the `input`. Returns the datasets whose values are to be copied `by_chunk`.
+[[nodiscard]] std::vector<std::string> copy_structure(const Input& input,
+                                                      const h5::ListedFile& original, hid_t copy,
                                                       const Settings& options);
 
 /// Compares all that `copy_structure` has copied. \throws FormatError for a difference.
-void verify_structure(const h5::ListedFile& original, hid_t copy, const Settings& options);
+void verify_structure(const Input& input, const h5::ListedFile& original, const Input& copy,
+                      const Settings& options);
 
 /// Those of the attributes `names` of the object at `path` that its copy gets: all but a list of
 /// subfiles that the copy does not need.

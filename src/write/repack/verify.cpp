@@ -18,7 +18,9 @@ void expect(bool same, std::string_view what) {
 }
 
 struct Comparison {
+    const Input& input;
     const h5::ListedFile& original;
+    const Input& output;
     h5::ListedFile copy;
     const Settings& options;
 
@@ -28,21 +30,21 @@ struct Comparison {
     }
 
     void compare_datasets(const std::string& path) const {
-        const reader::Dataset old = open_dataset(original.file, path);
-        const reader::Dataset dataset = open_dataset(copy.file, path);
+        const OpenDataset old = input.dataset(path);
+        const OpenDataset dataset = output.dataset(path);
         const auto [values, storage, reduction] = treatment_of(old, options);
-        expect(reduction ? reduction->type() == dataset.type()
-                         : h5::are_equal_types(old.stored_type(), dataset.stored_type()),
+        expect(reduction ? reduction->type() == dataset->type()
+                         : h5::are_equal_types(old.type_id(), dataset.type_id()),
                "its type");
-        expect(old.shape() == dataset.shape() &&
-                   old.storage().resizable == dataset.storage().resizable,
+        expect(old->shape() == dataset->shape() &&
+                   old->storage().resizable == dataset->storage().resizable,
                "its shape");
         if (values == Treatment::Values::by_chunk) {
-            expect((reduction ? reduction->fill() : old.fill_value()) == dataset.fill_value(),
+            expect((reduction ? reduction->fill() : old->fill_value()) == dataset->fill_value(),
                    "its fill value");
         } else if (values == Treatment::Values::by_hdf5) {
-            for (const Box& box : reader::stored_regions(old, *options.source_files)) {
-                expect(same({old.id(), box}, {dataset.id(), box}), "its values");
+            for (const Box& box : reader::stored_regions(*old)) {
+                expect(same(old.elements(box), dataset.elements(box)), "its values");
             }
         }
     }
@@ -52,7 +54,7 @@ struct Comparison {
         const h5::Object object = h5::open_object(copy.file, path);
         expect(h5::kind_of_object(old) == h5::kind_of_object(object), "its kind");
         expect(users_comment(old) == users_comment(object), "its comment");
-        const precision::Record record = record_for(original.file, path, options);
+        const precision::Record record = record_for(input, path, options);
         const std::vector<std::string> names =
             attributes_to_copy(path, attributes_beside(record, old), options);
         expect(names == attributes_beside(record, object), "its attributes");
@@ -71,8 +73,9 @@ struct Comparison {
 
 }  // namespace
 
-void verify_structure(const h5::ListedFile& original, hid_t copy, const Settings& options) {
-    const Comparison comparison{original, h5::ListedFile(copy), options};
+void verify_structure(const Input& input, const h5::ListedFile& original, const Input& copy,
+                      const Settings& options) {
+    const Comparison comparison{input, original, copy, h5::ListedFile(copy.id()), options};
     expect(original.table.links == comparison.copy.table.links, "its links");
     for (const h5::Link& link : original.table.links) {
         if (link.is_first_to_object()) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/failure.hpp"
-#include "hdf5/reuse_record.hpp"
+#include "read/reuse_record.hpp"
 #include "write/series/series_lock.hpp"
 
 #include <set>
@@ -57,7 +57,7 @@ public:
 private:
     struct Known {
         std::optional<sys::Identity> file;
-        h5::ReuseRecord record;
+        reader::ReuseRecord record;
     };
 
     void distrust();

@@ -8,6 +8,7 @@
 #include "hdf5/header.hpp"
 #include "hdf5/links.hpp"
 #include "hdf5/stale_lists.hpp"
+#include "read/open.hpp"
 #include "read/series/contents.hpp"
 #include "read/series/subfiles.hpp"
 #include "read/series/temporary.hpp"
@@ -59,7 +60,7 @@ public:
             check_version(id, version, draft_.found());
         }
         ledger_.refresh();
-        h5::check_format(h5::open_for_reading(draft_.path()), draft_.path());
+        reader::check_format(draft_.path());
         file_ = h5::open_for_editing(draft_.path());
         h5::refuse_linked_series(file_);
         h5::load_free_list(file_, draft_.journal());

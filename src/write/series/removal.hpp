@@ -3,7 +3,7 @@
 /// iteration goes, so it holds whatever other jobs commit meanwhile.
 #pragma once
 
-#include "read/series/catalog.hpp"
+#include "write/series/catalog.hpp"
 
 #include <functional>
 

@@ -3,6 +3,7 @@
 #include "format/decode/attribute.hpp"
 #include "format/decode/chunk_index.hpp"
 #include "format/decode/elements.hpp"
+#include "format/decode/group.hpp"
 #include "format/decode/mappings.hpp"
 #include "format/decode/native_type.hpp"
 #include "format/decode/paths.hpp"
@@ -92,7 +93,7 @@ Json type_json(const Datatype& type) {
     const auto unless_pointers = [is_plain = !has_pointers(type)](std::size_t number) {
         return is_plain ? number : 0;
     };
-    const Datatype::FloatFormat& bits = type.floating;
+    const FloatFormat& bits = type.floating;
     Json details;
     switch (type.type_class) {
         case Class::integer:
@@ -154,15 +155,28 @@ public:
         List links;
         std::set<std::uint64_t> seen = {root.address};
         objects.add(guarded("", decode::Object(file_, root.address)));
-        walk_links(root, [&](std::string_view path, const decode::Link& link,
-                             const decode::Object* object) {
+        // Depth first and by name. What is still to come lies here, the next at the end.
+        std::vector<std::pair<std::string, decode::Link>> waiting;
+        const auto enter = [&](const std::string& prefix, std::uint64_t group) {
+            const std::vector<decode::Link> members = decode::Group::at(file_, group)->links();
+            for (auto link = members.rbegin(); link != members.rend(); ++link) {
+                waiting.emplace_back(prefix + std::string(link->name), *link);
+            }
+        };
+        for (enter("", root.address); !waiting.empty();) {
+            const auto [path, link] = std::move(waiting.back());
+            waiting.pop_back();
             const std::optional<decode::Place> end = resolve(root, path);
             links.add(list(path, link.kind, link.file, link.path, link.creation_order,
                            end ? json(end->address) : Json()));
-            if (object != nullptr && seen.insert(object->address()).second) {
-                objects.add(guarded(path, *object));
+            if (link.kind == decode::Link::Kind::hard && seen.insert(link.address).second) {
+                const decode::Object object(file_, link.address);
+                objects.add(guarded(path, object));
+                if (object.kind() == decode::Object::Kind::group) {
+                    enter(path + '/', link.address);
+                }
             }
-        });
+        }
         return list(links.finish(), objects.finish());
     }
 

@@ -94,8 +94,7 @@ bool is_member(const Field& part, const std::string& name) {
 }
 
 bool is_list(const Reader& reader, const std::string& name, std::uint64_t length) {
-    if (!reader.contains(name) ||
-        Inspector(reader).links(name).front().target != Link::Target::dataset) {
+    if (!reader.contains(name) || reader.links(name).front().target != LinkInfo::Target::dataset) {
         return false;
     }
     const DatasetInfo info = reader.info(name);

@@ -6,6 +6,7 @@
 #include "hdf5/free_list.hpp"
 #include "hdf5/header.hpp"
 #include "hdf5/space.hpp"
+#include "read/open.hpp"
 #include "write/engine/direct/foreign.hpp"
 #include "write/engine/links.hpp"
 #include "write/engine/survey.hpp"
@@ -19,7 +20,7 @@ h5::File open_in_memory(const Setup& setup) {
     const h5::Properties access = h5::driver_access();
     tune_metadata(access);
     const char* const path = setup.path.c_str();
-    h5::check_format(h5::open_for_reading(setup.path), setup.path);
+    reader::check_format(setup.path);
     h5::File file(check(H5Fopen(path, H5F_ACC_RDWR, access), "open", path));
     h5::load_free_list(file, setup.draft->journal());
     return file;

@@ -5,6 +5,7 @@
 #include "hdf5/driver.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/header.hpp"
+#include "read/open.hpp"
 #include "write/engine/links.hpp"
 #include "write/engine/mpio/access.hpp"
 #include "write/engine/mpio/foreign.hpp"
@@ -42,7 +43,7 @@ void check_filters(const Step& step) {
 /// In the shared one, objects that only one rank has read unpair HDF5's later collective reads.
 std::string inspect(const Setup& setup, Records& records) {
     const h5::File file = h5::open_for_reading(setup.path);
-    h5::check_format(file, setup.path);
+    reader::check_format(setup.path);
     const auto path = setup.keeps_contents ? h5::find_iteration(file, setup.id) : std::nullopt;
     if (!path) {
         return {};

@@ -12,11 +12,13 @@
 namespace cistern::engine::mpio {
 namespace {
 
-void check_chunks(hid_t dataset, const Storage& storage) {
-    h5::ChunkIndex index(dataset, storage);
-    if (const std::optional<h5::ZeroCheck> zeros = index.zero_check()) {
-        const std::shared_ptr<const h5::Image> image = h5::image_of(dataset);
-        index.for_each([&](auto /*offset*/, const auto& chunk) { zeros->check(*image, chunk); });
+void check_chunks(hid_t dataset) {
+    const h5::ChunkIndex index(dataset);
+    if (const std::optional<codec::ZeroCheck> zeros = index.chunks().zero_check()) {
+        index.chunks().check();
+        index.for_each([&](const Shape& /*offset*/, const codec::ChunkLocation& chunk) {
+            h5::check_zeros(*zeros, index.image(), chunk);
+        });
     }
 }
 
@@ -26,8 +28,7 @@ void Records::inspect(hid_t group, const std::vector<ExistingObject>& objects) {
     for (const ExistingObject& object : objects) {
         Outcome outcome;
         if (h5::is_checksummed(object.storage)) {
-            attempt(outcome,
-                    [&] { check_chunks(h5::open_object(group, object.path), object.storage); });
+            attempt(outcome, [&] { check_chunks(h5::open_object(group, object.path)); });
         }
         if (outcome) {
             damage_[object.path] = outcome->in("dataset " + quote(object.path));
