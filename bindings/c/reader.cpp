@@ -15,7 +15,13 @@ const DatasetInfo& info_of(const cistern_reader* reader, const char* name) {
 }  // namespace
 
 int cistern_open_file(const char* path, cistern_reader** reader) {
-    return create(reader, "reader", [&] { return Reader::open_file(text(path, "path")); });
+    return cistern_open_file_with_threads(path, 0, reader);
+}
+
+int cistern_open_file_with_threads(const char* path, int threads, cistern_reader** reader) {
+    return create(reader, "reader", [&] {
+        return Reader::open_file(text(path, "path"), not_negative(threads, "threads"));
+    });
 }
 
 int cistern_reader_free(cistern_reader* reader) { return release(reader, "reader"); }

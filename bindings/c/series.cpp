@@ -16,7 +16,13 @@ const Series& series_from(const cistern_series* handle) {
 }  // namespace
 
 int cistern_series_open(const char* name, cistern_series** series) {
-    return create(series, "series", [&] { return Series::open(text(name, "name")); });
+    return cistern_series_open_with_threads(name, 0, series);
+}
+
+int cistern_series_open_with_threads(const char* name, int threads, cistern_series** series) {
+    return create(series, "series", [&] {
+        return Series::open(text(name, "name"), not_negative(threads, "threads"));
+    });
 }
 
 int cistern_series_free(cistern_series* series) { return release(series, "series"); }

@@ -14,7 +14,7 @@ module cistern_inquiry
   use cistern_text, only: c_path, c_text, take_text, text_at
   implicit none
   private
-  public :: contents, reader_handle, attach_reader, get_shape
+  public :: contents, reader_handle, attach_reader, get_shape, c_threads
 
   type :: contents
     private
@@ -35,16 +35,26 @@ module cistern_inquiry
 
 contains
 
-  !> Opens any HDF5 file, without MPI. Names are relative to `/`.
-  subroutine open_file(self, path, stat, errmsg)
+  !> Opens any HDF5 file, without MPI. Names are relative to `/`. One read uses at most `threads`
+  !> threads; by default, this process's share of the cores.
+  subroutine open_file(self, path, stat, errmsg, threads)
     class(contents), intent(inout) :: self
     character(*), intent(in) :: path
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: threads
 
     call attach_reader(self, c_null_ptr, 0, 0)
-    call finish(int(c_open_file(c_text(path), self%handle)), stat, errmsg)
+    call finish(int(c_open_file(c_text(path), c_threads(threads), self%handle)), stat, errmsg)
   end subroutine
+
+  !> 0 stands for the default.
+  integer(c_int) function c_threads(threads)
+    integer, intent(in), optional :: threads
+
+    c_threads = 0
+    if (present(threads)) c_threads = int(threads, c_int)
+  end function
 
   !> May be repeated.
   subroutine close_file(self)

@@ -29,6 +29,7 @@ std::size_t number_in_variable(const char* name) {
     return number;
 }
 
+/// 0 if the launcher does not say.
 std::size_t launched_ranks_on_node() {
     // Slurm comes last, since it counts the daemons of an mpirun that runs under it.
     for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "PALS_LOCAL_SIZE",
@@ -37,7 +38,7 @@ std::size_t launched_ranks_on_node() {
             return ranks;
         }
     }
-    return 1;
+    return 0;
 }
 
 /// 0 if the system does not say.
@@ -86,14 +87,14 @@ std::size_t CoreLimits::share() const noexcept {
     return tighter(std::max<std::size_t>(for_each, 1), omp_threads);
 }
 
-std::size_t default_threads(std::size_t ranks_on_node) {
+std::size_t default_threads(std::size_t ranks_if_unknown) {
     static const CoreLimits at_first = {.job_cores = cores_of_process(getppid()),
                                         .quota_cores = quota_of_process(),
                                         .ranks_on_node = launched_ranks_on_node(),
                                         .omp_threads = number_in_variable("OMP_NUM_THREADS")};
     CoreLimits limits = at_first;
     limits.own_cores = cores_of_process(0);
-    limits.ranks_on_node = std::max(limits.ranks_on_node, ranks_on_node);
+    limits.ranks_on_node = limits.ranks_on_node > 0 ? limits.ranks_on_node : ranks_if_unknown;
     return limits.share();
 }
 

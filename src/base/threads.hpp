@@ -31,8 +31,8 @@ struct CoreLimits {
     [[nodiscard]] std::size_t share() const noexcept;
 };
 
-/// This process's share of the cores that it may run on. The node has `ranks_on_node` ranks, or as
-/// many as the launcher's environment says, if that is more. It costs a few system calls.
-[[nodiscard]] std::size_t default_threads(std::size_t ranks_on_node = 1);
+/// This process's share of the cores that it may run on. The launcher's environment says how many
+/// ranks the node has; if it does not, `ranks_if_unknown` counts. It costs one system call.
+[[nodiscard]] std::size_t default_threads(std::size_t ranks_if_unknown = 1);
 
 }  // namespace cistern

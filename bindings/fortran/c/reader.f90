@@ -6,15 +6,19 @@ module cistern_c_reader
   integer, parameter :: max_axes = 32
 
   interface
-    integer(c_int) function c_open_file(name, handle) bind(C, name="cistern_open_file")
+    integer(c_int) function c_open_file(name, threads, handle) &
+      bind(C, name="cistern_open_file_with_threads")
       import
       character(kind=c_char), intent(in) :: name(*)
+      integer(c_int), value :: threads
       type(c_ptr), intent(out) :: handle
     end function
 
-    integer(c_int) function c_series_open(name, handle) bind(C, name="cistern_series_open")
+    integer(c_int) function c_series_open(name, threads, handle) &
+      bind(C, name="cistern_series_open_with_threads")
       import
       character(kind=c_char), intent(in) :: name(*)
+      integer(c_int), value :: threads
       type(c_ptr), intent(out) :: handle
     end function
 

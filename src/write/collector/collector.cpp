@@ -105,7 +105,7 @@ Reader ParallelDataCollector::read(std::uint64_t id) {
     Session& self = session();
     const h5::Quiet quiet;
     self.synchronize(CallInfo(Call::read, id));
-    return collector::open_reader(self.comm(), self.settings().catalog(), id, self.handles());
+    return collector::open_reader(self, id);
 }
 
 std::optional<std::uint64_t> ParallelDataCollector::restore(

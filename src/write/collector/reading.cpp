@@ -9,9 +9,9 @@ namespace cistern::collector {
 namespace {
 
 /// Collective. A file that rank 0 sees may take a moment to appear on other nodes.
-reader::Opened open_on_all_ranks(const comm::Communicator& comm, const std::filesystem::path& file,
-                                 std::uint64_t id,
-                                 const std::shared_ptr<reader::OpenFiles>& handles) {
+reader::Opened open_on_all_ranks(const Session& session, const std::filesystem::path& file,
+                                 std::uint64_t id) {
+    const comm::Communicator& comm = session.comm();
     using namespace std::chrono_literals;
     // The pauses add up to 10 s. All ranks count them alike, as they would not read a clock.
     for (std::chrono::milliseconds pause = 5ms;; pause *= 2) {
@@ -22,8 +22,8 @@ reader::Opened open_on_all_ranks(const comm::Communicator& comm, const std::file
             comm.together([&] {
                 opened = reader::open_iteration(
                     file, id,
-                    {handles,
-                     0,
+                    {session.handles(),
+                     session.threads(),
                      {comm.rank(), comm.size()},
                      std::make_shared<const reader::Preload>(std::move(metadata))});
             });
@@ -45,12 +45,13 @@ reader::Opened open_on_all_ranks(const comm::Communicator& comm, const std::file
 
 }  // namespace
 
-Reader open_reader(const comm::Communicator& comm, const series::Catalog& catalog, std::uint64_t id,
-                   const std::shared_ptr<reader::OpenFiles>& handles) {
-    const std::filesystem::path file = comm.from_root([&] { return catalog.file(id).native(); });
+Reader open_reader(const Session& session, std::uint64_t id) {
+    const comm::Communicator& comm = session.comm();
+    const std::filesystem::path file =
+        comm.from_root([&] { return session.settings().catalog().file(id).native(); });
     constexpr int attempts = 3;
     for (int attempt = 0; attempt < attempts; ++attempt) {
-        const reader::Opened opened = open_on_all_ranks(comm, file, id, handles);
+        const reader::Opened opened = open_on_all_ranks(session, file, id);
         // Another job may replace the file between two ranks' opens. Either sign will do: a file
         // that is written in place keeps only its inode, and on some file systems each node makes
         // up its own inodes.

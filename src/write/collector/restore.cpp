@@ -114,8 +114,7 @@ private:
     bool try_to_load(std::uint64_t id) {
         std::optional<Reader> reader;
         Outcome outcome;
-        attempt(outcome,
-                [&] { reader = open_reader(session_.comm(), catalog_, id, session_.handles()); });
+        attempt(outcome, [&] { reader = open_reader(session_, id); });
         // A file may have the iteration's name, but not the iteration.
         const bool is_missing = outcome && outcome->cause == ErrorCode::not_found;
         if (!outcome) {

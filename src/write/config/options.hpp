@@ -40,6 +40,7 @@ inline constexpr std::tuple collector_options{
     Option("stripe_bytes", &Options::stripe_bytes, Counts{1}),
     Option("writers_per_node", &Options::writers_per_node, Counts{1}),
     Option("subfiles", &Options::subfiles, SubfileValues()),
+    Option("threads", &Options::threads, Counts{1}),
 };
 
 /// The keys of a rule. At the top of a document, they hold for all datasets.

@@ -114,7 +114,7 @@ contains
     integer(int64), allocatable :: offset(:), extents(:)
     integer :: constant(4)
 
-    call run%open("out/series")
+    call run%open("out/series", threads=2)
     call check(same(run%iterations(), [10, 20]), "a series' iterations")
     call check(run%wait_for_next(cistern_none, 0.0_real64) == 10, "a series' first")
     call run%read(run%latest(), file)

@@ -21,6 +21,7 @@ checksum = true
 durable = false
 keep_last = 3
 max_open_files = 8
+threads = 3
 chunks = [4, 16]
 collective = true
 max_async_bytes = 5_000_000_000
@@ -37,7 +38,7 @@ resizable = true
 
 constexpr std::string_view everything_in_json = R"(// Every key.
 {"engine": "mpio", "compression": "gzip:6", "checksum": true, "durable": false, "keep_last": 3,
- "max_open_files": 8, "chunks": [4, 16], "collective": true, "max_async_bytes": 5e9,
+ "threads": 3, "max_open_files": 8, "chunks": [4, 16], "collective": true, "max_async_bytes": 5e9,
  "datasets": [{"pattern": "fields/*", "compression": "zstd", "chunks": "auto"},
               {"pattern": "history", "resizable": true, "chunks": null}]})";
 
@@ -48,6 +49,7 @@ void check_has_everything(const Options& options) {
     BOOST_CHECK(options.durable == false);
     BOOST_CHECK(options.keep_last == 3U);
     BOOST_CHECK(options.max_open_files == 8U);
+    BOOST_CHECK(options.threads == 3U);
     BOOST_CHECK(options.chunks == Chunks({4, 16}));
     BOOST_CHECK(options.collective == true);
     BOOST_CHECK(options.max_async_bytes == 5'000'000'000U);
@@ -258,6 +260,7 @@ BOOST_AUTO_TEST_CASE(the_programs_own_options_are_checked) {
     check({.compression = Compression::gzip(10)}, "gzip level from 1 to 9, received 10");
     check({.keep_last = 0}, "keep_last");
     check({.max_open_files = 0}, "max_open_files");
+    check({.threads = 0}, "threads");
     check({.chunks = Chunks({4, -1})}, "chunks");
     check({.compression = Compression::lz4(), .chunks = Chunks::none()}, "needs chunks");
     check({.datasets = {{"E*", {.compression = Compression::zstd(0)}}}}, "\"E*\"");
