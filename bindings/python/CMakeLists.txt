@@ -3,8 +3,11 @@
 set(CISTERN_PYTHON "${Python_EXECUTABLE}" CACHE INTERNAL "The Python that the package is built for")
 set(site "${PROJECT_BINARY_DIR}/python")
 
-pybind11_add_module(cistern-python MODULE NO_EXTRAS OPT_SIZE
-  src/call.cpp src/conventions.cpp src/convert.cpp src/module.cpp src/reading.cpp src/writing.cpp)
+pybind11_add_module(cistern-python MODULE NO_EXTRAS
+  src/arrays.cpp src/call.cpp src/conventions_reading.cpp src/convert.cpp src/module.cpp
+  src/reading.cpp)
+target_sources(cistern-python PRIVATE src/conventions_writing.cpp src/writing.cpp)
+target_compile_options(cistern-python PRIVATE $<$<CONFIG:Release>:-O2>)  # -O3 only compiles longer.
 target_link_libraries(cistern-python PRIVATE Cistern::Cistern)
 # The generator expression keeps a directory for each configuration out of the path.
 set_target_properties(cistern-python PROPERTIES

@@ -162,6 +162,9 @@ public:
     [[nodiscard]] bool contains(std::string_view name) const;
 
     [[nodiscard]] DatasetInfo info(std::string_view name) const;
+    /// Two members of `info`, without its walk over all chunks.
+    [[nodiscard]] Shape shape(std::string_view name) const;
+    [[nodiscard]] Type type(std::string_view name) const;
 
     /// This rank's even part along axis 0; without MPI, all of it.
     [[nodiscard]] Box share(std::string_view name) const;

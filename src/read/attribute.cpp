@@ -96,8 +96,14 @@ Value Attribute::value() const {
     if (is_empty_text()) {
         return to_value(std::string());
     }
-    Value value{
-        plain_type(decode::native_type(contents_.type), examine()), contents_.space.shape, {}};
+    const auto& [stored, space, elements] = contents_;
+    Value value{plain_type(decode::native_type(stored), examine()), space.shape, {}};
+    const bool is_number = stored.type_class == decode::Datatype::Class::integer ||
+                           stored.type_class == decode::Datatype::Class::floating_point;
+    if (is_number && space.elements == 1 && is_native(stored, value.type)) {  // Most are such.
+        value.bytes.assign(elements.bytes.begin(), elements.bytes.end());
+        return value;
+    }
     const Type part = flatten(value.type).element;
     read({part,
           [&](std::size_t count) {

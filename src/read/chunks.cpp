@@ -36,6 +36,17 @@ struct Workspace {
 
 thread_local Workspace kept_workspace;
 
+/// How many neighbouring chunks a thread takes at once. Threads that come to the same huge page of
+/// a new array would each clear one, which costs as much as decoding. Yet each needs several runs,
+/// so that all finish together.
+std::uint64_t chunks_in_a_run(std::uint64_t chunks, std::uint64_t chunk_bytes,
+                              std::size_t threads) {
+    constexpr std::uint64_t run_bytes = 8 * MiB;
+    constexpr std::uint64_t least_runs_each = 8;
+    return std::max<std::uint64_t>(
+        std::min(run_bytes / chunk_bytes, chunks / (least_runs_each * threads)), 1);
+}
+
 class ChunkReader {
 public:
     ChunkReader(const Dataset& dataset, const Target& target, const sys::File& file)
@@ -91,9 +102,14 @@ private:
         if (chunk_bytes_ > kept_bytes && passing_.size() < threads) {
             passing_ = std::vector<Workspace>(threads);
         }
-        parallel_for(chunks.size(), threads, [&](std::size_t number, std::size_t slot) {
-            read_cell(cells, number, chunks[number],
-                      passing_.empty() ? kept_workspace : passing_[slot]);
+        const std::uint64_t run = chunks_in_a_run(chunks.size(), chunk_bytes_, threads);
+        const std::uint64_t runs = (chunks.size() + run - 1) / run;
+        parallel_for(runs, threads, [&](std::size_t index, std::size_t slot) {
+            Workspace& workspace = passing_.empty() ? kept_workspace : passing_[slot];
+            const std::uint64_t end = std::min<std::uint64_t>((index + 1) * run, chunks.size());
+            for (std::uint64_t number = index * run; number < end; ++number) {
+                read_cell(cells, number, chunks[number], workspace);
+            }
         });
     }
 

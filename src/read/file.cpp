@@ -131,10 +131,8 @@ std::size_t FileSet::threads_for(std::uint64_t bytes) const {
     if (bytes < 2 * least_bytes_each) {
         return 1;
     }
-    if (threads_ == 0) {
-        threads_ = default_threads();
-    }
-    return std::min<std::uint64_t>(threads_, bytes / least_bytes_each);
+    return std::min<std::uint64_t>(threads_ > 0 ? threads_ : default_threads(),
+                                   bytes / least_bytes_each);
 }
 
 }  // namespace cistern::reader

@@ -70,6 +70,9 @@ public:
     /// \throws as the constructor does.
     [[nodiscard]] const File* named(const File& parent, std::string_view name) const;
 
+    /// 0 for the default.
+    [[nodiscard]] std::size_t chosen_threads() const noexcept { return threads_; }
+
     /// How many threads are worth their start for so many bytes of work.
     [[nodiscard]] std::size_t threads_for(std::uint64_t bytes) const;
 
@@ -78,7 +81,7 @@ private:
         const std::filesystem::path& path, const std::shared_ptr<const Preload>& preload) const;
 
     std::shared_ptr<OpenFiles> open_files_;
-    mutable std::atomic<std::size_t> threads_;
+    std::size_t threads_;
     std::unique_ptr<const File> first_;
     /// Whichever names lead to them, so that a circle of files ends.
     mutable std::map<sys::Identity, std::unique_ptr<const File>> others_;

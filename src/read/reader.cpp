@@ -96,6 +96,14 @@ DatasetInfo Reader::info(std::string_view name) const {
     return with_dataset(*this, "inspect", name, &reader::Dataset::info);
 }
 
+Shape Reader::shape(std::string_view name) const {
+    return with_dataset(*this, "inspect", name, &reader::Dataset::shape);
+}
+
+Type Reader::type(std::string_view name) const {
+    return with_dataset(*this, "inspect", name, &reader::Dataset::type);
+}
+
 Box Reader::share(std::string_view name) const {
     return with_dataset(*this, "inspect", name, [&](const reader::Dataset& dataset) {
         const Shape& shape = dataset.shape();

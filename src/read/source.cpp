@@ -7,6 +7,7 @@ namespace cistern::reader {
 Source::Source(const std::filesystem::path& path, std::optional<std::uint64_t> iteration,
                const Opening& opening)
     : name_(path),
+      iteration_id_(iteration),
       comm_rank_(opening.comm_rank),
       files_(path, opening.open_files, opening.threads, opening.preload) {
     if (!iteration) {

@@ -20,6 +20,9 @@ public:
     [[nodiscard]] static const Source& of(const Reader& reader);
 
     [[nodiscard]] const CommRank& comm_rank() const noexcept { return comm_rank_; }
+    [[nodiscard]] std::optional<std::uint64_t> iteration_id() const noexcept {
+        return iteration_id_;
+    }
     [[nodiscard]] const File& file() const noexcept { return files_.first(); }
     [[nodiscard]] const Tree& tree() const { return iteration_ ? *iteration_ : file().tree(); }
 
@@ -40,6 +43,7 @@ private:
     [[nodiscard]] Failure real_cause() const;
 
     std::string name_;  ///< As the caller gave it.
+    std::optional<std::uint64_t> iteration_id_;
     CommRank comm_rank_;
     FileSet files_;
     std::optional<Tree> iteration_;

@@ -13,14 +13,14 @@ from ._errors import (ChangedError, CisternWarning, Error, FormatError, IoError,
                       MissingFilterError, NotFoundError, OutOfMemoryError, PeerError,
                       UnsupportedError, UsageError)
 from ._ranks import together
-from ._reader import Group, Reader, Series, open_file
+from ._reader import Group, Link, Reader, Series, open_file
 from ._writer import PhaseTime, Tally, Writer, WriteStats
 
 __version__: str = _core.version
 
 __all__ = [
     "Attributes", "Block", "ChangedError", "CheckpointClock", "CisternWarning", "Collector",
-    "Dataset", "Due", "Error", "FormatError", "Group", "IoError", "MismatchError",
+    "Dataset", "Due", "Error", "FormatError", "Group", "IoError", "Link", "MismatchError",
     "MissingFilterError", "NotFoundError", "OutOfMemoryError", "PeerError", "PhaseTime", "Reader",
     "Series", "Tally", "UnsupportedError", "UsageError", "WriteStats", "Writer", "indexed",
     "joined", "mesh", "open_file", "openpmd", "placed", "scalar", "tiled", "together",

@@ -188,9 +188,22 @@ def decode(texts: Array) -> Array:
     return np.array(decoded, dtype=object).reshape(texts.shape)
 
 
-def from_value(value: _core.Value) -> Any:
-    """An attribute as a NumPy scalar or array; text as a `str` or a list of them."""
-    description, shape, content = value
-    dtype = np.dtype(description)
-    array = np.frombuffer(content, dtype.base).reshape(shape + dtype.shape)
-    return decode(array).tolist() if array.dtype.kind == "S" else array[()]
+def assign(out: Array, values: Array) -> None:
+    """Fills each member of `out` from the one of its name. Text that becomes objects is decoded."""
+    if out.dtype.names:
+        for name in out.dtype.names:
+            assign(out[name], values[name])
+    else:
+        out[...] = decode(values) if out.dtype.hasobject and values.dtype.kind == "S" else values
+
+
+def without_objects(dtype: np.dtype[Any], stored: np.dtype[Any]) -> np.dtype[Any]:
+    """`dtype`, with the text of `stored` wherever it has objects."""
+    if dtype.subdtype:
+        return np.dtype((without_objects(dtype.base, stored.base), dtype.shape))
+    if dtype.names and dtype.hasobject:
+        known = stored.names or ()
+        return np.dtype([
+            (name, without_objects(dtype[name], stored[name]) if name in known else dtype[name])
+            for name in dtype.names])
+    return stored if dtype.hasobject and stored.kind == "S" else dtype

@@ -13,9 +13,9 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Callable, Literal
 
 from . import _core
-from ._arrays import Array, Data, to_destination
+from ._arrays import Array, Data, assign, to_destination
 from ._blocks import Block, block_for
-from ._dataset import Dataset, assign, without_gaps
+from ._dataset import Dataset, without_gaps
 from ._errors import Error, NotFoundError, UsageError
 from ._options import collector_options
 from ._ranks import Result, check_together, handle_of, result_together, run_together

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import copy
+import functools
 import math
 import operator
-from typing import Any, Iterator, Mapping, Tuple
+from typing import Any, Iterator, KeysView, Mapping, Tuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core, _selection
-from ._arrays import Array, decode, from_value, to_destination, type_of
+from ._arrays import Array, assign, to_destination, type_of, without_objects
 from ._blocks import Block, Extents, block_for
 from ._errors import MismatchError, NotFoundError, UnsupportedError, UsageError
 from ._selection import Indices
@@ -38,14 +39,6 @@ def without_gaps(out: Array) -> Array:
     return np.empty(out.shape, out.dtype) if _has_gaps(out.dtype) else out
 
 
-def assign(out: Array, values: Array) -> None:
-    if out.dtype.names:
-        for name in out.dtype.names:
-            out[name] = values[name]
-    else:
-        out[...] = values
-
-
 def has_raw_bytes(dtype: np.dtype[Any]) -> bool:
     """Whether it stands for a type that cannot be read, such as a reference."""
     if dtype.base.names is None:
@@ -63,9 +56,17 @@ class Attributes(Mapping[str, Any]):
         """For the package's own use."""
         self._reader = reader
         self._path = path
+        self._read_ahead: dict[str, Any] = {}  # Each is handed out once, since arrays can change.
+
+    def keys(self) -> KeysView[str]:
+        """The names. It reads the values too, since `dict(attrs)` asks for those next."""
+        values = self._reader.attribute_values(self._path)
+        self._read_ahead = values.copy()
+        return values.keys()
 
     def __getitem__(self, name: str) -> Any:
-        return from_value(self._reader.attribute(self._path, name))
+        value = self._read_ahead.pop(name, None)
+        return self._reader.attribute(self._path, name) if value is None else value
 
     def __contains__(self, name: object) -> bool:
         return name in self._reader.attributes(self._path)
@@ -85,23 +86,46 @@ class Dataset:
 
     def __init__(self, reader: _core.Reader, name: str) -> None:
         """For the package's own use."""
-        info = reader.info(name)
         self._reader = reader
-        self._stored_shape: tuple[int, ...] = info["shape"]
-        self._stored: np.dtype[Any] = np.dtype(info["dtype"])
+        self._stored_shape, self._stored = reader.outline(name)
         self._element = self._stored  # What reads give. It may have axes of its own.
-        self._type_name: str = info["type_name"]
         self.name = name
         """The path within the iteration."""
-        self.attrs = Attributes(reader, name)
-        self.chunks: tuple[int, ...] | None = info["chunks"] or None
-        self.filters: tuple[str, ...] = tuple(info["filters"])
-        self.stored_bytes: int = info["stored_bytes"]
-        self.resizable: bool = info["resizable"]
-        self.fill: Any = info["fill"] and from_value(info["fill"])
+
+    @functools.cached_property
+    def _info(self) -> dict[str, Any]:
+        """What the commonest reads do without."""
+        return self._reader.info(self.name)
+
+    @property
+    def attrs(self) -> Attributes:
+        return Attributes(self._reader, self.name)
+
+    @property
+    def chunks(self) -> tuple[int, ...] | None:
+        return self._info["chunks"] or None
+
+    @property
+    def filters(self) -> tuple[str, ...]:
+        return tuple(self._info["filters"])
+
+    @property
+    def stored_bytes(self) -> int:
+        return self._info["stored_bytes"]
+
+    @property
+    def resizable(self) -> bool:
+        return self._info["resizable"]
+
+    @property
+    def fill(self) -> Any:
         """What unwritten elements read as, or None for zero."""
-        self.dimensions: tuple[str, ...] = tuple(info["dimensions"])
+        return self._info["fill"]
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
         """The names of the axes, if all have one."""
+        return tuple(self._info["dimensions"])
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -146,16 +170,14 @@ class Dataset:
         return np.asarray(self[...], dtype)
 
     def __getitem__(self, key: Any) -> Any:
+        if self._element is self._stored:
+            values = self._reader.read_numbers(self.name, key, _selection.DIRECT_BYTES)
+            if values is not None:
+                return values
         if isinstance(key, str):
             return self._members([key])[...][key]
         if isinstance(key, list) and key and all(isinstance(name, str) for name in key):
             return self._members(key)[...]
-        if self._element.kind != "V" and (
-                box := _selection.small_box(key, self._stored_shape, self._element.itemsize)):
-            offset, shape, rest = box
-            out = np.empty(shape, self._element)
-            self._read_box(offset, shape, out)
-            return out[rest]
         return self._index(_selection.expand(key, self.shape))
 
     def astype(self, dtype: DTypeLike) -> Dataset:
@@ -166,7 +188,7 @@ class Dataset:
         wanted = np.dtype(dtype)
         if wanted.kind in "UO":
             if self._stored.base.kind not in "SO":
-                raise MismatchError(f"read {self.name!r}: {self._type_name} is not text")
+                raise MismatchError(f"read {self.name!r}: {self._info['type_name']} is not text")
             wanted = np.dtype(object)
         converted = copy.copy(self)
         converted._element = np.dtype((wanted, self._stored.shape))
@@ -266,7 +288,7 @@ class Dataset:
     def _fill(self, out: Array, needed: list[Indices]) -> None:
         if has_raw_bytes(self._element):
             raise UnsupportedError(
-                f"read {self.name!r}: cannot read elements of type {self._type_name}")
+                f"read {self.name!r}: cannot read elements of type {self._info['type_name']}")
         storage = _selection.Storage(self._stored_shape, self._element.itemsize, self.chunks,
                                      bool(self.filters))
         is_buffered = self.dtype.hasobject or (out.base is not None and _has_gaps(self.dtype))
@@ -280,13 +302,18 @@ class Dataset:
                 assign(target, piece.pick(box))
 
     def _read_box(self, offset: list[int], shape: list[int], out: Array) -> None:
-        if self._stored.hasobject and self.dtype.hasobject:
+        if self._stored == object and self._element == object:
             texts = self._reader.read_strings(self.name, offset, shape)
             out[...] = np.array(texts, object).reshape(shape)
         elif self.dtype.hasobject:
-            encoded = np.empty(shape, self._stored)
-            self.astype(self._stored.base)._read_box(offset, shape, encoded)
-            out[...] = decode(encoded)
+            encoded = self._reader.read_value(self.name, offset, shape)
+            if self.dtype.names and self._element != self._stored:
+                # The library converts the other members, since it checks that their values fit.
+                converted = self.astype(without_objects(self.dtype, encoded.dtype))
+                type_of(converted.dtype)  # Refuses objects in the place of anything but text.
+                encoded = np.empty(encoded.shape, converted.dtype)
+                converted._read_box(offset, shape, encoded)
+            assign(out, encoded)
         elif self._element.shape:  # NumPy keeps an array as one element only within a structure.
             elements = np.empty(shape, [("element", self._element)])
             self._reader.read(self.name, (elements, type_of(self._element)),

@@ -16,8 +16,6 @@ from . import _core
 from ._arrays import stored_type, to_data
 from ._errors import UsageError
 
-_NO_OPTIONS = _core.DatasetOptions("")
-
 
 def _plain(key: str, value: Any) -> Any:
     """A value in the types that JSON has."""
@@ -60,7 +58,7 @@ def _parse_dataset_options(text: str) -> _core.DatasetOptions:
 
 def dataset_options(settings: Mapping[str, Any]) -> _core.DatasetOptions:
     if not settings:
-        return _NO_OPTIONS
+        return _parse_dataset_options("")
     rest = dict(settings)
     store_as, fill = rest.pop("store_as", None), rest.pop("fill", None)
     options = _parse_dataset_options(_as_json(rest))

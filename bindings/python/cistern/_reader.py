@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import bisect
+import copyreg
 import datetime
-import functools
 import math
 import operator
 import os
 import pathlib
 import time
-from typing import Any, Callable, Iterator, Mapping, SupportsIndex, Union
+from typing import Any, Callable, Iterator, Mapping, NamedTuple, SupportsIndex, Union
 
 from . import _core
 from ._dataset import Attributes, Dataset
@@ -23,11 +23,25 @@ Timeout = Union[float, datetime.timedelta, None]
 _LONGEST_PAUSE_SECONDS = 0.25
 _TRIES = 10
 
+# In the order of `cistern::LinkInfo`'s enumerations.
+_LINK_KINDS = ("hard", "soft", "external")
+_LINK_TARGETS = ("dataset", "group", "named_type", "known_group", "nothing", "damaged",
+                 "unreadable")
+
 
 def to_iteration(number: SupportsIndex) -> int:
-    if not hasattr(number, "__index__") or not 0 <= operator.index(number) < 2**64:
-        raise UsageError(f"expected an iteration from 0 to 2**64 - 1, received {number!r}")
-    return operator.index(number)
+    if hasattr(number, "__index__") and 0 <= (iteration := operator.index(number)) < 2**64:
+        return iteration
+    raise UsageError(f"expected an iteration from 0 to 2**64 - 1, received {number!r}")
+
+
+def to_threads(threads: SupportsIndex | None) -> int:
+    """0 stands for the default."""
+    if threads is None:
+        return 0
+    if not hasattr(threads, "__index__") or not 0 < operator.index(threads) < 2**32:
+        raise UsageError(f"threads: expected a number of at least 1, received {threads!r}")
+    return operator.index(threads)
 
 
 def to_limits(after: int | None, timeout: Timeout) -> tuple[int | None, float]:
@@ -57,19 +71,27 @@ def wait_for(find: Callable[[], int | None], seconds_left: Callable[[], float]) 
         pause_seconds = min(2 * pause_seconds, _LONGEST_PAUSE_SECONDS)
 
 
-class _Contents:
-    """The sorted paths in an iteration, which never change. They are listed when first needed."""
+def _reopen(origin: tuple[Any, ...]) -> _core.Reader:
+    return _core.Reader.reopen(origin)
 
-    def __init__(self, core: _core.Reader) -> None:
-        self._core = core
 
-    @functools.cached_property
-    def datasets(self) -> list[str]:
-        return sorted(self._core.datasets())
+copyreg.pickle(_core.Reader, lambda core: (_reopen, (core.origin(),)))
 
-    @functools.cached_property
-    def groups(self) -> list[str]:
-        return sorted(self._core.groups())
+
+class Link(NamedTuple):
+    """A name in a file, and what it leads to."""
+
+    path: str
+    kind: str
+    """`hard`, `soft` or `external`."""
+    target: str
+    """`dataset`, `group`, `named_type`, `known_group`, `nothing`, `damaged` or `unreadable`."""
+    destination: str
+    """Where a soft or external link points, in words."""
+    same_as: str
+    """The name under which a known group is listed with its members."""
+    fault: str
+    """Why it is damaged or unreadable."""
 
 
 class Group(Mapping[str, Any]):
@@ -78,14 +100,20 @@ class Group(Mapping[str, Any]):
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
-    def __init__(self, core: _core.Reader, contents: _Contents, name: str) -> None:
+    def __init__(self, core: _core.Reader, listed: dict[str, list[str]], name: str) -> None:
         """For the package's own use."""
         self._core = core
-        self._contents = contents
+        self._listed = listed  # The iteration's sorted datasets and groups, once they were needed.
         self._prefix = name and name + "/"
         self.name = name
         """The path within the iteration."""
-        self.attrs = Attributes(core, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Group, (self._core, {}, self.name)
+
+    @property
+    def attrs(self) -> Attributes:
+        return Attributes(self._core, self.name)
 
     def __getitem__(self, name: str) -> Any:
         """A `Dataset` or a `Group`."""
@@ -97,7 +125,7 @@ class Group(Mapping[str, Any]):
         except NotFoundError:
             if not self._core.contains(path):
                 raise
-        return Group(self._core, self._contents, path)
+        return Group(self._core, self._listed, path)
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and self._core.contains(self._path_of(name))
@@ -113,16 +141,21 @@ class Group(Mapping[str, Any]):
 
     def datasets(self) -> list[str]:
         """The paths of the datasets at any depth below this group, sorted."""
-        return self._below(self._contents.datasets)
+        return self._below("datasets")
 
     def groups(self) -> list[str]:
         """The same for groups."""
-        return self._below(self._contents.groups)
+        return self._below("groups")
 
     def _path_of(self, name: str) -> str:
+        if name and "/" not in name:
+            return self._prefix + name
         return "/".join(filter(None, (self._prefix + name).split("/")))
 
-    def _below(self, paths: list[str]) -> list[str]:
+    def _below(self, kind: str) -> list[str]:
+        if kind not in self._listed:
+            self._listed[kind] = sorted(getattr(self._core, kind)())
+        paths = self._listed[kind]
         first = bisect.bisect_left(paths, self._prefix)
         end = bisect.bisect_left(paths, self.name + chr(ord("/") + 1)) if self.name else None
         return [path[len(self._prefix):] for path in paths[first:end]]
@@ -131,14 +164,26 @@ class Group(Mapping[str, Any]):
 class Reader(Group):
     """A committed iteration, or any HDF5 file. Its calls are local, and any thread may make them.
 
-    Its file takes no lock, and closes once the reader and all that came from it are gone.
+    Its file takes no lock, and closes once the reader and all that came from it are gone. A
+    pickle of it, or of a dataset, opens the file again, and refuses one that has changed meanwhile.
     """
 
     def __init__(self, core: _core.Reader) -> None:
         """For the package's own use."""
-        super().__init__(core, _Contents(core), "")
-        self.file_attrs = Attributes(core, None)
+        super().__init__(core, {}, "")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reader, (self._core,)
+
+    @property
+    def file_attrs(self) -> Attributes:
         """The attributes of the file's root group. `attrs` are those of the iteration."""
+        return Attributes(self._core, None)
+
+    def links(self, start: str = "") -> list[Link]:
+        """The object `start` and every link below it, sorted by path. No group is entered twice."""
+        return [Link(path, _LINK_KINDS[kind], _LINK_TARGETS[target], *texts)
+                for path, kind, target, *texts in self._core.links(start)]
 
     def __enter__(self) -> Reader:
         return self
@@ -151,9 +196,9 @@ class Reader(Group):
         self._core.close()
 
 
-def open_file(path: Path) -> Reader:
-    """Opens any HDF5 file. Names are relative to its root group."""
-    return Reader(_core.Reader(os.fsencode(path)))
+def open_file(path: Path, threads: int | None = None) -> Reader:
+    """Opens any HDF5 file. Names are relative to its root group. `threads` is as for a `Series`."""
+    return Reader(_core.Reader(os.fsencode(path), to_threads(threads)))
 
 
 class Series(Mapping[int, Reader]):
@@ -162,13 +207,17 @@ class Series(Mapping[int, Reader]):
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
-    def __init__(self, name: Path) -> None:
-        """`name` is a base, a pattern or one file, as for a `Collector`. It need not exist yet."""
+    def __init__(self, name: Path, threads: int | None = None) -> None:
+        """`name` is a base, a pattern or one file, as for a `Collector`. It need not exist yet.
+
+        One read uses at most `threads` threads; by default, this process's share of the cores.
+        """
         self.name = os.path.join(os.getcwd(), os.fsdecode(name))
-        self._core = _core.Series(os.fsencode(self.name))
+        self._threads = threads
+        self._core = _core.Series(os.fsencode(self.name), to_threads(threads))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Series, (self.name,)
+        return Series, (self.name, self._threads)
 
     def __getitem__(self, iteration: SupportsIndex) -> Reader:
         try:

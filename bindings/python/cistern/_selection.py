@@ -14,7 +14,7 @@ from ._arrays import Array
 Indices = Union[range, Array]
 """Places along one axis: ascending, and none twice."""
 
-_DIRECT_BYTES = 32 << 20  # The most that one call reads, so that Ctrl-C is soon noticed.
+DIRECT_BYTES = 256 << 20  # The most that one call reads, so that Ctrl-C is soon noticed.
 _BUFFERED_BYTES = 4 << 20  # The same for a box from which only some elements are picked.
 _GAP_BYTES = 64 << 10  # Reading this much in vain costs about as much as another call.
 _PAGE_BYTES = 4 << 10
@@ -103,32 +103,6 @@ def expand(key: Any, shape: tuple[int, ...]) -> list[Any]:
             expanded.append(_within(item, axis, shape[axis]))
             axis += 1
     return expanded if ellipses else expanded + others
-
-
-def small_box(key: Any, shape: tuple[int, ...],
-              itemsize: int) -> tuple[list[int], list[int], tuple[Any, ...]] | None:
-    """A shortcut for the commonest keys, which one small read serves. None for all others.
-
-    It gives the box's offset and shape, and the key that gives the result from the box.
-    """
-    items = key if type(key) is tuple else (key,)
-    if len(items) > len(shape):
-        return None
-    offset, counts = [0] * len(shape), list(shape)
-    rest: list[Any] = []
-    for axis, item in enumerate(items):
-        if is_integer(item) and -shape[axis] <= item < shape[axis]:
-            offset[axis], counts[axis] = item % shape[axis], 1
-            rest.append(0)
-        elif type(item) is slice and item.step is None:
-            offset[axis], end, _ = item.indices(shape[axis])
-            counts[axis] = max(end - offset[axis], 0)
-            rest.append(slice(None))
-        elif item is Ellipsis and axis == len(items) - 1:
-            rest.append(item)
-        else:
-            return None
-    return (offset, counts, tuple(rest)) if math.prod(counts) * itemsize <= _GAP_BYTES else None
 
 
 def separate(items: Sequence[Any], shape: tuple[int, ...]) -> tuple[list[Indices], list[Any]]:
@@ -226,7 +200,7 @@ def pieces(needed: list[Indices], storage: Storage, is_buffered: bool) -> Iterat
         runs = [[slice(None)]] * len(needed)
     else:
         is_direct = not is_buffered and spans == list(map(len, needed))
-        tile = _tile(spans, storage, _DIRECT_BYTES if is_direct else _BUFFERED_BYTES)
+        tile = _tile(spans, storage, DIRECT_BYTES if is_direct else _BUFFERED_BYTES)
         runs = [_runs(places, tile[axis], _widest_step(axis, spans, storage))
                 for axis, places in enumerate(needed)]
     for target in itertools.product(*runs):

@@ -5,8 +5,8 @@ As with a `Writer`, a bad argument for writing is an error of the next round, on
 
 from __future__ import annotations
 
+from . import _core
 from ._amr import AmrField, AmrGrid, AmrReader, AmrWriter, Patch
-from ._core import list_meshes as _list_meshes
 from ._reader import Reader
 from ._unstructured import (Cells, CellType, Submesh, Unstructured, UnstructuredInfo,
                             describe_unstructured, read_cells, read_share)
@@ -18,4 +18,4 @@ __all__ = ["AmrField", "AmrGrid", "AmrReader", "AmrWriter", "CellType", "Cells",
 
 def list_meshes(reader: Reader) -> dict[str, str]:
     """The meshes of an iteration, each with its kind: "amr" or "unstructured"."""
-    return _list_meshes(reader._core)
+    return _core.list_meshes(reader._core)

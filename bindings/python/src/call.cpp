@@ -2,6 +2,7 @@
 
 #include "convert.hpp"
 
+#include <cistern/detail/hdf5_mutex.hpp>
 #include <cistern/detail/raise.hpp>
 
 #include <pthread.h>
@@ -47,9 +48,9 @@ private:
     std::atomic<Letter*> newest_ = nullptr;
 };
 
-// HDF5's state belongs to the process, so this does too.
-std::mutex library;
-bool has_python_ended = false;  ///< Under the lock.
+std::recursive_mutex& library = detail::hdf5_mutex();
+bool has_python_ended = false;             ///< Under the lock.
+std::atomic<unsigned> unlocked_calls = 0;  ///< That run without the GIL. Raised only with it.
 unsigned forks = 0;
 Mailbox<PyObject*> unneeded;
 Mailbox<std::string> warnings;
@@ -109,9 +110,34 @@ std::exception_ptr attempt_locked(const std::function<void()>& work, Duration du
     return error;
 }
 
+std::exception_ptr attempt_without_gil(const std::function<void()>& work) {
+    ++unlocked_calls;
+    PyThreadState* const state = PyEval_SaveThread();
+    std::exception_ptr error = attempt(work);
+    if (--unlocked_calls == 0) {
+        unlocked_calls.notify_all();
+    }
+    take_gil(state);
+    return error;
+}
+
+/// Before the exit destroys what they use. Daemon threads can start no new ones by then.
+void wait_for_unlocked_calls() noexcept {
+    for (unsigned calls = unlocked_calls; calls != 0; calls = unlocked_calls) {
+        unlocked_calls.wait(calls);
+    }
+}
+
 void issue_warnings() {
     for (std::string& text : warnings.take()) {
         warning_hook(Text{std::move(text)});
+    }
+}
+
+void finish_call(const std::exception_ptr& error) {
+    issue_warnings();
+    if (error) {
+        std::rethrow_exception(error);
     }
 }
 
@@ -139,13 +165,11 @@ void translate(std::exception_ptr thrown) {
 
 }  // namespace
 
-void run(const std::function<void()>& work, Duration duration) {
-    const std::exception_ptr error = attempt_locked(work, duration);
-    issue_warnings();
-    if (error) {
-        std::rethrow_exception(error);
-    }
+void run_locked(const std::function<void()>& work, Duration duration) {
+    finish_call(attempt_locked(work, duration));
 }
+
+void run_unlocked(const std::function<void()>& work) { finish_call(attempt_without_gil(work)); }
 
 void run_quietly(const std::function<void()>& work) noexcept {
     static_cast<void>(attempt_locked(work, Duration::brief));
@@ -199,12 +223,14 @@ unsigned fork_depth() noexcept { return forks; }
 
 void bind_calls(py::module_& module) {
     py::register_local_exception_translator(translate);
+    // The child finds the lock free.
     pthread_atfork([] { library.lock(); }, [] { library.unlock(); },
                    [] {
                        ++forks;
-                       library.unlock();
+                       unlocked_calls = 0;
                    });
     Py_AtExit([] {
+        wait_for_unlocked_calls();
         const std::scoped_lock lock(library);
         has_python_ended = true;
     });

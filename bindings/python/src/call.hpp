@@ -1,5 +1,8 @@
 /// \file
-/// Calling the library from Python: one lock around libcistern and libhdf5, and the GIL.
+/// Calling the library from Python: the GIL, and one lock around MPI and libhdf5.
+///
+/// Collectors, writers and clocks are used under the lock. Readers and series are not: they take
+/// it themselves in the rare case that they need libhdf5.
 ///
 /// A thread that holds the lock never runs Python code and never waits for the GIL, so the two
 /// cannot deadlock. What the library has for Python meanwhile (warnings, and arrays that it no
@@ -26,24 +29,36 @@ enum class Duration : std::uint8_t {
     any,
 };
 
-/// Runs `work` under the lock, and then issues the pending warnings.
-void run(const std::function<void()>& work, Duration duration);
+/// These run `work`, with and without the lock, and then issue the pending warnings.
+void run_locked(const std::function<void()>& work, Duration duration);
+void run_unlocked(const std::function<void()>& work);
 
-/// The same for a destructor. Warnings stay pending.
+/// Under the lock, for a destructor. Warnings stay pending.
 void run_quietly(const std::function<void()>& work) noexcept;
+
+template <auto run, class Work, class... Arguments>
+auto result_of(const Work& work, Arguments... arguments) {
+    using Result = std::invoke_result_t<Work>;
+    if constexpr (std::is_void_v<Result>) {
+        run(std::cref(work), arguments...);
+    } else {
+        std::optional<Result> result;
+        const auto keep = [&] { result.emplace(work()); };
+        run(std::cref(keep), arguments...);
+        return std::move(*result);
+    }
+}
 
 /// The result of `work`, which runs under the lock and must not touch Python objects.
 template <class Work>
 auto locked(const Work& work, Duration duration = Duration::any) {
-    using Result = std::invoke_result_t<Work>;
-    if constexpr (std::is_void_v<Result>) {
-        run(std::cref(work), duration);
-    } else {
-        std::optional<Result> result;
-        const auto keep = [&] { result.emplace(work()); };
-        run(std::cref(keep), duration);
-        return std::move(*result);
-    }
+    return result_of<run_locked>(work, duration);
+}
+
+/// The same with neither the lock nor the GIL, for work that only reads.
+template <class Work>
+auto unlocked(const Work& work) {
+    return result_of<run_unlocked>(work);
 }
 
 /// From within `locked` work of `Duration::any`: runs `call` with the GIL and without the lock, so
@@ -60,14 +75,12 @@ void refusing_warnings(const std::function<void()>& parse);
 /// How often this process and its ancestors have come out of `fork` as the child.
 [[nodiscard]] unsigned fork_depth() noexcept;
 
-/// Whether the child of a `fork` may use an object. Those that talk to other ranks stay behind.
-enum class Forks : std::uint8_t { follows, stays };
-
-/// An object of the library that belongs to Python, and is destroyed under the lock.
+/// An object of the library that belongs to Python, and is used and destroyed under the lock. It
+/// talks to other ranks, so the child of a `fork` cannot use it.
 template <class T>
 class Held {
 public:
-    Held(std::unique_ptr<T> object, Forks forks) : object_(std::move(object)), forks_(forks) {}
+    explicit Held(std::unique_ptr<T> object) : object_(std::move(object)) {}
     Held(const Held&) = delete;
     Held& operator=(const Held&) = delete;
     ~Held() { release(); }
@@ -95,19 +108,44 @@ public:
     }
 
 private:
-    [[nodiscard]] bool has_stayed_behind() const noexcept {
-        return forks_ == Forks::stays && depth_ != fork_depth();
-    }
+    [[nodiscard]] bool has_stayed_behind() const noexcept { return depth_ != fork_depth(); }
 
     std::unique_ptr<T> object_;
-    Forks forks_;
     unsigned depth_ = fork_depth();
 };
 
 /// The result must leave the `locked` work that makes it, since its destructor takes the lock.
 template <class T>
-[[nodiscard]] std::unique_ptr<Held<T>> hold(T object, Forks forks) {
-    return std::make_unique<Held<T>>(std::make_unique<T>(std::move(object)), forks);
+[[nodiscard]] std::unique_ptr<Held<T>> hold(T object) {
+    return std::make_unique<Held<T>>(std::make_unique<T>(std::move(object)));
 }
+
+/// A handle that any thread may use, and that one may close while others still read through it.
+/// Every member needs the GIL, which is all that guards it.
+template <class T>
+class Shared {
+public:
+    explicit Shared(T handle) : handle_(std::move(handle)) {}
+
+    /// A copy, which stays open.
+    [[nodiscard]] T get() const {
+        if (!handle_) {
+            throw UsageError("this object has been closed");
+        }
+        return *handle_;
+    }
+
+    /// The result of `work(handle)`, which runs `unlocked`.
+    template <class Work>
+    auto use(const Work& work) const {
+        const T handle = get();
+        return unlocked([&] { return std::invoke(work, handle); });
+    }
+
+    void close() noexcept { handle_.reset(); }
+
+private:
+    std::optional<T> handle_;
+};
 
 }  // namespace cistern::python

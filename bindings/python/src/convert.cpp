@@ -3,14 +3,6 @@
 namespace cistern::python {
 namespace {
 
-template <class Object = py::object>
-Object checked(PyObject* result) {
-    if (result == nullptr) {
-        throw py::error_already_set();
-    }
-    return py::reinterpret_steal<Object>(result);
-}
-
 /// `result`, unless it stands for an error.
 template <class Number>
 Number checked_number(Number result) {
@@ -67,6 +59,10 @@ py::dict from_compound(const Type& type) {
 std::string to_text(py::handle text) {
     if (!py::isinstance<py::str>(text)) {
         throw UsageError(std::string("expected a str, received ") + Py_TYPE(text.ptr())->tp_name);
+    }
+    if (PyUnicode_IS_ASCII(text.ptr())) {
+        return {static_cast<const char*>(PyUnicode_DATA(text.ptr())),
+                static_cast<std::size_t>(PyUnicode_GET_LENGTH(text.ptr()))};
     }
     return checked<py::bytes>(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape"));
 }
@@ -170,13 +166,11 @@ py::object from_type(const Type& type) {
             return from_compound(type);
         case Type::Kind::enumeration:
             return from_type(type.element());
+        case Type::Kind::variable_string:
+            return py::str("O");
         default:
             return sized('V');
     }
-}
-
-py::tuple from_value(const Value& value) {
-    return py::make_tuple(from_type(value.type), from_shape(value.shape), from_vector(value.bytes));
 }
 
 }  // namespace cistern::python

@@ -7,13 +7,26 @@
 #include <pybind11/stl.h>
 
 #include <cistern/data.hpp>
+#include <cistern/openpmd.hpp>
 
 namespace cistern::python {
+
+/// Takes over a new reference from Python's C interface, or throws its error.
+template <class Object = py::object>
+[[nodiscard]] Object checked(PyObject* result) {
+    if (result == nullptr) {
+        throw py::error_already_set();
+    }
+    return py::reinterpret_steal<Object>(result);
+}
 
 /// A `str` as UTF-8. Bytes that are not UTF-8 survive the round trip, as they do in file names.
 struct Text {
     std::string bytes;
 };
+
+/// The path of a dataset or a group, or nothing for the file's root group.
+using Owner = std::optional<Text>;
 
 [[nodiscard]] std::string to_text(py::handle text);
 [[nodiscard]] py::str from_text(std::string_view text);
@@ -45,9 +58,6 @@ struct Text {
 /// What `numpy.dtype` takes. A type that NumPy lacks becomes raw bytes.
 [[nodiscard]] py::object from_type(const Type& type);
 
-/// Its type, its shape and its bytes.
-[[nodiscard]] py::tuple from_value(const Value& value);
-
 /// A copy of a contiguous array of `T`.
 template <class T>
 [[nodiscard]] std::vector<T> to_vector(py::handle array) {
@@ -65,9 +75,13 @@ template <class T>
     return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
-void bind_writing(py::module_& module);
+/// Of a mapping from each axis to its two ends.
+[[nodiscard]] openpmd::Region to_region(py::handle intervals);
+
 void bind_reading(py::module_& module);
-void bind_conventions(py::module_& module);
+void bind_conventions_reading(py::module_& module);
+void bind_writing(py::module_& module);  ///< With the conventions.
+void bind_conventions_writing(py::module_& module);
 
 }  // namespace cistern::python
 

@@ -1,14 +1,11 @@
 /// \file
-/// The extension `cistern._core`, and its plain values: types, blocks and options. `_core.pyi`
-/// lists what it holds.
+/// The extension `cistern._core`, and its plain values: types and blocks. `_core.pyi` lists what
+/// it holds. Only the files that have "writing" in their name need MPI.
 
 #include "convert.hpp"
 
 #include <cistern/block.hpp>
-#include <cistern/options.hpp>
 #include <cistern/version.hpp>
-
-#include <csignal>
 
 namespace cistern::python {
 namespace {
@@ -46,61 +43,16 @@ void bind_blocks(py::module_& module) {
     });
 }
 
-/// With `strict`, an unknown key is an error.
-template <class Settings>
-Settings parse(const Text& text, bool strict) {
-    Settings settings;
-    const auto work = [&] { settings = Settings::parse(text.bytes); };
-    locked([&] { strict ? refusing_warnings(work) : work(); });
-    return settings;
-}
-
-void bind_options(py::module_& module) {
-    py::class_<Options>(module, "Options").def(py::init(&parse<Options>));
-    py::class_<DatasetOptions>(module, "DatasetOptions")
-        .def(py::init([](const Text& text) { return parse<DatasetOptions>(text, true); }))
-        .def("with_elements", [](DatasetOptions options, const Type* store_as, py::handle fill) {
-            if (store_as != nullptr) {
-                options.store_as = *store_as;
-            }
-            if (!fill.is_none()) {
-                options.fill = to_attribute(fill);
-            }
-            return options;
-        });
-}
-
-/// These calls are allowed before `MPI_Init`, and use no handle.
-py::tuple describe_mpi() {
-    // Another MPI than the one in the headers may answer, with a longer text.
-    std::string text(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 1 << 16), '\0');
-    int length = 0;
-    int is_initialized = 0;
-    MPI_Get_library_version(text.data(), &length);
-    MPI_Initialized(&is_initialized);
-    return py::make_tuple(from_text(text.c_str()), sizeof(MPI_Comm), is_initialized != 0);
-}
-
-/// The address of the function that the system calls for a signal.
-std::uintptr_t handler_of(int signal) {
-    struct sigaction action = {};
-    sigaction(signal, nullptr, &action);
-    return reinterpret_cast<std::uintptr_t>(action.sa_handler);
-}
-
 }  // namespace
 }  // namespace cistern::python
 
 PYBIND11_MODULE(_core, module) {
     using namespace cistern::python;
     module.attr("version") = from_text(cistern::version);
-    module.def("describe_mpi", &describe_mpi);
-    module.def("handler_of", &handler_of);
     bind_calls(module);
     bind_types(module);
     bind_blocks(module);
-    bind_options(module);
     bind_reading(module);
+    bind_conventions_reading(module);
     bind_writing(module);
-    bind_conventions(module);
 }

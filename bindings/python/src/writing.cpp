@@ -1,11 +1,14 @@
 /// \file
-/// `Collector`, `Writer` and `Clock`. Communicators and hints arrive as MPI's Fortran handles.
+/// `Collector`, `Writer`, `Clock` and their options. Communicators and hints arrive as MPI's
+/// Fortran handles.
 
 #include "convert.hpp"
 
 #include <cistern/clock.hpp>
 #include <cistern/collector.hpp>
 #include <cistern/views.hpp>
+
+#include <csignal>
 
 namespace cistern::python {
 namespace {
@@ -20,9 +23,6 @@ struct Collector : ParallelDataCollector {
 using HeldClock = Held<CheckpointClock>;
 using HeldCollector = Held<Collector>;
 using HeldWriter = Held<Writer>;
-
-/// The path of a dataset or a group, or nothing for the file's root group.
-using Owner = std::optional<Text>;
 
 /// Binds a member whose arguments and result need no conversion.
 template <class Object, class Class, class Result, class... Arguments>
@@ -155,8 +155,7 @@ void bind_collector(py::module_& module) {
                     options.info = MPI_Info_f2c(*info);
                 }
                 return hold(
-                    Collector(MPI_Comm_f2c(comm), name, static_cast<Access>(access), options),
-                    Forks::stays);
+                    Collector(MPI_Comm_f2c(comm), name, static_cast<Access>(access), options));
             });
         }))
         .def("iterations", plain<Collector>(&Collector::iterations))
@@ -171,17 +170,18 @@ void bind_collector(py::module_& module) {
              })
         .def("begin",
              [](const HeldCollector& self, std::uint64_t id) {
-                 return locked([&] { return hold(self.get().begin(id), Forks::stays); });
+                 return locked([&] { return hold(self.get().begin(id)); });
              })
         .def("read",
              [](const HeldCollector& self, std::uint64_t id) {
-                 return locked([&] { return hold(self.get().read(id), Forks::follows); });
+                 return Shared(locked([&] { return self.get().read(id); }));
              })
         .def("read_into",
-             [](const HeldCollector& self, const Held<Reader>& reader, const Text& name,
+             [](const HeldCollector& self, const Shared<Reader>& shared, const Text& name,
                 py::handle data, const Block& block) {
                  const MutableBuffer buffer = to_destination(data);
-                 locked([&] { self.get().read_bytes(reader.get(), name.bytes, buffer, block); });
+                 const Reader reader = shared.get();
+                 locked([&] { self.get().read_bytes(reader, name.bytes, buffer, block); });
              })
         .def("together",
              [](const HeldCollector& self, py::handle work) {
@@ -189,9 +189,8 @@ void bind_collector(py::module_& module) {
              })
         .def("restore", [](const HeldCollector& self, py::handle load) {
             return locked([&] {
-                return self.get().restore([&](const Reader& reader) {
-                    call_back([&] { return load(hold(reader, Forks::follows)); });
-                });
+                return self.get().restore(
+                    [&](const Reader& reader) { call_back([&] { return load(Shared(reader)); }); });
             });
         });
 
@@ -203,9 +202,7 @@ void bind_collector(py::module_& module) {
 void bind_clock(py::module_& module) {
     py::class_<HeldClock>(module, "Clock")
         .def(py::init([](MPI_Fint comm, const Options& options) {
-            return locked([&] {
-                return hold(CheckpointClock(MPI_Comm_f2c(comm), options.clock), Forks::stays);
-            });
+            return locked([&] { return hold(CheckpointClock(MPI_Comm_f2c(comm), options.clock)); });
         }))
         .def("close", &HeldClock::release)
         .def("poll", [](const HeldClock& self) {
@@ -214,14 +211,60 @@ void bind_clock(py::module_& module) {
         });
 }
 
+/// With `strict`, an unknown key is an error.
+template <class Settings>
+Settings parse(const Text& text, bool strict) {
+    Settings settings;
+    const auto work = [&] { settings = Settings::parse(text.bytes); };
+    locked([&] { strict ? refusing_warnings(work) : work(); });
+    return settings;
+}
+
+void bind_options(py::module_& module) {
+    py::class_<Options>(module, "Options").def(py::init(&parse<Options>));
+    py::class_<DatasetOptions>(module, "DatasetOptions")
+        .def(py::init([](const Text& text) { return parse<DatasetOptions>(text, true); }))
+        .def("with_elements", [](DatasetOptions options, const Type* store_as, py::handle fill) {
+            if (store_as != nullptr) {
+                options.store_as = *store_as;
+            }
+            if (!fill.is_none()) {
+                options.fill = to_attribute(fill);
+            }
+            return options;
+        });
+}
+
+/// These calls are allowed before `MPI_Init`, and use no handle.
+py::tuple describe_mpi() {
+    // Another MPI than the one in the headers may answer, with a longer text.
+    std::string text(std::max(MPI_MAX_LIBRARY_VERSION_STRING, 1 << 16), '\0');
+    int length = 0;
+    int is_initialized = 0;
+    MPI_Get_library_version(text.data(), &length);
+    MPI_Initialized(&is_initialized);
+    return py::make_tuple(from_text(text.c_str()), sizeof(MPI_Comm), is_initialized != 0);
+}
+
+/// The address of the function that the system calls for a signal.
+std::uintptr_t handler_of(int signal) {
+    struct sigaction action = {};
+    sigaction(signal, nullptr, &action);
+    return reinterpret_cast<std::uintptr_t>(action.sa_handler);
+}
+
 }  // namespace
 
 void bind_writing(py::module_& module) {
+    module.def("describe_mpi", &describe_mpi);
+    module.def("handler_of", &handler_of);
+    bind_options(module);
     py::class_<HeldWriter> writer(module, "Writer");
     bind_local_calls(writer);
     bind_rounds(writer);
     bind_collector(module);
     bind_clock(module);
+    bind_conventions_writing(module);
 }
 
 }  // namespace cistern::python

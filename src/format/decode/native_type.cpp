@@ -71,8 +71,10 @@ Type native_by_class(const Datatype& stored) {
             return Type::integer(std::bit_ceil(stored.size), stored.is_signed);
         case Class::floating_point:
             return native_float(stored.floating);
-        case Class::complex:
-            return Type::complex(native_type(*stored.base));
+        case Class::complex: {  // No language has complex numbers of half precision.
+            const Type part = native_type(*stored.base);
+            return Type::complex(part.size() < sizeof(float) ? type_of<float>() : part);
+        }
         case Class::bit_field:
             return stored.size <= 8 && std::has_single_bit(stored.size)
                        ? Type::integer(stored.size, false)

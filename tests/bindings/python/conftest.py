@@ -8,6 +8,7 @@ import sys
 import tempfile
 
 import h5py
+import numpy as np
 import pytest
 
 import cistern
@@ -57,3 +58,17 @@ def pytest_runtest_makereport(item):
     if report.failed and mpi and mpi.COMM_WORLD.size > 1:
         os.write(2, f"rank {mpi.COMM_WORLD.rank}: {item.nodeid}\n{report.longreprtext}\n".encode())
         mpi.COMM_WORLD.Abort(1)
+
+
+@pytest.fixture
+def threads_that_read():
+    """Reads a dataset in a forked child, which starts with one thread. 0 means wrong values."""
+    def count(dataset, expected):
+        if (child := os.fork()) == 0:
+            threads = 0
+            try:
+                threads = np.array_equal(dataset, expected) and len(os.listdir("/proc/self/task"))
+            finally:
+                os._exit(threads)
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return count

@@ -154,6 +154,82 @@ def test_types_of_other_writers(tmp_path):
         assert target["name"].tolist() == [b"H", b"He"] and np.all(target["position"] == 7)
 
 
+def test_text_of_variable_length_within_structures_and_arrays(tmp_path):
+    text = h5py.string_dtype()
+    rows = [(1, "inlet", ("µ", "")), (300, "outlet", ("a", "long"))]
+    with h5py.File(tmp_path / "file.h5", "w") as file:
+        file["table"] = np.array(rows, [("id", ">i4"), ("name", text), ("tags", text, (2,))])
+        file.create_dataset("pairs", (3,), np.dtype((text, (2,))))
+    file = cistern.open_file(tmp_path / "file.h5")
+
+    table = file["table"]
+    assert [(*row[:2], tuple(row[2])) for row in table[::-1].tolist()] == rows[::-1]
+    assert table["name"].tolist() == ["inlet", "outlet"] and table["id"].tolist() == [1, 300]
+    assert table[1]["tags"].tolist() == ["a", "long"]
+    swapped = table.astype([("name", "O"), ("id", "f8")])
+    assert swapped[:].tolist() == [("inlet", 1), ("outlet", 300)]
+    with pytest.raises(cistern.MismatchError, match="300"):
+        table.astype([("name", "O"), ("id", "i1")])[:]
+    assert file["pairs"][1:].tolist() == [["", ""]] * 2
+
+
+def test_attributes_are_the_same_one_by_one_and_all_at_once(tmp_path):
+    with h5py.File(tmp_path / "file.h5", "w") as file:
+        file.attrs.update(count=np.uint8(3), texts=[["a", "bc"], ["", "µ"]], row=[1.0, 2.0])
+        file.create_group("odd").attrs.update(reference=file.ref, sound=1)
+    file = cistern.open_file(tmp_path / "file.h5")
+    attrs = file.attrs
+    for values in dict(attrs), dict(attrs.items()), dict(attrs):
+        assert type(values["count"]) is np.uint8 and values["texts"] == [["a", "bc"], ["", "µ"]]
+        assert values["row"].tolist() == [1, 2]
+        values["row"][0] = 7
+    assert list(file["odd"].attrs.keys()) == ["reference", "sound"]
+    with pytest.raises(cistern.UnsupportedError, match="reference"):
+        dict(file["odd"].attrs)
+
+
+def test_links_are_listed_with_what_they_lead_to(tmp_path):
+    with h5py.File(tmp_path / "file.h5", "w") as file:
+        file["group/x"] = 1
+        file["group/soft"] = h5py.SoftLink("/group/x")
+        file["lost"] = h5py.ExternalLink("gone.h5", "/x")
+    file = cistern.open_file(tmp_path / "file.h5")
+    assert [link[:3] for link in file.links()] == [
+        ("", "hard", "group"), ("group", "hard", "group"), ("group/soft", "soft", "dataset"),
+        ("group/x", "hard", "dataset"), ("lost", "external", "nothing")]
+    assert "gone.h5" in file.links()[-1].destination and len(file.links("group")) == 3
+
+
+def test_a_pickle_reads_the_same_file_or_refuses(series, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    step = series[2]
+    pickles = list(map(pickle.dumps, (step, step["fields"], step["fields/T"].astype("f4"),
+                                      cistern.open_file("sim_2.h5", threads=1), step.attrs)))
+    monkeypatch.chdir("/")
+    reader, group, dataset, file, attrs = map(pickle.loads, pickles)
+    for values in reader["fields/T"], group["T"], dataset, file["data/2/fields/T"]:
+        assert np.array_equal(values, FIELD + 2)
+    assert dataset.dtype == "f4" and dict(attrs) == {"time": 1}
+    assert pickle.loads(pickle.dumps(reader, protocol=0)).file_attrs["author"] == "Ada"
+
+    os.utime(series.file(2), ns=(0, 0))
+    with pytest.raises(cistern.ChangedError, match="sim_2.h5"):
+        pickle.loads(pickles[2])
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # The child only reads.
+def test_threads_bounds_those_that_a_read_starts(tmp_path, threads_that_read):
+    values = np.arange(2.0**20).reshape(16, -1)
+    with h5py.File(tmp_path / "sim_0.h5", "w") as file:
+        file.create_dataset("data/0/a", data=values, chunks=(1, 2**16), compression=1)
+    for threads in 1, 3:
+        dataset = cistern.Series(tmp_path / "sim", threads=threads)[0]["a"]
+        assert threads_that_read(pickle.loads(pickle.dumps(dataset)), values) == threads
+    for bad in 0, -1, 1.5:
+        with pytest.raises(cistern.UsageError, match="threads"):
+            cistern.Series(tmp_path / "sim", threads=bad)
+
+
 def test_threads_share_readers_while_garbage_is_collected(series):
     shared = series[2]["fields/T"]
 

@@ -71,7 +71,7 @@ def random_key(random, shape):
 @pytest.mark.parametrize("limits", [None, (8, 24, 64), (1, 100, 300)])
 def test_random_keys_agree_with_numpy(datasets, limits, monkeypatch):
     if limits:  # Small datasets are then cut up as large ones are.
-        for setting, limit in zip(["_GAP_BYTES", "_BUFFERED_BYTES", "_DIRECT_BYTES"], limits):
+        for setting, limit in zip(["_GAP_BYTES", "_BUFFERED_BYTES", "DIRECT_BYTES"], limits):
             monkeypatch.setattr(_selection, setting, limit)
     random = np.random.default_rng(sum(limits or ()))
     for dataset, array in datasets:

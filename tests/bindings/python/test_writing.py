@@ -217,3 +217,14 @@ def test_a_restarted_job_does_not_double_the_rows_of_its_iteration(comm, name):
         with pytest.raises(cistern.UsageError, match="an earlier job has written it"):
             add_rows(out)
         assert add_rows(out, resizable=True) == 15
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # The child only reads.
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_collectors_readers_have_its_threads(comm, name, threads, threads_that_read):
+    values = np.arange(2.0**18)
+    with cistern.Collector(comm, name, "create", options=f"threads = {threads}") as out:
+        with out.begin(0) as step:
+            step.write("a", values if comm.rank == 0 else values[:0], compression="gzip",
+                       chunks=[2**15])
+        assert threads_that_read(out.read(0)["a"], values) == threads
