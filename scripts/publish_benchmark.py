@@ -34,6 +34,22 @@ METHODS = {
     "cistern-rounded": "Cistern, with a tolerance",
     "hdf5-zfp": "Plain HDF5, zfp",
 }
+READING_SUBJECTS = {
+    "datasets": "Python: 5,000 datasets and their 4 attributes each",
+    "iterations": "Python: one value from each of 1,000 iterations",
+    "field-gzip": "Python: a gzip field",
+    "field-none": "Python: an uncompressed field",
+    "threads": "Python: two threads, on different iterations",
+    "listing": "`cistern ls` on 10,000 iterations",
+}
+READING_PEERS = {
+    "h5py": "h5py",
+    "adios2": "ADIOS2",
+    "adios2-one-call": "ADIOS2, all steps in one call",
+    "tensorstore": "TensorStore",
+    "one-thread": "one thread",
+    "earlier": "an earlier release",
+}
 MAIN_RUNS = ("large", "small", "small-8", "packed")
 DEBIAN_RUNS = (*MAIN_RUNS, "variants", "restart-blocks", "uneven")
 
@@ -144,6 +160,27 @@ def languages(rows: list[Row]) -> str:
                    f"{row['ratio']:.2f}×", f"{row['peak_bytes'] / 1e6:.0f}"] for row in rows))
 
 
+def beside_peers(runs: dict[str, Any]) -> str:
+    """Cistern's speed over that of each peer in the same run, the fastest peer first."""
+
+    def line(title: str, rows: dict[str, Row], names: dict[str, str]) -> list[str]:
+        seconds = {method: row["lower_quartile"] for method, row in rows.items()}
+        ours = seconds.pop("cistern")
+        gains = [f"{seconds[peer] / ours:.2f}× {names[peer]}"
+                 for peer in sorted(seconds, key=seconds.__getitem__)]
+        return [title, f"{ours:.4f}", "".join(gains[:1]), "; ".join(gains[1:])]
+
+    compiled = ("reading-small", "reading-small-10x", "reading-large")
+    lines = [line(f"`{case.workload}`, {phase}", case.rows, METHODS)
+             for phase in ("read", "restart") for case in cases_of(runs, compiled, phase)]
+    subjects: dict[str, dict[str, Row]] = {}
+    for row in runs.get("reading-python", {"reading": []})["reading"]:
+        subjects.setdefault(row["subject"], {})[row["method"]] = row
+    lines += [line(READING_SUBJECTS[name], rows, READING_PEERS) for name, rows in subjects.items()]
+    return table(["Reading", "Seconds", "Speed against the fastest peer", "Against the others"],
+                 lines)
+
+
 def on_test_hosts(runs: dict[str, Any], phase: str) -> str:
     """Each method's time over that of raw files in the same run."""
     lines: dict[tuple[str, str, str], dict[str, str]] = {}
@@ -204,6 +241,7 @@ def sections(runs: dict[str, Any]) -> dict[str, str]:
         "memory": by_method(writes, "{peak:.0f}"),
         "size": by_method(writes, "{file:.1f}"),
         "adios2": adios2,
+        "peers": beside_peers(runs),
         "chunks": chunks(runs),
         "smaller": smaller(runs),
         "background": by_method(cases_of(runs, ["background"], "write"), times),

@@ -30,6 +30,12 @@ cistern_add_run(bench.format
 
 if(TARGET cistern-bench-languages)
   cistern_add_run(bench.languages RANKS 2 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
-    COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/languages/compare.py"
+    COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/languages.py"
             $<TARGET_FILE:cistern-bench-languages> --scale 0.02 --repeats 1)
+endif()
+
+if(TARGET cistern-python AND TARGET cistern-program)
+  cistern_add_run(bench.reading RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+    COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/reading.py"
+            $<TARGET_FILE:cistern-program> --scale 0.01 --repeats 1)
 endif()

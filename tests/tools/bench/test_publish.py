@@ -64,6 +64,10 @@ class Publish(unittest.TestCase):
         self.succeed(*BENCH, "--meshes", "nodes,patches", "-s", "0.002", "-r", "1",
                      "-d", self.root, "--json", results / "meshes.json")
         shutil.copy(results / "large.json", results / "cluster-cephfs-2-large.json")
+        shutil.copy(results / "large.json", results / "reading-large.json")
+        (results / "reading-python.json").write_text(json.dumps({"reading": [
+            {"subject": "field-gzip", "method": method, "lower_quartile": seconds}
+            for method, seconds in (("h5py", 3), ("cistern", 0.5), ("tensorstore", 1))]}))
         self.simulate(results / "cluster-simulation.json", "0.01")
         self.check_growth(results / "growth.json", "--operations", "write,change,read", rows=36)
         self.succeed(sys.executable, SOURCE / "scripts/publish_benchmark.py", self.root)
@@ -81,6 +85,9 @@ class Publish(unittest.TestCase):
         self.assertIn("| Cistern, changing", (self.root / "docs/performance.md").read_text())
         self.assertIn("| Patches, write |", (self.root / "docs/performance.md").read_text())
         self.assertIn("| 1,000 |", (self.root / "docs/performance.md").read_text())
+        self.assertIn("| `fields`, read |", (self.root / "docs/performance.md").read_text())
+        self.assertIn("a gzip field | 0.5000 | 2.00× TensorStore | 6.00× h5py |",
+                      (self.root / "docs/performance.md").read_text())
         clusters = (self.root / "docs/clusters.md").read_text()
         self.assertIn(f"| CephFS | 2 | fields | {quartile['raw']:.3f} |", clusters)
         self.assertIn("| rank 0 | 1 |", clusters)

@@ -23,6 +23,7 @@ import numpy as np
 from mpi4py import MPI
 
 import cistern
+from fields import smooth_fields
 
 COMM = MPI.COMM_WORLD
 IS_ROOT = COMM.rank == 0
@@ -46,12 +47,6 @@ def cost_of(work: Callable[[], object]) -> tuple[float, int]:
     COMM.Barrier()
     seconds = time.perf_counter() - start
     return COMM.allreduce(seconds, MPI.MAX), COMM.allreduce(memory("VmHWM") - before, MPI.MAX)
-
-
-def wave(positions: Any) -> Any:
-    """Parabolic arcs in [-1, 1], as in cistern-bench."""
-    phase = (positions % 512 - 256).astype(np.float32) / 256
-    return 4 * phase * (1 - abs(phase))
 
 
 class Bench:
@@ -148,9 +143,7 @@ class Bench:
         """Each rank reads its own tiles into new arrays."""
         shape = self.tile()
         mine = slice(COMM.rank * shape[2], (COMM.rank + 1) * shape[2])
-        z, y, x = np.ogrid[:shape[0], :shape[1], mine]
-        noise = np.random.default_rng(COMM.rank).random((3, *shape), np.float32)
-        fields = wave(z + 64) * wave(y + 128) * wave(x) + noise / 8192
+        fields = smooth_fields(3, shape, mine.start)
         self.clear()
         with cistern.Collector(COMM, self.series, "create", compression="gzip") as out:
             with out.begin(0) as step:
