@@ -16,7 +16,7 @@ from support import DATA, ODD_NAMES, Case, damage, iteration, main, needs_data
 def plain(file, value):
     """A value that can be compared between files."""
     if isinstance(value, h5py.RegionReference):
-        return value and (file[value].name, file[value][value].tolist())
+        return (file[value].name, file[value][value].tolist()) if value else None
     if isinstance(value, h5py.Reference):
         return file[value].name if value else None
     if isinstance(value, (np.ndarray, np.void)):
@@ -174,12 +174,18 @@ class Repacking(Case):
 
     @needs_data
     def test_files_of_other_programs(self):
-        needs_plugin = "h5ex_d_", "lz4_", "test_compressed", "test_byteshuffle", "heat_"
+        # These have a journal, subfiles, or the mark of a writer that has not closed them.
+        others = "killed", "parts_", "fletcher32_datasets", "test_enum", "test_compressed"
+        before = {}
         for path in sorted(DATA.glob("*/*.h*5")):
-            if not path.name.startswith(needs_plugin):
-                shutil.copy(path, ".")
+            try:
+                if not path.name.startswith(others):
+                    before[path.name] = contents_of(path)
+                    shutil.copy(path, ".")
+            except (OSError, KeyError, TypeError):
+                continue  # h5py lacks its filter or its type, and so cannot judge a copy.
+        self.assertGreater(len(before), 100)
         # In place, since a copy in another directory would take in what external links lead to.
-        before = {path: contents_of(path) for path in sorted(Path(".").glob("*.h*5"))}
         self.cistern("repack", ".", "-c", "gzip", "--checksum")
         for path, contents in before.items():
             with self.subTest(path=path):
