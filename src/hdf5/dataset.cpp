@@ -46,8 +46,7 @@ Allocation allocation_of(hid_t dataset, std::string_view name) {
         check(H5Pget_chunk_opts(creation, &edges), inspect_dataset, name);
     }
     return {layout == H5D_CONTIGUOUS || layout == H5D_CHUNKED, H5Pget_external_count(creation) > 0,
-            time == H5D_ALLOC_TIME_EARLY, (edges & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) != 0,
-            layout == H5D_VIRTUAL};
+            time == H5D_ALLOC_TIME_EARLY, (edges & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) != 0};
 }
 
 std::vector<std::byte> fill_value(hid_t dataset, hid_t type, std::string_view name) {
@@ -59,17 +58,6 @@ std::vector<std::byte> fill_value(hid_t dataset, hid_t type, std::string_view na
         check(H5Pget_fill_value(creation, type, value.data()), inspect_dataset, name);
     }
     return value;
-}
-
-std::vector<std::byte> fill_of(hid_t dataset, const Type& type) {
-    if (!is_writable(type)) {
-        return {};
-    }
-    // HDF5 converts no text between ASCII and UTF-8.
-    const Datatype wanted =
-        type.kind() == Type::Kind::string ? stored_type(dataset) : to_hdf5(type);
-    const std::vector<std::byte> fill = fill_value(dataset, wanted, {});
-    return fill == std::vector<std::byte>(fill.size()) ? std::vector<std::byte>() : fill;
 }
 
 void set_fill(hid_t creation, hid_t type, std::span<const std::byte> fill) {

@@ -24,16 +24,11 @@ struct Allocation {
     bool is_external = false;               ///< In raw files beside this one.
     bool is_early = false;                  ///< All of it was allocated on creation.
     bool has_unfiltered_edges = false;      ///< Chunks that overhang it skip the filters.
-    bool is_virtual = false;
 };
 [[nodiscard]] Allocation allocation_of(hid_t dataset, std::string_view name = {});
 
 /// One element of `type` with the value that the dataset's creator has chosen, or else zeros.
 [[nodiscard]] std::vector<std::byte> fill_value(hid_t dataset, hid_t type, std::string_view name);
-
-/// The same as `Storage::fill` has it: empty for zeros, and for a type that cannot be written.
-/// `type` describes the stored one.
-[[nodiscard]] std::vector<std::byte> fill_of(hid_t dataset, const Type& type);
 
 /// Sets the fill value in a creation property list, unless `fill` is empty.
 void set_fill(hid_t creation, hid_t type, std::span<const std::byte> fill);

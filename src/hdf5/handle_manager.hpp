@@ -22,9 +22,6 @@ public:
     /// A `capacity` of 0 sets no bound.
     explicit HandleManager(std::size_t capacity) noexcept : capacity_(capacity) {}
 
-    /// A key that this function has not returned before.
-    [[nodiscard]] Key new_key() noexcept { return next_key_++; }
-
     /// The file under `key`, from `open` if it is not open. Valid until the next call.
     [[nodiscard]] hid_t get(Key key, const std::function<File()>& open);
 
@@ -56,7 +53,6 @@ private:
     };
 
     std::size_t capacity_;
-    Key next_key_ = 0;
     std::list<Entry> files_;  ///< The most recently used first.
     std::unordered_map<Key, std::list<Entry>::iterator> positions_;
 };

@@ -107,19 +107,20 @@ std::vector<std::byte> Dataset::fill_value() const {
     return value;
 }
 
-std::vector<std::byte> Dataset::chosen_fill() const {
-    const decode::ByteSpan stored = stored_.fill.element.bytes;
-    if (stored.empty() || !is_writable(type_)) {
+std::vector<std::byte> chosen_fill(const decode::File& file, const decode::Dataset& dataset,
+                                   const Type& type) {
+    const decode::ByteSpan stored = dataset.fill.element.bytes;
+    if (stored.empty() || !is_writable(type)) {
         return {};
     }
     // A `bool` that is neither 0 nor 1 is no reason to refuse a description.
-    if (decode::is_stored_natively(stored_.type, type_)) {
+    if (decode::is_stored_natively(dataset.type, type)) {
         return codec::are_zeros(stored) ? std::vector<std::byte>()
                                         : std::vector(stored.begin(), stored.end());
     }
     const NoTraps no_traps;
-    std::vector<std::byte> fill(type_.size());
-    make_converter(file(), stored_.type, type_)({stored.data(), 0, fill.data(), 0, 1});
+    std::vector<std::byte> fill(type.size());
+    make_converter(file, dataset.type, type)({stored.data(), 0, fill.data(), 0, 1});
     return codec::are_zeros(fill) ? std::vector<std::byte>() : fill;
 }
 

@@ -11,6 +11,11 @@ namespace cistern::reader {
 
 class Mappings;
 
+/// The fill value that a dataset's creator has chosen, as an element of its native `type`. Empty
+/// for zeros, and for a type that cannot be written.
+[[nodiscard]] std::vector<std::byte> chosen_fill(const decode::File& file,
+                                                 const decode::Dataset& dataset, const Type& type);
+
 /// Any thread may use it.
 class Dataset {
 public:
@@ -54,9 +59,9 @@ public:
 
     /// The stored form of an element that nobody wrote.
     [[nodiscard]] std::vector<std::byte> fill_value() const;
-    /// The one that its creator has chosen, as an element of `type()`. Empty for zeros, and for a
-    /// type that cannot be written.
-    [[nodiscard]] std::vector<std::byte> chosen_fill() const;
+    [[nodiscard]] std::vector<std::byte> chosen_fill() const {
+        return reader::chosen_fill(file(), stored_, type_);
+    }
 
 private:
     void check_extents() const;

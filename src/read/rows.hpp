@@ -1,5 +1,5 @@
 /// \file
-/// Walking two views of one shape together, and cutting a box along a grid.
+/// Walking two views of one shape together, and cutting a box into slabs.
 #pragma once
 
 #include "base/layout/view.hpp"
@@ -54,11 +54,6 @@ private:
     std::uint64_t from_start_;
     std::uint64_t to_start_;
 };
-
-/// Cuts `box` along the grid of `tile`s that starts at zero, and visits each piece, with the
-/// offset of its tile, in C order.
-void for_each_tile(const Box& box, const Shape& tile,
-                   const std::function<void(const Box& piece, const Shape& origin)>& visit);
 
 /// Cuts `box` into pieces of at most the shape `slab`, starting at its own corner.
 void for_each_slab(const Box& box, const Shape& slab, const std::function<void(const Box&)>& visit);

@@ -1,5 +1,6 @@
 cistern_add_test(reader-boxes SOURCES boxes_test.cpp LABELS portable)
 cistern_add_test(reader-types SOURCES types_test.cpp LABELS portable)
+cistern_add_test(reader-mutations SOURCES mutations_test.cpp)
 cistern_add_test(reader-files SOURCES files_test.cpp
   ENVIRONMENT "CISTERN_TEST_COMPARE=${CMAKE_CURRENT_SOURCE_DIR}/compare.py"
               "HDF5_PLUGIN_PATH=${CMAKE_CURRENT_BINARY_DIR}")  # which has no plugin

@@ -95,7 +95,11 @@ std::optional<Number> number_at(const Type& type, const std::byte* element) {
 bool is_half(const Type& type) { return type.kind() == Kind::floating_point && type.size() == 2; }
 
 bool is_deliverable(const Type& type) {
-    return type.kind() == Kind::variable_string || is_fixed(type);
+    if (type.kind() == Kind::array) {
+        return is_deliverable(type.element());
+    }
+    return type.kind() != Kind::sequence && type.kind() != Kind::other &&
+           std::ranges::all_of(type.fields(), is_deliverable, &Field::type);
 }
 
 std::vector<Field> members_of(const Type& type) {

@@ -1,14 +1,14 @@
 #include "write/engine/survey.hpp"
 
 #include "base/wire.hpp"
-#include "hdf5/dataset.hpp"
+#include "format/decode/native_type.hpp"
 #include "hdf5/decoded_file.hpp"
 #include "hdf5/link_table.hpp"
 #include "hdf5/links.hpp"
 #include "hdf5/scales.hpp"
 #include "hdf5/storage.hpp"
-#include "hdf5/types.hpp"
 #include "hdf5/walk.hpp"
+#include "read/dataset.hpp"
 #include "write/config/dimensions.hpp"
 #include "write/plan/requests.hpp"
 #include "write/precision/meaning.hpp"
@@ -23,8 +23,7 @@ struct FoundLink {
     bool is_hard;
 };
 
-void pack_form(Packer& out, hid_t dataset, const Type& type) {
-    const std::vector<std::byte> fill = h5::fill_of(dataset, type);
+void pack_form(Packer& out, hid_t dataset, const std::vector<std::byte>& fill) {
     const precision::Precision precision = precision::recorded_precision(dataset);
     out.text({reinterpret_cast<const char*>(fill.data()), fill.size()});
     out.choice(precision.significant_bits.value_or(0)).flag(precision.tolerance.has_value());
@@ -59,14 +58,15 @@ precision::Record unpack_notes(Unpacker& in) {
     return notes;
 }
 
-void pack_dataset(Packer& out, hid_t dataset, const std::string& path) {
-    const Type type = h5::describe(h5::stored_type(dataset, path));
+void pack_dataset(Packer& out, const h5::DecodedFile& file, hid_t dataset) {
+    const format::decode::Dataset stored = read_dataset(file.object(dataset));
+    const Type type = native_type(stored.type);
     if (out.flag(is_writable(type)); is_writable(type)) {
         out.type(type);
     }
     const Storage storage = h5::storage_of(dataset);
     out.shape(storage.shape).shape(storage.chunk).flag(storage.resizable).flag(storage.is_compact);
-    pack_form(out, dataset, type);
+    pack_form(out, dataset, reader::chosen_fill(file, stored, type));
     out.number(storage.pipeline.size());
     for (const Filter& filter : storage.pipeline) {
         out.choice(filter.id).flag(filter.optional).number(filter.parameters.size());
@@ -112,7 +112,7 @@ std::string survey(hid_t group) {
                            ? ExistingObject::Kind::inner_link
                            : ExistingObject::Kind::link);
         } else if (kind == H5I_DATASET) {
-            pack_dataset(out.choice(ExistingObject::Kind::dataset), object, path);
+            pack_dataset(out.choice(ExistingObject::Kind::dataset), file, object);
             config::pack_names(out, h5::own_axis_names(object, group, path));
             out.flag(h5::is_placeholder(object));
         } else {

@@ -64,7 +64,7 @@ Reduction::Reduction(const OpenDataset& dataset, const Form& form, const precisi
       fill_(form.fill),
       conversion_(precision::Conversion::make(given_, form)) {
     fill_.resize(type_.size());
-    const std::vector<std::byte> old_fill = h5::fill_of(dataset.id(), given_);
+    const std::vector<std::byte> old_fill = dataset->chosen_fill();
     if (!old_fill.empty()) {
         const Value fill = form.fill.empty() ? Value{type_, {}, fill_} : form.markers.front();
         new_marker_ = precision::choose_form(given_, {.fill = fill}, {}, {}).fill;
