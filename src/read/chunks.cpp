@@ -96,9 +96,13 @@ private:
             std::ranges::count(chunks, false, &std::optional<ChunkLocation>::has_value) > 0) {
             fill_value_ = dataset_.fill_value();
         }
-        const std::size_t threads = has_own_filters_ && chunks.size() > 1
-                                        ? dataset_.file().set().threads_for(work_bytes)
-                                        : 1;
+        // Each thread needs memory for a few chunks.
+        const std::size_t most =
+            std::clamp<std::uint64_t>(limits::chunk_bytes / chunk_bytes_, 1, chunks.size());
+        const std::size_t threads =
+            has_own_filters_ && most > 1
+                ? std::min(most, dataset_.file().set().threads_for(work_bytes))
+                : 1;
         if (chunk_bytes_ > kept_bytes && passing_.size() < threads) {
             passing_ = std::vector<Workspace>(threads);
         }
