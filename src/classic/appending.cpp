@@ -5,7 +5,7 @@
 #include "classic/storing.hpp"
 #include "hdf5/dataset.hpp"
 #include "hdf5/file.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/native.hpp"
 #include "hdf5/space.hpp"
 #include "hdf5/walk.hpp"

@@ -3,7 +3,7 @@
 #include "base/message.hpp"
 #include "hdf5/driver.hpp"
 #include "hdf5/file.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/native.hpp"
 #include "hdf5/space.hpp"
 

@@ -5,7 +5,7 @@
 #include "hdf5/file.hpp"
 #include "hdf5/filters.hpp"
 #include "hdf5/header.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 #include "read/open.hpp"
 
 #include <array>

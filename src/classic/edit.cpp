@@ -6,7 +6,7 @@
 #include "classic/collector_state.hpp"
 #include "format/journal/recovery.hpp"
 #include "hdf5/file.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/properties.hpp"
 #include "hdf5/walk.hpp"
 #include "write/engine/mpio/access.hpp"

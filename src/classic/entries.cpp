@@ -3,7 +3,7 @@
 #include "base/message.hpp"
 #include "classic/storing.hpp"
 #include "hdf5/file.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/reference.hpp"
 
 #include <splash/basetypes/generateCollectionType.hpp>

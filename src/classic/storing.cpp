@@ -3,7 +3,7 @@
 #include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
 #include "base/scratch.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/native.hpp"
 #include "hdf5/space.hpp"
 #include "write/layout/chunking.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/codec/fletcher32.hpp"
 #include "hdf5/driver.hpp"
-#include "hdf5/link_table.hpp"
+#include "hdf5/listed_file.hpp"
 
 namespace cistern::h5 {
 

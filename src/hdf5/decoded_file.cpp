@@ -1,7 +1,7 @@
 #include "hdf5/decoded_file.hpp"
 
 #include "hdf5/driver.hpp"
-#include "hdf5/link_table.hpp"
+#include "hdf5/listed_file.hpp"
 
 namespace cistern::h5 {
 

@@ -2,7 +2,7 @@
 /// Values of any HDF5 type in memory, with the references and variable-length data in them.
 #pragma once
 
-#include "hdf5/link_table.hpp"
+#include "hdf5/listed_file.hpp"
 #include "hdf5/stored_elements.hpp"
 
 #include <cistern/shape.hpp>

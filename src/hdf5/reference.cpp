@@ -2,7 +2,7 @@
 
 #include "base/limits.hpp"
 #include "base/message.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/properties.hpp"
 #include "hdf5/space.hpp"
 

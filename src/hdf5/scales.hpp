@@ -3,7 +3,7 @@
 #pragma once
 
 #include "format/scale_names.hpp"
-#include "hdf5/link_table.hpp"
+#include "hdf5/listed_file.hpp"
 
 namespace cistern::h5 {
 

@@ -4,6 +4,7 @@
 #include "base/limits.hpp"
 #include "format/decode/cursor.hpp"
 #include "hdf5/driver.hpp"
+#include "hdf5/refusals.hpp"
 #include "hdf5/scales.hpp"
 #include "hdf5/space.hpp"
 #include "hdf5/unnamed.hpp"
@@ -137,11 +138,20 @@ std::vector<std::byte> sound_places(hid_t file, std::span<const std::byte> place
     return sound;
 }
 
+/// If damage ends `work`, only space is lost. After a read that has failed, HDF5's cache is not to
+/// be trusted, so that is thrown.
+template <class Work>
+void unless_damaged(Work work) {
+    const Refusals refusals;
+    Outcome ignored;
+    attempt(ignored, work);
+    refusals.check();
+}
+
 }  // namespace
 
 void StaleLists::add_below(hid_t location, const std::string& path) {
-    Outcome ignored;  // Only space is lost.
-    attempt(ignored, [&] {
+    unless_damaged([&] {
         H5L_info_t first{};
         check(H5Lget_info(location, path.c_str(), &first, H5P_DEFAULT), free_lists);
         std::optional<StoredPlaces> stored;
@@ -164,8 +174,7 @@ void StaleLists::add_below(hid_t location, const std::string& path) {
 }
 
 void StaleLists::add(hid_t dataset) {
-    Outcome ignored;
-    attempt(ignored, [&] {
+    unless_damaged([&] {
         if (has_list(dataset, ".")) {
             append_places(StoredPlaces(), dataset, ".", places_);
         }

@@ -6,7 +6,7 @@
 #include "format/header.hpp"
 #include "read/memory.hpp"
 #include "read/no_traps.hpp"
-#include "read/reuse_record.hpp"
+#include "read/reuse_list.hpp"
 #include "read/scales.hpp"
 
 namespace cistern::reader {

@@ -4,7 +4,7 @@
 #include "base/message.hpp"
 #include "base/nearby.hpp"
 #include "format/decode/group.hpp"
-#include "read/reuse_record.hpp"
+#include "read/reuse_list.hpp"
 #include "read/scales.hpp"
 
 #include <algorithm>
@@ -156,7 +156,7 @@ std::vector<std::string> paths_below(const Tree& tree, LinkTarget kind) {
         }
     });
     if (tree.start() == PathStart::iteration) {
-        const std::shared_ptr<const ReuseRecord> record = reuse_record_of(tree.root());
+        const std::shared_ptr<const ReuseList> record = reuse_list_of(tree.root());
         for (const auto& [path, origin] : *record) {
             if (origin.digest.has_value() == (kind == LinkTarget::dataset)) {
                 paths.push_back(path);

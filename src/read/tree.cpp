@@ -4,7 +4,7 @@
 #include "base/nearby.hpp"
 #include "base/short_lock.hpp"
 #include "read/digest.hpp"
-#include "read/reuse_record.hpp"
+#include "read/reuse_list.hpp"
 #include "read/scales.hpp"
 
 #include <algorithm>
@@ -14,26 +14,26 @@ namespace {
 
 /// The iteration in which a path lies, if any.
 struct Within {
-    std::shared_ptr<const ReuseRecord> record = {};  ///< Null outside an iteration.
+    std::shared_ptr<const ReuseList> record = {};  ///< Null outside an iteration.
     decode::Place group = {};
     std::string_view path = {};  ///< From that group.
 };
 
 Within iteration_around(const Tree& tree, std::string_view path) {
     if (tree.start() == PathStart::iteration) {
-        return {reuse_record_of(tree.root()), tree.root(), path};
+        return {reuse_list_of(tree.root()), tree.root(), path};
     }
     constexpr std::string_view iterations = "data/";
     const std::size_t end = path.find('/', iterations.size());
     if (path.starts_with(iterations) && end != std::string_view::npos) {
         if (const auto group = reader::resolve(tree.root(), path.substr(0, end))) {
-            return {reuse_record_of(*group), *group, path.substr(end + 1)};
+            return {reuse_list_of(*group), *group, path.substr(end + 1)};
         }
     }
     return {};
 }
 
-std::string describe_reuse(const ReuseRecord::value_type& entry) {
+std::string describe_reuse(const ReuseList::value_type& entry) {
     return concat(quote(entry.first), " is reused from iteration ", entry.second.iteration);
 }
 

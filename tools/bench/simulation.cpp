@@ -76,7 +76,7 @@ RankBuffers gather_contributions(const SimulatedJob& job, std::uint64_t call) {
 /// The chunks that the ranks tell rank 0 of, and its answers. Every rank names all that its block
 /// touches, which is at least as many as it writes.
 struct ChunkQuestions {
-    explicit ChunkQuestions(const plan::Step& step) {
+    explicit ChunkQuestions(const plan::Update& step) {
         const layout::ChunkGrid grid(step.storage.shape, step.storage.chunk);
         const layout::BoxList& blocks = step.decomposition->blocks;
         for (std::size_t block = 0; block < blocks.size(); ++block) {
@@ -104,7 +104,7 @@ public:
         : job_(job), gathered_(gathered), tables_(std::move(tables)), nodes_(make_nodes(job)) {}
 
     /// The one step of a call's round. It lasts until the next call.
-    const plan::Step& plan(std::uint64_t call) {
+    const plan::Update& plan(std::uint64_t call) {
         plan::Queue queue = queue_of(job_, 0, call);
         const plan::PackedRequests own = plan::encode(queue.requests());
         plan::MergedRequests merged = merge(own);
@@ -119,7 +119,7 @@ public:
         round_ = schedule(merged, {options_, Access::create, false, least_contiguous_bytes, 0, {}},
                           inventory_, queue);
         cache_.trim();
-        const plan::Step& step = round_.steps.front();
+        const plan::Update& step = round_.updates.front();
         if (step.is_chunked() && !step.route->chunk_table) {
             auto& table = tables_[call % kinds];
             step.route->chunk_table = table = table ? table : make_table(step);
@@ -136,7 +136,7 @@ public:
 
 private:
     [[nodiscard]] std::shared_ptr<const layout::ChunkTable> make_table(
-        const plan::Step& step) const {
+        const plan::Update& step) const {
         ChunkQuestions questions(step);
         auto table = std::make_shared<layout::ChunkTable>();
         table->assign(nodes_, questions.cells, questions.counts, questions.slots);
@@ -171,7 +171,7 @@ void run_rank_0(Rank& rank, const SimulatedJob& job, SimulationResult& result) {
     format::Model model;
     std::deque<ChunkIndex> indices;
     for (std::uint64_t call = 0; call < job.writes; ++call) {
-        const plan::Step& step = rank.plan(call);
+        const plan::Update& step = rank.plan(call);
         format::Dataset dataset{step.type, step.storage,
                                 format::Contiguous{rank.addresses().contiguous}};
         if (step.is_chunked()) {
@@ -195,7 +195,7 @@ struct Traffic {
 
 /// Adds `rounds` times what each rank sends and receives for a step: the bytes of its block go to
 /// a writer on the node that owns their stripe, in messages of bounded size.
-void add_traffic(Rank& planner, const plan::Step& step, std::uint64_t rounds,
+void add_traffic(Rank& planner, const plan::Update& step, std::uint64_t rounds,
                  std::vector<Traffic>& traffic) {
     const DatasetAddresses& addresses = planner.addresses();
     const layout::BoxList& blocks = step.decomposition->blocks;
@@ -253,7 +253,7 @@ SimulationResult simulate(const SimulatedJob& job) {
     {
         Rank observer(job, gathered, {});
         for (std::uint64_t call = 0; call < job.writes; ++call) {
-            const plan::Step& step = observer.plan(call);
+            const plan::Update& step = observer.plan(call);
             if (call + kinds >= job.writes) {
                 add_traffic(observer, step, call / kinds + 1, traffic);
             }

@@ -1,8 +1,8 @@
 #include "numbers.hpp"
 
+#include "base/cast.hpp"
 #include "names.hpp"
 #include "reports.hpp"
-#include "write/precision/cast.hpp"
 
 #include <cmath>
 #include <limits>
@@ -56,7 +56,7 @@ std::vector<long double> marks_in(const Value& value, const std::string& name) {
     std::vector<long double> marks;
     for (std::size_t at = 0; is_half(value.type) && name.empty() && at < value.bytes.size();
          at += 2) {
-        marks.push_back(precision::number_at(value.type, &value.bytes[at]));
+        marks.push_back(long_double_at(value.type, &value.bytes[at]));
     }
     for (const Field& part : numbers_in(value.type)) {
         if (part.name == name) {

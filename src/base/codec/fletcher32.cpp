@@ -69,7 +69,7 @@ std::uint32_t fletcher32(Input bytes) noexcept {
                                       reduce(sums.first * swap));
 }
 
-void seal(Output stored) noexcept {
+void append_fletcher32(Output stored) noexcept {
     const Output field = stored.last(checksum_bytes);
     put_big_endian(fletcher32(stored.first(stored.size() - checksum_bytes)), field);
     std::ranges::reverse(field);

@@ -11,7 +11,7 @@ inline constexpr std::size_t checksum_bytes = 4;
 [[nodiscard]] std::uint32_t fletcher32(Input bytes) noexcept;
 
 /// Sets the last `checksum_bytes` of `stored` to the checksum of those before them.
-void seal(Output stored) noexcept;
+void append_fletcher32(Output stored) noexcept;
 
 /// `stored` without its checksum. \throws FormatError if that is wrong.
 [[nodiscard]] Input verify(Input stored);

@@ -95,7 +95,7 @@ struct Encoder::State : Workspace {
                     buffer = next_buffer(size);
                     std::ranges::copy(bytes, buffer.begin());
                 }
-                seal(buffer.first(size));
+                append_fletcher32(buffer.first(size));
             } else {
                 Codec& compressor = codec(filter.id);
                 buffer = next_buffer(compressor.bound(size) + checksum_bytes);

@@ -1,8 +1,8 @@
 #include "conventions/openpmd/records_writing.hpp"
 
 #include "base/byte_order.hpp"
+#include "base/cast.hpp"
 #include "base/type_node.hpp"
-#include "write/precision/cast.hpp"
 
 #include <cmath>
 #include <limits>
@@ -19,7 +19,7 @@ Quantity length(double unit_si) { return {.dimension = {.length = 1}, .unit_si =
 constexpr std::string_view id_record = "id";
 
 void check_id_type(const Type& type) {
-    if (!precision::is_number(native_of(type))) {
+    if (!is_number(native_of(type))) {
         throw UsageError(
             concat("expected numbers that openPMD's uint64 can hold, received ", type));
     }
@@ -45,8 +45,8 @@ Value as_id(const Value& value) {
         throw UsageError(concat("expected a single value, received the shape ", value.shape));
     }
     Value id = to_value(std::uint64_t{0});
-    precision::make_cast(native_of(value.type), id.type)(to_native(value.type, value.bytes).data(),
-                                                         id.bytes.data(), 1);
+    make_cast(native_of(value.type), id.type)(to_native(value.type, value.bytes).data(),
+                                              id.bytes.data(), 1);
     return id;
 }
 

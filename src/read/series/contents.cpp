@@ -58,14 +58,14 @@ void refuse_foreign(std::string_view verb, const fs::path& file, std::uint64_t i
     }
 }
 
-std::optional<reader::ReuseRecord> reuse_record_of(const fs::path& file, std::uint64_t id) {
+std::optional<reader::ReuseList> reuse_list_of(const fs::path& file, std::uint64_t id) {
     if (sys::type_at(file) != fs::file_type::regular) {
         return std::nullopt;
     }
     try {
         const reader::Source source(file, id);
         return source.run([] { return "read what it reuses"; },
-                          [&] { return *reader::reuse_record_of(source.tree().root()); });
+                          [&] { return *reader::reuse_list_of(source.tree().root()); });
     } catch (const NotFoundError&) {
         return std::nullopt;  // Or another job has just removed the file.
     }

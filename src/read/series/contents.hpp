@@ -2,7 +2,7 @@
 /// What an iteration's file says about its place in a series.
 #pragma once
 
-#include "read/reuse_record.hpp"
+#include "read/reuse_list.hpp"
 
 #include <filesystem>
 
@@ -30,7 +30,7 @@ enum class Contents : std::uint8_t {
 void refuse_foreign(std::string_view verb, const std::filesystem::path& file, std::uint64_t id);
 
 /// What an iteration reuses; nothing if there is no such iteration.
-[[nodiscard]] std::optional<reader::ReuseRecord> reuse_record_of(const std::filesystem::path& file,
-                                                                 std::uint64_t id);
+[[nodiscard]] std::optional<reader::ReuseList> reuse_list_of(const std::filesystem::path& file,
+                                                             std::uint64_t id);
 
 }  // namespace cistern::series

@@ -2,8 +2,8 @@
 
 #include "base/limits.hpp"
 #include "base/message.hpp"
-#include "write/collector/links.hpp"
 #include "write/collector/retention.hpp"
+#include "write/collector/reuse.hpp"
 #include "write/collector/session.hpp"
 #include "write/collector/stats.hpp"
 
@@ -66,7 +66,7 @@ auto Iteration::failing_together(Work work) {
         return work();
     } catch (...) {
         fail(Failure::current());
-        dispose();
+        release();
         throw;
     }
 }
@@ -159,7 +159,7 @@ void Iteration::commit(bool in_background) {
     failing_together([&] { write_last_round(summary); });
     state_ = State::background;
     if (summary.any(Signal::blocking)) {
-        conclude();
+        finish_commit();
     }
 }
 
@@ -171,12 +171,12 @@ plan::Attributes Iteration::prepare_last_round(const comm::CallSummary& summary)
     comm_.agree(outcome);
     plan::Attributes attributes = planner_->merge_attributes();
     comm_.together([&] {
-        planner_->conclude(session_.settings().catalog(), id_, attributes);
+        planner_->finish_attributes(session_.settings().catalog(), id_, attributes);
         if (comm_.is_root()) {
             const auto mark = publisher_.prepare(planner_->inventory());
-            round.links = plan_links(session_.settings().catalog(), file_.reuse_survey, mark,
-                                     planner_->inventory(), attributes,
-                                     [&](const std::string& text) { session_.warn_once(text); });
+            round.additions = plan_additions(
+                session_.settings().catalog(), file_.reuse_survey, mark, planner_->inventory(),
+                attributes, [&](const std::string& text) { session_.warn_once(text); });
         }
         if (file_.backend->calls_hdf5()) {
             hand_to_new_datasets(attributes, round);
@@ -191,27 +191,27 @@ void Iteration::write_last_round(const comm::CallSummary& summary) {
     const auto write = [this, attributes = std::make_shared<plan::Attributes>(prepare_last_round(
                                   summary))](std::optional<std::uint64_t> deferrable_bytes) {
         file_.backend->write(deferrable_bytes);
-        file_.backend->seal(std::move(*attributes));
+        file_.backend->finish_metadata(std::move(*attributes));
     };
-    const auto drain = [this] { attempt(local_error_, [&] { file_.backend->drain(); }); };
+    const auto write_rest = [this] { attempt(local_error_, [&] { file_.backend->write_rest(); }); };
     // Where no thread can be had, the work is done when it is waited for.
     constexpr auto launch = std::launch::async | std::launch::deferred;
 
     if (summary.any(Signal::blocking)) {
         write(std::nullopt);
-        drain();
+        write_rest();
     } else if (summary.any(Signal::funneled) || file_.backend->calls_hdf5()) {
         // Indexed rows may have grown by their gaps since the ranks compared them with the bound.
         write(max_async_bytes() - std::min(own_bytes, max_async_bytes()));
-        worker_ = std::async(launch, drain);
+        worker_ = std::async(launch, write_rest);
     } else {
         // The thread has the communicator to itself, since the collector's next call joins it
         // first. Only that call can tell whether an exception has freed borrowed data meanwhile.
         const bool publishes = !summary.any(Signal::borrowing);
-        worker_ = std::async(launch, [this, write, drain, publishes] {
+        worker_ = std::async(launch, [this, write, write_rest, publishes] {
             attempt(local_error_, [&] {
                 write(std::nullopt);
-                drain();
+                write_rest();
                 if (publishes) {
                     publish_together(false);
                 }
@@ -232,7 +232,7 @@ bool Iteration::publish(bool is_on_callers_thread) {
     if (!file_.draft || is_published_) {
         return true;
     }
-    file_.backend->complete();
+    file_.backend->overwrite_metadata();
     return publisher_.publish(file_, is_on_callers_thread);
 }
 
@@ -243,23 +243,20 @@ void Iteration::publish_together(bool is_on_callers_thread) {
     }
     std::uint64_t is_put_off = 0;
     comm_.together([&] { is_put_off = publish(is_on_callers_thread) ? 0 : 1; });
-    if (!is_on_callers_thread) {
-        comm_.maximise({&is_put_off, 1});
-    }
-    is_published_ = is_put_off == 0;
+    is_published_ = is_on_callers_thread || comm_.maximum(is_put_off) == 0;
 }
 
-void Iteration::conclude() {
+void Iteration::finish_commit() {
     failing_together([&] { publish_together(true); });
     state_ = State::committed;
     session_.own_run().note_commit(id_);
     const plan::Inventory committed = std::move(planner_->inventory());
-    dispose();
+    release();
     final_stats_ = gather_stats(counters_, comm_);
     apply_retention(comm_, session_.settings(), {id_, publisher_.identity(), committed});
 }
 
-void Iteration::conclude_alone() noexcept {
+void Iteration::finish_commit_alone() noexcept {
     attempt(local_error_, [&] { static_cast<void>(publish(true)); });
     if (local_error_) {
         warn(local_error_->message);
@@ -293,7 +290,7 @@ void Iteration::fail(const Failure& failure) noexcept {
     planner_.reset();
     session_.decompositions().clear();
     if (!awaits_collective_close()) {
-        dispose();
+        release();
     } else {
         file_.draft.reset();
     }
@@ -309,7 +306,7 @@ bool Iteration::awaits_collective_close() const noexcept {
     return file_.backend && file_.backend->closes_collectively();
 }
 
-void Iteration::dispose() noexcept {
+void Iteration::release() noexcept {
     file_.backend.reset();
     file_.draft.reset();
     planner_.reset();

@@ -73,9 +73,9 @@ public:
     /// Local. Waits for this rank's background work, and returns whether it has failed.
     bool join();
     /// Collective. Publishes once all ranks have written their bytes, or raises a failure on all.
-    void conclude();
+    void finish_commit();
     /// Local. The same, when all ranks are known to have finished but cannot be talked to.
-    void conclude_alone() noexcept;
+    void finish_commit_alone() noexcept;
 
     /// Local. Ends an iteration that has not ended, and removes its temporary file.
     void fail(const Failure& failure) noexcept;
@@ -83,7 +83,7 @@ public:
     /// Local. Keeps `fail` from rolling back a file in which other ranks may still be writing.
     void leave_unrecovered() noexcept;
     /// Collective if `awaits_collective_close`. Releases the engine of one that has ended.
-    void dispose() noexcept;
+    void release() noexcept;
     /// \}
 
 private:

@@ -9,7 +9,7 @@
 #include "read/series/contents.hpp"
 #include "read/series/subfiles.hpp"
 #include "read/series/temporary.hpp"
-#include "write/collector/links.hpp"
+#include "write/collector/reuse.hpp"
 #include "write/engine/direct/addresses.hpp"
 #include "write/engine/direct/backend.hpp"
 #include "write/engine/mpio/access.hpp"

@@ -51,7 +51,7 @@ void inspect_dataset(const reader::Dataset& dataset, Original& found) {
 /// What iteration `id` has at `path`, wherever that is stored.
 Original inspect(const reader::Tree& tree, std::uint64_t id, const std::string& path) {
     const std::shared_ptr<const reader::Entry> entry = tree.find(path);
-    const std::shared_ptr<const reader::ReuseRecord> record = reader::reuse_record_of(tree.root());
+    const std::shared_ptr<const reader::ReuseList> record = reader::reuse_list_of(tree.root());
     const auto known = record->find(path);
     Original found{path, known != record->end() ? known->second : reader::Origin{id}};
     const Stored kind = entry ? entry->object().kind() : Stored::unknown;
@@ -73,10 +73,11 @@ Original inspect(const reader::Tree& tree, std::uint64_t id, const std::string& 
 
 class OriginalLinker {
 public:
-    OriginalLinker(const series::Catalog& catalog, plan::Inventory& inventory, plan::Links& links)
-        : catalog_(catalog), inventory_(inventory), links_(links) {}
+    OriginalLinker(const series::Catalog& catalog, plan::Inventory& inventory,
+                   plan::Additions& additions)
+        : catalog_(catalog), inventory_(inventory), additions_(additions) {}
 
-    reader::ReuseRecord run() && {
+    reader::ReuseList run() && {
         std::vector<std::pair<std::uint64_t, Original>> wanted;
         std::set<std::string, std::less<>> axes;
         for (const auto& [path, node] : inventory_.nodes()) {
@@ -163,7 +164,8 @@ private:
         within(id, path, [&](const Source& source) {
             const std::shared_ptr<const reader::Entry> entry = source.tree().at(path);
             for (const std::string& name : reader::attribute_names(*entry, PathStart::iteration)) {
-                links_.attributes[{path, name}].value = reader::Attribute::of(*entry, name).value();
+                additions_.attributes[{path, name}].value =
+                    reader::Attribute::of(*entry, name).value();
             }
         });
     }
@@ -173,14 +175,14 @@ private:
         plan::Node& node = inventory_.add(found.path);
         if (found.is_plain()) {
             node.kind = found.kind == Kind::other ? Kind::other : Kind::link;
-            links_.links.push_back(link_to(id, found));
+            additions_.links.push_back(link_to(id, found));
             note(found);
             return;
         }
         copy_attributes(id, found.path);
         if (found.kind == Kind::group) {
             node.kind = Kind::group;
-            links_.groups.push_back(found.path);
+            additions_.groups.push_back(found.path);
             for (const Original& member : found.members) {
                 add(id, member);
             }
@@ -189,7 +191,7 @@ private:
         node.kind = Kind::link;
         node.storage.shape = found.storage.shape;
         node.dimensions = found.dimensions;
-        plan::Link& link = links_.links.emplace_back(link_to(id, found));
+        plan::Link& link = additions_.links.emplace_back(link_to(id, found));
         link.type = found.type;
         link.storage = found.storage;
         note(found);
@@ -197,8 +199,8 @@ private:
 
     const series::Catalog& catalog_;
     plan::Inventory& inventory_;
-    plan::Links& links_;
-    reader::ReuseRecord record_;
+    plan::Additions& additions_;
+    reader::ReuseList record_;
     std::set<std::pair<std::uint64_t, std::uint64_t>> checked_;
     reader::Opening opening_{std::make_shared<reader::OpenFiles>(4), 1};
     std::map<std::uint64_t, Source> sources_;
@@ -206,9 +208,9 @@ private:
 
 }  // namespace
 
-reader::ReuseRecord link_originals(const series::Catalog& catalog, plan::Inventory& inventory,
-                                   plan::Links& links) {
-    return OriginalLinker(catalog, inventory, links).run();
+reader::ReuseList link_originals(const series::Catalog& catalog, plan::Inventory& inventory,
+                                 plan::Additions& additions) {
+    return OriginalLinker(catalog, inventory, additions).run();
 }
 
 }  // namespace cistern::collector

@@ -2,9 +2,9 @@
 /// Looking up, in earlier iterations, what a `Writer` reuses. This is rank 0's work.
 #pragma once
 
-#include "read/reuse_record.hpp"
+#include "read/reuse_list.hpp"
+#include "write/plan/additions.hpp"
 #include "write/plan/inventory.hpp"
-#include "write/plan/links.hpp"
 #include "write/series/catalog.hpp"
 
 namespace cistern::collector {
@@ -15,7 +15,8 @@ namespace cistern::collector {
 /// the inventory so that it gets scales. A group that holds such a dataset, or that itself reuses
 /// something, becomes a new group whose members are reused one by one.
 /// \throws NotFoundError, FormatError
-[[nodiscard]] reader::ReuseRecord link_originals(const series::Catalog& catalog,
-                                                 plan::Inventory& inventory, plan::Links& links);
+[[nodiscard]] reader::ReuseList link_originals(const series::Catalog& catalog,
+                                               plan::Inventory& inventory,
+                                               plan::Additions& additions);
 
 }  // namespace cistern::collector

@@ -2,7 +2,7 @@
 
 #include "base/message.hpp"
 #include "read/series/temporary.hpp"
-#include "write/collector/links.hpp"
+#include "write/collector/reuse.hpp"
 
 namespace cistern::collector {
 

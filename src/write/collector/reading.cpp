@@ -55,11 +55,8 @@ Reader open_reader(const Session& session, std::uint64_t id) {
         // Another job may replace the file between two ranks' opens. Either sign will do: a file
         // that is written in place keeps only its inode, and on some file systems each node makes
         // up its own inodes.
-        const std::uint64_t inode = opened.identity.inode;
         const auto time = static_cast<std::uint64_t>(opened.identity.modified_ns);
-        std::array<std::uint64_t, 4> signs{inode, ~inode, time, ~time};
-        comm.maximise(signs);
-        if (signs[0] == ~signs[1] || signs[2] == ~signs[3]) {
+        if (comm.is_same_on_all_ranks(time) || comm.is_same_on_all_ranks(opened.identity.inode)) {
             return opened.reader;
         }
     }

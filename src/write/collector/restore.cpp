@@ -7,7 +7,6 @@
 #include "write/series/lock.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace cistern::collector {
 namespace {
@@ -35,14 +34,17 @@ void load_together(Session& session, std::uint64_t id, const std::function<void(
     session.check_open();
     const std::uint64_t calls_missed = wait_for_callbacks(session, id);
 
-    std::uint64_t weight = 0;
-    if (outcome) {
-        weight = 2 * calls_missed + (outcome->cause == ErrorCode::format ? 1 : 2);
-        outcome->rank = session.comm().rank();
+    const comm::Communicator& comm = session.comm();
+    const auto holds_anywhere = [&](bool holds) { return comm.maximum(holds ? 1 : 0) != 0; };
+    const bool left_first = comm.maximum(outcome ? calls_missed : 0) == calls_missed && outcome;
+    const bool is_damage = outcome && outcome->cause == ErrorCode::format;
+    const bool damage_yields = holds_anywhere(left_first && !is_damage);
+    if (left_first && !(is_damage && damage_yields)) {
+        outcome->rank = comm.rank();
+    } else {
+        outcome.reset();
     }
-    std::array heaviest{weight};
-    session.comm().maximise(heaviest);
-    session.comm().agree(weight == heaviest[0] ? outcome : std::nullopt);
+    comm.agree(outcome);
 }
 
 /// Another job has changed or removed the iteration that was being loaded.
@@ -61,7 +63,7 @@ public:
         on_root([&] { survey(); });
         while (const std::optional<std::uint64_t> id = next()) {
             if (try_to_load(*id)) {
-                on_root([&] { conclude(*id); });
+                on_root([&] { finish(*id); });
                 return id;
             }
         }
@@ -165,7 +167,7 @@ private:
         failures_.emplace(id, failure);
     }
 
-    void conclude(std::uint64_t restored) {
+    void finish(std::uint64_t restored) {
         session_.own_run().note_restore(restored, *runs_);
         std::map<std::uint64_t, std::string> clauses;
         if (may_write() && !damaged_.empty()) {

@@ -28,7 +28,7 @@ bool opens(const series::Catalog& catalog, std::uint64_t id) {
         }
         const Reader file = open(catalog, id);
         for (const auto& [path, origin] :
-             series::reuse_record_of(catalog.file(id), id).value_or(reader::ReuseRecord())) {
+             series::reuse_list_of(catalog.file(id), id).value_or(reader::ReuseList())) {
             static_cast<void>(file.contains(path));  // Throws if the original is gone.
         }
         series::check_subfiles_exist(catalog.file(id));

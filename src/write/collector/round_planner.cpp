@@ -12,11 +12,11 @@ using transport::Stopwatch;
 
 /// What chunks take in the file, only the engine knows.
 void count_bytes(const plan::Round& round, transport::Counters& counters) {
-    for (const plan::Step& step : round.steps) {
-        for (const plan::SourceBlock& source : step.sources) {
-            const std::uint64_t bytes = step.bytes_of(source.box().shape);
+    for (const plan::Update& update : round.updates) {
+        for (const plan::SourceBlock& source : update.sources) {
+            const std::uint64_t bytes = update.bytes_of(source.box().shape);
             counters.bytes_in += source.box().shape.elements() * source.given_type().size();
-            counters.bytes_stored += step.is_chunked() ? 0 : bytes;
+            counters.bytes_stored += update.is_chunked() ? 0 : bytes;
         }
     }
 }
@@ -91,10 +91,10 @@ plan::Attributes RoundPlanner::merge_attributes() {
     return std::move(attributes_).merge(comm_, comm_.is_root() || options_.for_parallel_hdf5);
 }
 
-void RoundPlanner::conclude(const series::Catalog& catalog, std::uint64_t id,
-                            plan::Attributes& attributes) {
+void RoundPlanner::finish_attributes(const series::Catalog& catalog, std::uint64_t id,
+                                     plan::Attributes& attributes) {
     inventory_.check_owners(attributes);
-    forms().conclude(attributes);
+    forms().finish_attributes(attributes);
     mesh_fields_.record(attributes);
     if (comm_.is_root()) {
         mesh_fields_.check(catalog, id, inventory_);
@@ -103,12 +103,12 @@ void RoundPlanner::conclude(const series::Catalog& catalog, std::uint64_t id,
 
 void hand_to_new_datasets(plan::Attributes& attributes, plan::Round& round) {
     auto entry = attributes.begin();
-    for (plan::Step& step : round.steps) {
-        while (entry != attributes.end() && entry->first.path < step.name) {
+    for (plan::Update& update : round.updates) {
+        while (entry != attributes.end() && entry->first.path < update.name) {
             ++entry;
         }
-        while (step.is_new && entry != attributes.end() && entry->first.path == step.name) {
-            step.attributes.insert(step.attributes.end(), attributes.extract(entry++));
+        while (update.is_new && entry != attributes.end() && entry->first.path == update.name) {
+            update.attributes.insert(update.attributes.end(), attributes.extract(entry++));
         }
     }
 }

@@ -48,7 +48,8 @@ public:
     [[nodiscard]] plan::Attributes merge_attributes();
 
     /// Local. Checks what only the commit of iteration `id` can, and adds Cistern's own attributes.
-    void conclude(const series::Catalog& catalog, std::uint64_t id, plan::Attributes& attributes);
+    void finish_attributes(const series::Catalog& catalog, std::uint64_t id,
+                           plan::Attributes& attributes);
 
 private:
     const comm::Communicator& comm_;
@@ -62,7 +63,7 @@ private:
     MeshFields mesh_fields_;
 };
 
-/// Moves attributes to the steps that create their datasets. libhdf5 sets them much faster while
+/// Moves attributes to the updates that create their datasets. libhdf5 sets them much faster while
 /// a dataset is open.
 void hand_to_new_datasets(plan::Attributes& attributes, plan::Round& round);
 

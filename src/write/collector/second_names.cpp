@@ -4,8 +4,8 @@
 #include "base/path.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/header.hpp"
-#include "hdf5/link_table.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/listed_file.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/walk.hpp"
 
 #include <set>

@@ -102,7 +102,7 @@ CallSummary Session::synchronize(CallInfo mine) {
 
     // All ranks are here and have seen the same, so they may act together.
     if (has_background) {
-        iteration_->conclude();
+        iteration_->finish_commit();
     }
     Outcome mismatch;
     attempt(mismatch, [&] { summary.check_same_call(); });
@@ -110,7 +110,7 @@ CallSummary Session::synchronize(CallInfo mine) {
         iteration_->fail(*mismatch);
     }
     if (iteration_ && !iteration_->is_open()) {
-        std::exchange(iteration_, nullptr)->dispose();
+        std::exchange(iteration_, nullptr)->release();
     }
     if (mismatch) {
         mismatch->raise();
@@ -175,7 +175,7 @@ void Session::finish_closing(const CallSummary& summary) {
     if (is_orderly(summary)) {
         Outcome outcome;
         if (has_background) {
-            attempt(outcome, [&] { iteration_->conclude(); });
+            attempt(outcome, [&] { iteration_->finish_commit(); });
         }
         release();
         if (outcome) {
@@ -187,7 +187,7 @@ void Session::finish_closing(const CallSummary& summary) {
     if (summary.any(Signal::failed)) {
         give_up_background("a rank could not write its bytes, or an exception may have freed them");
     } else if (has_background) {
-        iteration_->conclude_alone();
+        iteration_->finish_commit_alone();
     }
     if (!iteration_ || !iteration_->awaits_collective_close()) {
         release();
@@ -197,7 +197,7 @@ void Session::finish_closing(const CallSummary& summary) {
 void Session::release() noexcept {
     state_ = State::closed;
     if (iteration_) {
-        std::exchange(iteration_, nullptr)->dispose();
+        std::exchange(iteration_, nullptr)->release();
     }
     files_.reset();
     settings_.catalog().ledger().close();

@@ -115,6 +115,17 @@ std::vector<int> Communicator::lowest_ranks_of_nodes() const {
     return all;
 }
 
+std::uint64_t Communicator::maximum(std::uint64_t mine) const {
+    maximise({&mine, 1});
+    return mine;
+}
+
+bool Communicator::is_same_on_all_ranks(std::uint64_t mine) const {
+    std::array extremes{mine, ~mine};  // The largest complement is that of the smallest number.
+    maximise(extremes);
+    return extremes[0] == ~extremes[1];
+}
+
 void Communicator::intersect(std::span<std::uint64_t> numbers) const {
     if (size_ > 1) {
         check(MPI_Allreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()),

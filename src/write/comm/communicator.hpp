@@ -48,6 +48,9 @@ public:
     /// Replaces each number by the largest of any rank.
     void maximise(std::span<std::uint64_t> numbers) const;
 
+    [[nodiscard]] std::uint64_t maximum(std::uint64_t mine) const;
+    [[nodiscard]] bool is_same_on_all_ranks(std::uint64_t mine) const;
+
     /// Keeps in each number the bits that every rank has.
     void intersect(std::span<std::uint64_t> numbers) const;
 

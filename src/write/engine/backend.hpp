@@ -58,19 +58,20 @@ public:
     /// before they call `write`.
     virtual void prepare(Round round) = 0;
 
-    /// Collective. With `deferrable_bytes`, writing may be left to `drain`: of the caller's
+    /// Collective. With `deferrable_bytes`, writing may be left to `write_rest`: of the caller's
     /// bytes, and of that many in the engine's own copies.
     virtual void write(std::optional<std::uint64_t> deferrable_bytes) = 0;
 
     /// Collective. Sets the attributes, and makes the last call to HDF5.
-    virtual void seal(Attributes attributes) = 0;
+    virtual void finish_metadata(Attributes attributes) = 0;
 
     /// Local, and free of HDF5 and MPI, so any thread may call it. Writes what was deferred, syncs
     /// if asked to, and closes this rank's descriptor.
-    virtual void drain() = 0;
+    virtual void write_rest() = 0;
 
-    /// Local, on rank 0, once all ranks have drained. Makes the file whole.
-    virtual void complete() = 0;
+    /// Local, on rank 0, after every rank's `write_rest`. In a file that had contents, the metadata
+    /// must wait until then.
+    virtual void overwrite_metadata() = 0;
 };
 
 }  // namespace cistern::engine

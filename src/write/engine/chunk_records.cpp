@@ -3,7 +3,7 @@
 #include "base/codec/fletcher32.hpp"
 #include "base/message.hpp"
 #include "hdf5/driver.hpp"
-#include "hdf5/link_table.hpp"
+#include "hdf5/listed_file.hpp"
 #include "hdf5/space.hpp"
 #include "hdf5/storage.hpp"
 
@@ -50,54 +50,56 @@ void ChunkRecords::forget(const std::string& path) {
                     datasets_.lower_bound(path + static_cast<char>('/' + 1)));
 }
 
-void ChunkRecords::before(hid_t group, const Step& step) {
+void ChunkRecords::before(hid_t group, const Update& update) {
     is_cut_ = false;
-    if (!h5::is_checksummed(step.storage)) {
+    if (!h5::is_checksummed(update.storage)) {
         return;
     }
-    if (step.is_new) {
-        datasets_[step.name] = {step.storage.pipeline.size()};
+    if (update.is_new) {
+        datasets_[update.name] = {update.storage.pipeline.size()};
         return;
     }
-    const bool is_known = datasets_.contains(step.name);
-    if (is_known && !step.resized) {
+    const bool is_known = datasets_.contains(update.name);
+    if (is_known && !update.resized) {
         return;
     }
     try {
-        const h5::Object dataset = h5::open_object(group, step.name);
+        const h5::Object dataset = h5::open_object(group, update.name);
         const Storage old = h5::storage_of(dataset);
         if (!is_known) {
-            datasets_[step.name] = load(dataset, old);
+            datasets_[update.name] = load(dataset, old);
         }
-        is_cut_ = step.resized && !std::ranges::equal(old.shape, *step.resized, std::less_equal());
+        is_cut_ =
+            update.resized && !std::ranges::equal(old.shape, *update.resized, std::less_equal());
         if (is_cut_) {
-            for_each_at_edge(dataset, old.chunk, *step.resized,
-                             [&](auto& image, auto& chunk) { check(step, image, chunk); });
+            for_each_at_edge(dataset, old.chunk, *update.resized,
+                             [&](auto& image, auto& chunk) { check(update, image, chunk); });
         }
     } catch (const FormatError&) {
-        Failure::current().in("dataset " + quote(step.name)).raise();
+        Failure::current().in("dataset " + quote(update.name)).raise();
     }
 }
 
-void ChunkRecords::after(hid_t dataset, const Step& step) {
-    if (is_cut_ && step.resized) {
-        codec::ZeroCheck& zeros = datasets_.at(step.name);
-        for_each_at_edge(dataset, step.storage.chunk, *step.resized, [&](auto& image, auto& chunk) {
-            zeros.has_zero_chunks =
-                zeros.has_zero_chunks || h5::has_zero_checksum(zeros, image, chunk);
-        });
+void ChunkRecords::after(hid_t dataset, const Update& update) {
+    if (is_cut_ && update.resized) {
+        codec::ZeroCheck& zeros = datasets_.at(update.name);
+        for_each_at_edge(
+            dataset, update.storage.chunk, *update.resized, [&](auto& image, auto& chunk) {
+                zeros.has_zero_chunks =
+                    zeros.has_zero_chunks || h5::has_zero_checksum(zeros, image, chunk);
+            });
     }
 }
 
-void ChunkRecords::note_written(const Step& step, std::uint64_t address) {
-    if (h5::is_checksummed(step.storage)) {
+void ChunkRecords::note_written(const Update& update, std::uint64_t address) {
+    if (h5::is_checksummed(update.storage)) {
         written_.insert(address);
     }
 }
 
-void ChunkRecords::check(const Step& step, const h5::Image& image,
+void ChunkRecords::check(const Update& update, const h5::Image& image,
                          const ChunkLocation& chunk) const {
-    const auto known = datasets_.find(step.name);
+    const auto known = datasets_.find(update.name);
     if (known != datasets_.end() && !written_.contains(chunk.address)) {
         h5::check_zeros(known->second, image, chunk);
     }
@@ -129,7 +131,7 @@ bool adopt_chunks(hid_t dataset, const Storage& storage) {
         std::vector<std::byte> bytes = image.bytes_at(chunk.address, chunk.size);
         if (!codec::are_zeros(bytes)) {
             bytes.resize(bytes.size() + codec::checksum_bytes);
-            codec::seal(bytes);
+            codec::append_fletcher32(bytes);
             h5::check(H5Dwrite_chunk(dataset, H5P_DEFAULT, chunk.skipped & ~zeros.checksum_bit(),
                                      h5::to_extents(offset).data(), bytes.size(), bytes.data()),
                       "add a checksum");

@@ -18,15 +18,16 @@ public:
     /// The object at `path`, and all below it, is gone.
     void forget(const std::string& path);
 
-    /// Before and after the step has created or resized its dataset. \throws FormatError
-    void before(hid_t group, const Step& step);
-    void after(hid_t dataset, const Step& step);
+    /// Before and after the update has created or resized its dataset. \throws FormatError
+    void before(hid_t group, const Update& update);
+    void after(hid_t dataset, const Update& update);
 
     /// The ranks write the chunk at `address` themselves, so this rank may not see its bytes yet.
-    void note_written(const Step& step, std::uint64_t address);
+    void note_written(const Update& update, std::uint64_t address);
 
     /// For a stored chunk that is about to be merged with new elements. \throws FormatError
-    void check(const Step& step, const h5::Image& image, const codec::ChunkLocation& chunk) const;
+    void check(const Update& update, const h5::Image& image,
+               const codec::ChunkLocation& chunk) const;
 
     /// Writes the records, once all chunks have their places.
     void store(hid_t group) const;
@@ -34,7 +35,7 @@ public:
 private:
     std::map<std::string, codec::ZeroCheck> datasets_;
     std::unordered_set<std::uint64_t> written_;
-    bool is_cut_ = false;  ///< By the current step.
+    bool is_cut_ = false;  ///< By the current update.
 };
 
 /// Reads every chunk's checksum, for a dataset that libhdf5 itself has written and that is to get

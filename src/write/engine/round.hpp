@@ -12,6 +12,6 @@ using plan::Attributes;
 using plan::ExistingObject;
 using plan::Round;
 using plan::SourceBlock;
-using plan::Step;
+using plan::Update;
 
 }  // namespace cistern::engine

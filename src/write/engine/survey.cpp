@@ -3,8 +3,8 @@
 #include "base/wire.hpp"
 #include "format/decode/native_type.hpp"
 #include "hdf5/decoded_file.hpp"
-#include "hdf5/link_table.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/listed_file.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/scales.hpp"
 #include "hdf5/storage.hpp"
 #include "hdf5/walk.hpp"
@@ -43,15 +43,15 @@ void unpack_form(Unpacker& in, ExistingObject& found) {
     }
 }
 
-void pack_notes(Packer& out, const precision::Record& notes) {
+void pack_notes(Packer& out, const precision::Notes& notes) {
     out.number(notes.size());
     for (const auto& [name, value] : notes) {
         plan::pack_value(out.text(name), value);
     }
 }
 
-precision::Record unpack_notes(Unpacker& in) {
-    precision::Record notes;
+precision::Notes unpack_notes(Unpacker& in) {
+    precision::Notes notes;
     for (std::uint64_t left = in.number(); left > 0; --left) {
         notes.insert({std::string(in.text()), plan::unpack_value(in)});
     }
@@ -119,8 +119,8 @@ std::string survey(hid_t group) {
             out.choice(kind == H5I_GROUP ? ExistingObject::Kind::group
                                          : ExistingObject::Kind::other);
         }
-        pack_notes(
-            out, is_hard ? precision::read_notes(file.object(object), path) : precision::Record());
+        pack_notes(out,
+                   is_hard ? precision::read_notes(file.object(object), path) : precision::Notes());
     }
     return out.take();
 }

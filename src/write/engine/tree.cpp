@@ -7,10 +7,9 @@
 #include "hdf5/file.hpp"
 #include "hdf5/filters.hpp"
 #include "hdf5/header.hpp"
-#include "hdf5/linking.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/linker.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/properties.hpp"
-#include "hdf5/refusals.hpp"
 #include "hdf5/space.hpp"
 
 namespace cistern::engine {
@@ -72,9 +71,7 @@ Tree::Tree(h5::File file, const Setup& setup, h5::Fill zeroing, const comm::Comm
 
 void Tree::note_lists(hid_t location, const std::string& path) {
     if (sharers_ == nullptr) {  // Parallel HDF5 writes no lists.
-        const h5::Refusals refusals;
         stale_lists_.add_below(location, path);
-        refusals.check();  // After a read that has failed, HDF5's cache is not to be trusted.
     }
 }
 
@@ -99,72 +96,72 @@ void Tree::remove(const std::string& path) {
     check(H5Ldelete(group(), path.c_str(), H5P_DEFAULT), "remove", path);
 }
 
-h5::Dataset Tree::create(const Step& step) {
-    const h5::Fill fill = step.is_covered ? h5::Fill::never : zeroing_;
-    if (!last_recipe_ || last_recipe_->storage != step.storage || last_recipe_->fill != fill) {
-        last_recipe_ = {step.storage, fill,
-                        h5::make_space(step.storage.shape, step.storage.resizable),
-                        h5::creation_properties(step.storage, fill)};
+h5::Dataset Tree::create(const Update& update) {
+    const h5::Fill fill = update.is_covered ? h5::Fill::never : zeroing_;
+    if (!last_recipe_ || last_recipe_->storage != update.storage || last_recipe_->fill != fill) {
+        last_recipe_ = {update.storage, fill,
+                        h5::make_space(update.storage.shape, update.storage.resizable),
+                        h5::creation_properties(update.storage, fill)};
     }
-    h5::set_fill(last_recipe_->creation, types_[step.type], step.storage.fill);
-    is_compressed_ = is_compressed_ || codec::compresses(step.storage.pipeline);
-    h5::add_utf8_parents(group(), step.name, link_creation_);
-    return h5::Dataset(check(H5Dcreate2(group(), step.name.c_str(), types_[step.type],
+    h5::set_fill(last_recipe_->creation, types_[update.type], update.storage.fill);
+    is_compressed_ = is_compressed_ || codec::compresses(update.storage.pipeline);
+    h5::add_utf8_parents(group(), update.name, link_creation_);
+    return h5::Dataset(check(H5Dcreate2(group(), update.name.c_str(), types_[update.type],
                                         last_recipe_->space, link_creation_, last_recipe_->creation,
-                                        step.is_chunked() ? hid_t{dataset_access_} : H5P_DEFAULT),
-                             "create the dataset", step.name));
+                                        update.is_chunked() ? hid_t{dataset_access_} : H5P_DEFAULT),
+                             "create the dataset", update.name));
 }
 
 h5::Dataset Tree::open(const std::string& name, hid_t access) {
     return h5::Dataset(check(H5Dopen2(group(), name.c_str(), access), "open the dataset", name));
 }
 
-void Tree::resize(const Step& step) {
-    const bool may_race = sharers_ != nullptr && step.is_filtered();
+void Tree::resize(const Update& update) {
+    const bool may_race = sharers_ != nullptr && update.is_filtered();
     const auto wait_for_all = [&] {
         if (may_race) {
             comm::check(MPI_Barrier(sharers_->handle()));
         }
     };
     h5::Properties access;
-    if (step.is_filtered()) {
-        const h5::Dataset before = open(step.name, dataset_access_);
-        h5::prepare_cut(before, *step.resized, wait_for_all);
-        access = may_race ? h5::access_for_cut(before, *step.resized) : h5::Properties();
+    if (update.is_filtered()) {
+        const h5::Dataset before = open(update.name, dataset_access_);
+        h5::prepare_cut(before, *update.resized, wait_for_all);
+        access = may_race ? h5::access_for_cut(before, *update.resized) : h5::Properties();
     }
-    h5::Dataset dataset = open(step.name, may_race ? access : dataset_access_);
-    set_extent(dataset, *step.resized, step.name);
+    h5::Dataset dataset = open(update.name, may_race ? access : dataset_access_);
+    set_extent(dataset, *update.resized, update.name);
     wait_for_all();
     dataset.close();  // Flushes the chunks in which HDF5 has cleared what was cut off.
     wait_for_all();
 }
 
-h5::Dataset Tree::prepare(const Step& step) {
-    h5::Dataset dataset = create_or_resize(step);
-    if (step.storage.is_compact && step.scalar) {
-        check(H5Dwrite(dataset, types_[step.type], H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                       step.scalar->data()),
-              "write", step.name);
+h5::Dataset Tree::prepare(const Update& update) {
+    h5::Dataset dataset = create_or_resize(update);
+    if (update.storage.is_compact && update.scalar) {
+        check(H5Dwrite(dataset, types_[update.type], H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                       update.scalar->data()),
+              "write", update.name);
     }
     return dataset;
 }
 
-h5::Dataset Tree::create_or_resize(const Step& step) {
-    if (step.is_new) {
-        h5::Dataset dataset = create(step);
-        if (step.attributes.empty()) {
-            datasets_.insert(step.name);
+h5::Dataset Tree::create_or_resize(const Update& update) {
+    if (update.is_new) {
+        h5::Dataset dataset = create(update);
+        if (update.attributes.empty()) {
+            datasets_.insert(update.name);
         }
-        for (const auto& [key, change] : step.attributes) {
+        for (const auto& [key, change] : update.attributes) {
             set_attribute(dataset, {}, key, change, false);
         }
         return dataset;
     }
-    if (step.resized) {
-        resize(step);
+    if (update.resized) {
+        resize(update);
     }
-    h5::Dataset dataset = open(step.name, dataset_access_);
-    set_extent(dataset, step.storage.shape, step.name);
+    h5::Dataset dataset = open(update.name, dataset_access_);
+    set_extent(dataset, update.storage.shape, update.name);
     return dataset;
 }
 

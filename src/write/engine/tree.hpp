@@ -30,17 +30,17 @@ public:
 
     void remove(const std::string& path);
 
-    /// Creates or opens the step's dataset, and gives it its shape. Writes a compact scalar.
-    [[nodiscard]] h5::Dataset prepare(const Step& step);
+    /// Creates or opens the update's dataset, and gives it its shape. Writes a compact scalar.
+    [[nodiscard]] h5::Dataset prepare(const Update& update);
 
     /// Sets the attributes and the header, names the iteration, and closes the file.
     void close(const Attributes& attributes);
 
 private:
-    h5::Dataset create_or_resize(const Step& step);
-    h5::Dataset create(const Step& step);
+    h5::Dataset create_or_resize(const Update& update);
+    h5::Dataset create(const Update& update);
     h5::Dataset open(const std::string& name, hid_t access);
-    void resize(const Step& step);
+    void resize(const Update& update);
     void set_attribute(hid_t location, const std::string& path, const AttributeKey& key,
                        const AttributeChange& change, bool may_exist);
     void set_attributes(const Attributes& attributes);

@@ -20,8 +20,8 @@ bool is_openpmd_record(const std::string& path, const Attributes& attributes) {
 
 class ScalePlanner {
 public:
-    ScalePlanner(Inventory& inventory, const Attributes& attributes, Links& links)
-        : inventory_(inventory), attributes_(attributes), links_(links) {}
+    ScalePlanner(Inventory& inventory, const Attributes& attributes, Additions& additions)
+        : inventory_(inventory), attributes_(attributes), additions_(additions) {}
 
     void add(const std::string& path, const Node& node) {
         std::vector<std::string> scales;
@@ -30,7 +30,7 @@ public:
             scales.push_back(scale_for(path, node.dimensions[axis], node.storage.shape[axis]));
         }
         if (scales.front() != path) {
-            links_.users.emplace(path, std::move(scales));
+            additions_.users.emplace(path, std::move(scales));
         }
     }
 
@@ -82,7 +82,8 @@ private:
             if (const Node* const found = coordinates_at(place)) {
                 if (is_own_group || found->storage.shape[0] == length) {
                     check_new_role(place, *found, user);
-                    links_.scales.try_emplace(place, Scale{found->storage.shape[0], false, place});
+                    additions_.scales.try_emplace(place,
+                                                  Scale{found->storage.shape[0], false, place});
                     return place;
                 }
                 break;
@@ -93,7 +94,7 @@ private:
                                         "one axis; give the axis another name"));
             }
         }
-        links_.scales.try_emplace(places.front(), Scale{length, true, user});
+        additions_.scales.try_emplace(places.front(), Scale{length, true, user});
         return places.front();
     }
 
@@ -104,7 +105,7 @@ private:
         if (chosen.empty()) {
             chosen = choose(places, user, length);
         }
-        if (const Scale& scale = links_.scales.at(chosen); scale.length != length) {
+        if (const Scale& scale = additions_.scales.at(chosen); scale.length != length) {
             throw MismatchError(concat("dataset ", quote(user), ": expected the length ",
                                        scale.length, " for the axis ", quote(name), " as in ",
                                        quote(scale.first_user), ", received ", length));
@@ -114,7 +115,7 @@ private:
 
     Inventory& inventory_;
     const Attributes& attributes_;
-    Links& links_;
+    Additions& additions_;
     std::map<std::string, std::string> chosen_;  ///< From a name within a group to its scale.
 };
 
@@ -147,8 +148,8 @@ void name_axes(Node& node, const std::string& name, bool is_new, const DatasetOp
 }
 
 void plan_scales(Inventory& inventory, const Attributes& attributes,
-                 const std::function<void(const std::string&)>& warn, Links& links) {
-    ScalePlanner planner(inventory, attributes, links);
+                 const std::function<void(const std::string&)>& warn, Additions& additions) {
+    ScalePlanner planner(inventory, attributes, additions);
     std::map<std::string, Shape> placeholders;
     for (const auto& [path, node] : inventory.nodes()) {
         if (node.is_placeholder) {
@@ -160,9 +161,9 @@ void plan_scales(Inventory& inventory, const Attributes& attributes,
         }
     }
     for (const auto& [path, shape] : placeholders) {
-        const auto scale = links.scales.find(path);
-        if (scale == links.scales.end() || shape != Shape{scale->second.length}) {
-            links.removals.push_back(path);
+        const auto scale = additions.scales.find(path);
+        if (scale == additions.scales.end() || shape != Shape{scale->second.length}) {
+            additions.removals.push_back(path);
         }
         inventory.erase(path);
     }

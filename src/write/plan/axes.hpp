@@ -2,7 +2,7 @@
 /// Named axes: which names a dataset gets, and which scale each name stands for.
 #pragma once
 
-#include "write/plan/links.hpp"
+#include "write/plan/additions.hpp"
 #include "write/plan/schedule.hpp"
 
 namespace cistern::plan {
@@ -19,6 +19,6 @@ void name_axes(Node& node, const std::string& name, bool is_new, const DatasetOp
 /// else coordinates of the right length in the nearest group above, else a new placeholder.
 /// \throws MismatchError for a name with two lengths; UsageError if another object has the name.
 void plan_scales(Inventory& inventory, const Attributes& attributes,
-                 const std::function<void(const std::string&)>& warn, Links& links);
+                 const std::function<void(const std::string&)>& warn, Additions& additions);
 
 }  // namespace cistern::plan

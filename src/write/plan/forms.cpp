@@ -29,7 +29,7 @@ bool changes_values(const DatasetRule& rule) {
 
 /// Whether a form keeps less of floating-point values than the `other` does.
 bool rounds_more(const Form& form, const Form& other) {
-    return precision::part_of(form.type).kind() == Type::Kind::floating_point &&
+    return part_of(form.type).kind() == Type::Kind::floating_point &&
            (form.type.size() < other.type.size() ||
             (form.precision != other.precision && form.precision.tolerance != 0));
 }
@@ -118,8 +118,8 @@ Form Forms::choose(const std::string& name, const DatasetSpec& spec, Role role) 
                                   name);
 }
 
-precision::Record Forms::notes_of(const std::string& name, const Node* node) const {
-    precision::Record notes = node != nullptr ? node->earlier_notes : precision::Record();
+precision::Notes Forms::notes_of(const std::string& name, const Node* node) const {
+    precision::Notes notes = node != nullptr ? node->earlier_notes : precision::Notes();
     const Notes& set = inventory_.meanings().notes;
     for (auto note = set.lower_bound({name, ""}); note != set.end() && note->first.first == name;
          ++note) {
@@ -174,7 +174,7 @@ void Forms::set(Node& node, const std::string& name, const DatasetSpec& spec) co
 }
 
 bool Forms::converts(const Node& node, const std::string& name, const DatasetSpec& spec) const {
-    if (!spec.type || !node.type || !precision::is_convertible(*spec.type, *node.type)) {
+    if (!spec.type || !node.type || !is_convertible(*spec.type, *node.type)) {
         return false;
     }
     // An earlier commit may have made it under another role.
@@ -183,11 +183,11 @@ bool Forms::converts(const Node& node, const std::string& name, const DatasetSpe
            choose(name, spec, Role::data).type == *node.type;
 }
 
-void Forms::convert_blocks(Step& step, Node& node, const DatasetSpec& spec) const {
+void Forms::convert_blocks(Update& update, Node& node, const DatasetSpec& spec) const {
     if (!spec.type) {
         return;
     }
-    const Form asked = choose(step.name, spec, role_of(step.name, node.storage.shape.size()));
+    const Form asked = choose(update.name, spec, role_of(update.name, node.storage.shape.size()));
     // What the call that created it has asked for holds for the rest of the iteration.
     const bool is_as_created = node.given_type && asked.precision == Precision();
     const Precision precision =
@@ -197,16 +197,16 @@ void Forms::convert_blocks(Step& step, Node& node, const DatasetSpec& spec) cons
     }
     const SharedConversion conversion = conversion_of(
         node, *spec.type,
-        {*node.type, precision, node.storage.fill, markers_of(step.name, &node, &asked)});
+        {*node.type, precision, node.storage.fill, markers_of(update.name, &node, &asked)});
     if (!conversion) {
         return;
     }
     try {
-        for (SourceBlock& source : step.sources) {
+        for (SourceBlock& source : update.sources) {
             source.convert_by(conversion);
         }
-        if (step.scalar) {
-            step.scalar = convert_scalar(*conversion, *step.scalar);
+        if (update.scalar) {
+            update.scalar = convert_scalar(*conversion, *update.scalar);
         }
     } catch (const UsageError& error) {
         throw UsageError(error.what(), policy_.rank);
@@ -261,8 +261,8 @@ void Forms::check_history(const std::string& name, const Node& node) const {
     }
 }
 
-void Forms::conclude_marker(const std::string& name, const std::string& attribute,
-                            const Value& marker, Attributes& attributes) const {
+void Forms::finish_marker(const std::string& name, const std::string& attribute,
+                          const Value& marker, Attributes& attributes) const {
     const Node* const node = inventory_.find(name);
     if (node == nullptr || !node->type) {
         return;
@@ -287,7 +287,7 @@ void Forms::conclude_marker(const std::string& name, const std::string& attribut
     }
 }
 
-void Forms::conclude(Attributes& attributes) const {
+void Forms::finish_attributes(Attributes& attributes) const {
     const auto about = [](const std::string& name, const auto& work) {
         try {
             work();
@@ -302,7 +302,7 @@ void Forms::conclude(Attributes& attributes) const {
         }
         if (node.given_type && node.type) {
             for (auto& [name, value] :
-                 precision::make_record(*node.given_type, *node.type, node.precision)) {
+                 precision::make_notes(*node.given_type, *node.type, node.precision)) {
                 attributes.insert_or_assign({entry.first, name}, AttributeChange{std::move(value)});
             }
         }
@@ -311,7 +311,7 @@ void Forms::conclude(Attributes& attributes) const {
         const auto& key = note.first;
         if (note.second && precision::is_marker(key.second)) {
             about(key.first,
-                  [&] { conclude_marker(key.first, key.second, *note.second, attributes); });
+                  [&] { finish_marker(key.first, key.second, *note.second, attributes); });
         }
     }
 }

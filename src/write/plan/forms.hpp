@@ -58,9 +58,9 @@ public:
     [[nodiscard]] bool converts(const Node& node, const std::string& name,
                                 const DatasetSpec& spec) const;
 
-    /// Has a step's sources and its scalar converted.
+    /// Has an update's sources and its scalar converted.
     /// \throws UsageError, on this rank alone, for a value that does not fit.
-    void convert_blocks(Step& step, Node& node, const DatasetSpec& spec) const;
+    void convert_blocks(Update& update, Node& node, const DatasetSpec& spec) const;
 
     /// Copies what a new dataset is given, if it is small and may turn out to be coordinates.
     void keep_copy(Node& node, const MergedDataset& plan,
@@ -76,18 +76,18 @@ public:
 
     /// Adds the attributes in which new datasets record their form, and gives markers the type of
     /// their dataset. \throws UsageError if values were changed before their meaning was known.
-    void conclude(Attributes& attributes) const;
+    void finish_attributes(Attributes& attributes) const;
 
 private:
     [[nodiscard]] precision::Role role_of(const std::string& name, std::size_t axes) const;
     [[nodiscard]] precision::Form choose(const std::string& name, const DatasetSpec& spec,
                                          precision::Role role) const;
-    [[nodiscard]] precision::Record notes_of(const std::string& name, const Node* node) const;
+    [[nodiscard]] precision::Notes notes_of(const std::string& name, const Node* node) const;
     [[nodiscard]] std::vector<Value> markers_of(const std::string& name, const Node* node,
                                                 const precision::Form* asked = nullptr) const;
     void check_history(const std::string& name, const Node& node) const;
-    void conclude_marker(const std::string& name, const std::string& attribute, const Value& marker,
-                         Attributes& attributes) const;
+    void finish_marker(const std::string& name, const std::string& attribute, const Value& marker,
+                       Attributes& attributes) const;
 
     const ScheduleOptions& policy_;
     Inventory& inventory_;

@@ -175,8 +175,8 @@ void Inventory::check_originals(const Round& round) const {
             refuse_original(below->first);
         }
     }
-    for (const Step& step : round.steps) {
-        refuse_original(step.name);
+    for (const Update& update : round.updates) {
+        refuse_original(update.name);
     }
     for (const auto& [path, node] : nodes_) {
         if (node.reused_from) {

@@ -30,7 +30,7 @@ struct Node {
     std::vector<std::string> dimensions = {};
     bool is_placeholder = false;
     std::optional<std::uint64_t> reused_from = {};  ///< Of a link that the commit will create.
-    precision::Record earlier_notes = {};           ///< Those that earlier commits have left.
+    precision::Notes earlier_notes = {};            ///< Those that earlier commits have left.
     bool has_earlier_values = false;
     std::shared_ptr<FormHistory> history = {};  ///< Null while there is nothing to tell.
 

@@ -1,9 +1,9 @@
 #include "write/plan/requests.hpp"
 
+#include "base/cast.hpp"
 #include "base/message.hpp"
 #include "write/config/dimensions.hpp"
 #include "write/config/settings.hpp"
-#include "write/precision/cast.hpp"
 
 #include <cistern/error.hpp>
 
@@ -95,14 +95,14 @@ std::string describe(const DatasetOptions& options) {
         text += concat(", store_as ", *options.store_as);
     }
     if (options.tolerance) {
-        text += concat(", tolerance ", precision::to_text(to_value(*options.tolerance)));
+        text += concat(", tolerance ", to_text(to_value(*options.tolerance)));
     }
     if (options.significant_bits) {
         text += concat(", significant_bits ", *options.significant_bits);
     }
     if (options.fill) {
         const Value& fill = options.fill->value;
-        text += concat(", fill ", precision::to_text(fill), " of ", fill.type);
+        text += concat(", fill ", to_text(fill), " of ", fill.type);
     }
     return text.empty() ? "no options" : concat("the options {", text.substr(2), "}");
 }

@@ -6,7 +6,7 @@
 #include "base/storage.hpp"
 #include "write/layout/route.hpp"
 #include "write/plan/source.hpp"
-#include "write/precision/record.hpp"
+#include "write/precision/notes.hpp"
 
 #include <map>
 
@@ -33,7 +33,7 @@ struct AttributeChange {
 using Attributes = std::map<AttributeKey, AttributeChange>;
 
 /// What happens to one dataset in a round.
-struct Step {
+struct Update {
     std::string name;
     Type type;
     Storage storage;  ///< With the shape that it has after the round.
@@ -69,15 +69,16 @@ struct Step {
     }
 };
 
-struct Links;
+struct Additions;
 
 struct Round {
     std::vector<std::string> removals;  ///< They exist, and go first.
-    std::vector<Step> steps;            ///< By name.
-    /// New contiguous datasets, all of whose elements get the fill value. These steps make a round
-    /// of their own, with the removals, before the other steps; an engine never sees them here.
-    std::vector<Step> fillings = {};
-    std::shared_ptr<const Links> links = {};  ///< Only in the last round, on rank 0.
+    std::vector<Update> updates;        ///< By name.
+    /// New contiguous datasets, all of whose elements get the fill value. These updates make a
+    /// round of their own, with the removals, before the other updates; an engine never sees them
+    /// here.
+    std::vector<Update> fillings = {};
+    std::shared_ptr<const Additions> additions = {};  ///< Only in the last round, on rank 0.
 };
 
 /// Something that an iteration held before it was begun.
@@ -96,8 +97,8 @@ struct ExistingObject {
     Storage storage = {};
     precision::Precision precision = {};  ///< As the dataset's attributes record it.
     std::vector<std::string> dimensions = {};
-    bool is_placeholder = false;   ///< It only stands for a named axis; see `hdf5/scales.hpp`.
-    precision::Record notes = {};  ///< See `write/precision/meaning.hpp`.
+    bool is_placeholder = false;  ///< It only stands for a named axis; see `hdf5/scales.hpp`.
+    precision::Notes notes = {};  ///< See `write/precision/meaning.hpp`.
 };
 
 }  // namespace cistern::plan

@@ -46,12 +46,12 @@ Shape fitted_chunk(Shape chunk, const Storage& storage, const Type& type) {
 }
 
 /// In whole chunks. A size that no file can have stands for any larger one.
-std::uint64_t bytes_on_disk(const Step& step, const Shape& shape) {
-    if (!step.is_chunked()) {
-        return step.bytes_of(shape);
+std::uint64_t bytes_on_disk(const Update& update, const Shape& shape) {
+    if (!update.is_chunked()) {
+        return update.bytes_of(shape);
     }
-    const std::uint64_t chunk_bytes = step.bytes_of(step.storage.chunk);
-    const std::uint64_t chunks = layout::ChunkGrid(shape, step.storage.chunk).count();
+    const std::uint64_t chunk_bytes = update.bytes_of(update.storage.chunk);
+    const std::uint64_t chunks = layout::ChunkGrid(shape, update.storage.chunk).count();
     return std::min(chunks, limits::dataset_bytes / chunk_bytes) * chunk_bytes;
 }
 
@@ -70,14 +70,14 @@ public:
             remove(removal.first);
         }
         const std::vector<std::string> named = learn_meanings(plan, policy_.options, inventory_);
-        round_.steps.reserve(plan.datasets.size());
+        round_.updates.reserve(plan.datasets.size());
         for (const auto& [name, dataset] : plan.datasets) {
             try {
                 if (dataset.spec.reused) {
                     reuse(name, dataset.spec);
                     continue;
                 }
-                round_.steps.push_back(make_step(
+                round_.updates.push_back(make_update(
                     name, dataset,
                     dataset.decomposition ? plan.decompositions[*dataset.decomposition].planned
                                           : nullptr,
@@ -102,16 +102,16 @@ private:
     /// Replaces those of the datasets `named` that were rounded, and have turned out to be
     /// coordinates.
     void write_again(const std::vector<std::string>& named) {
-        const std::size_t steps = round_.steps.size();
+        const std::size_t updates = round_.updates.size();
         for (const std::string& name : named) {
             if (std::optional<DatasetCopy> copy = forms_.take_copy(name)) {
                 remove(name);
-                round_.steps.push_back(
-                    make_step(name, copy->plan, copy->blocks, std::move(copy->queued)));
+                round_.updates.push_back(
+                    make_update(name, copy->plan, copy->blocks, std::move(copy->queued)));
             }
         }
-        if (round_.steps.size() > steps) {
-            std::ranges::sort(round_.steps, {}, &Step::name);
+        if (round_.updates.size() > updates) {
+            std::ranges::sort(round_.updates, {}, &Update::name);
         }
     }
 
@@ -138,8 +138,8 @@ private:
         node.reused_from = spec.reused;
     }
 
-    Step make_step(const std::string& name, const MergedDataset& plan, Blocks blocks,
-                   std::vector<QueuedBlock> queued) {
+    Update make_update(const std::string& name, const MergedDataset& plan, Blocks blocks,
+                       std::vector<QueuedBlock> queued) {
         Node* node = inventory_.find(name);
         if (node != nullptr && node->kind == ExistingObject::Kind::group) {
             throw UsageError("a group has this name; remove it first");
@@ -152,8 +152,8 @@ private:
             node = nullptr;
         }
         const Blocks given_blocks = blocks;
-        Step step = node == nullptr ? create(name, plan.spec, blocks)
-                                    : change(name, *node, plan.spec, blocks);
+        Update update = node == nullptr ? create(name, plan.spec, blocks)
+                                        : change(name, *node, plan.spec, blocks);
         if (!plan.spec.options.dimensions.empty() || !policy_.options.datasets.empty()) {
             name_axes(*inventory_.find(name), name, node == nullptr, plan.spec.options, policy_);
         }
@@ -163,39 +163,41 @@ private:
         } else if (made.history) {
             made.history->copy.reset();  // It does not hold all of the dataset.
         }
-        step.has_blocks = has_blocks(blocks) && !step.storage.is_compact;
-        step.scalar = plan.spec.scalar;
-        if (step.has_blocks) {
-            assign_blocks(step, blocks, std::move(queued));
+        update.has_blocks = has_blocks(blocks) && !update.storage.is_compact;
+        update.scalar = plan.spec.scalar;
+        if (update.has_blocks) {
+            assign_blocks(update, blocks, std::move(queued));
         }
-        forms_.convert_blocks(step, made, plan.spec);
-        if (step.scalar) {
-            step.scalar->resize(step.type.size());  // A string may be shorter than its dataset's.
+        forms_.convert_blocks(update, made, plan.spec);
+        if (update.scalar) {
+            update.scalar->resize(
+                update.type.size());  // A string may be shorter than its dataset's.
         }
-        if (step.is_new && !step.is_covered && !step.is_chunked() && !step.storage.fill.empty()) {
-            fill_first(step);
+        if (update.is_new && !update.is_covered && !update.is_chunked() &&
+            !update.storage.fill.empty()) {
+            fill_first(update);
         }
-        return step;
+        return update;
     }
 
     /// Storage without chunks has no gaps that could read as the fill value. So rank 0 writes that
     /// everywhere, in a round before.
-    void fill_first(Step& step) {
-        const Shape& shape = step.storage.shape;
-        const std::vector<std::byte>& fill = step.storage.fill;
-        if (step.storage.is_compact) {
-            step.scalar.emplace(reinterpret_cast<const char*>(fill.data()), fill.size());
+    void fill_first(Update& update) {
+        const Shape& shape = update.storage.shape;
+        const std::vector<std::byte>& fill = update.storage.fill;
+        if (update.storage.is_compact) {
+            update.scalar.emplace(reinterpret_cast<const char*>(fill.data()), fill.size());
         } else if (shape.elements() > 0) {
             const Shape zeros = Shape::filled(shape.size(), 0);
             layout::Decomposition whole{layout::Placement::placed, shape,
                                         layout::BoxList(shape.size()), shape.elements()};
             whole.blocks.push_back(0, zeros, shape);
-            Step& first =
-                round_.fillings.emplace_back(Step{step.name, step.type, step.storage, true});
+            Update& first = round_.fillings.emplace_back(
+                Update{update.name, update.type, update.storage, true});
             first.has_blocks = first.is_covered = true;
-            first.added_bytes = std::exchange(step.added_bytes, 0);
-            step.is_new = false;
-            const QueuedBlock repeated{detail::own(step.type, fill),
+            first.added_bytes = std::exchange(update.added_bytes, 0);
+            update.is_new = false;
+            const QueuedBlock repeated{detail::own(update.type, fill),
                                        {fill.size(), 0, shape, zeros}};
             assign_blocks(first, std::make_shared<PlannedDecomposition>(std::move(whole)),
                           {repeated});
@@ -237,7 +239,7 @@ private:
         }
     }
 
-    Step change(const std::string& name, Node& node, const DatasetSpec& spec, Blocks& blocks) {
+    Update change(const std::string& name, Node& node, const DatasetSpec& spec, Blocks& blocks) {
         node.check(spec, forms_.converts(node, name, spec));
         if (node.is_inherited && policy_.is_another_jobs) {
             refuse_growth_by_rule(name, node, spec, blocks);
@@ -252,15 +254,15 @@ private:
 
         if (chooses_other_chunks(node, before, blocks)) {
             round_.removals.push_back(name);
-            return new_step(name, node, blocks);
+            return new_update(name, node, blocks);
         }
-        Step step{name, *node.type, node.storage, false, spec.resized};
-        const std::uint64_t bytes = bytes_on_disk(step, step.storage.shape);
-        step.added_bytes = bytes - std::min(bytes, bytes_on_disk(step, before));
-        return step;
+        Update update{name, *node.type, node.storage, false, spec.resized};
+        const std::uint64_t bytes = bytes_on_disk(update, update.storage.shape);
+        update.added_bytes = bytes - std::min(bytes, bytes_on_disk(update, before));
+        return update;
     }
 
-    Step create(const std::string& name, const DatasetSpec& spec, Blocks& blocks) {
+    Update create(const std::string& name, const DatasetSpec& spec, Blocks& blocks) {
         if (!spec.type || (spec.resized && !spec.declared)) {
             throw NotFoundError("cannot resize it: there is none");
         }
@@ -290,19 +292,19 @@ private:
         if (settings.chunks.mode == Chunks::Mode::automatic && !has_blocks(blocks)) {
             node.open_settings = std::make_shared<const config::DatasetSettings>(settings);
         }
-        return new_step(name, node, blocks);
+        return new_update(name, node, blocks);
     }
 
     static bool has_blocks(const Blocks& blocks) {
         return blocks && !blocks->get()->blocks.empty();
     }
 
-    static Step new_step(const std::string& name, const Node& node, const Blocks& blocks) {
-        Step step{name, *node.type, node.storage, true};
-        step.has_automatic_chunks = node.has_automatic_chunks;
-        step.is_covered = blocks && blocks->get()->covers_all() && !node.storage.resizable;
-        step.added_bytes = bytes_on_disk(step, step.storage.shape);
-        return step;
+    static Update new_update(const std::string& name, const Node& node, const Blocks& blocks) {
+        Update update{name, *node.type, node.storage, true};
+        update.has_automatic_chunks = node.has_automatic_chunks;
+        update.is_covered = blocks && blocks->get()->covers_all() && !node.storage.resizable;
+        update.added_bytes = bytes_on_disk(update, update.storage.shape);
+        return update;
     }
 
     /// The chunks of a dataset that was declared without blocks were a guess. A `resize` or the
@@ -350,26 +352,28 @@ private:
         }
     }
 
-    void assign_blocks(Step& step, const Blocks& blocks, std::vector<QueuedBlock> queued) const {
+    void assign_blocks(Update& update, const Blocks& blocks,
+                       std::vector<QueuedBlock> queued) const {
         // Parallel HDF5 fills its chunks itself, and must be given only what is written.
         const bool is_whole =
-            policy_.for_parallel_hdf5 ? step.is_filtered() : step.stores_whole_chunks();
+            policy_.for_parallel_hdf5 ? update.is_filtered() : update.stores_whole_chunks();
         const layout::Cells cells{
-            layout::cell_shape(step.storage.shape, step.storage.chunk, step.type.size()),
-            step.type.size(), is_whole};
-        step.route = blocks->route(cells, policy_.rank);
-        step.decomposition = blocks->get();
+            layout::cell_shape(update.storage.shape, update.storage.chunk, update.type.size()),
+            update.type.size(), is_whole};
+        update.route = blocks->route(cells, policy_.rank);
+        update.decomposition = blocks->get();
 
         const std::vector<int>& ranks = blocks->get()->blocks.ranks();
         const auto mine = std::ranges::equal_range(ranks, policy_.rank);
-        step.first_block = static_cast<std::size_t>(mine.begin() - ranks.begin());
-        step.sources.reserve(mine.size());
+        update.first_block = static_cast<std::size_t>(mine.begin() - ranks.begin());
+        update.sources.reserve(mine.size());
         for (std::size_t index = 0; index < mine.size(); ++index) {
             SourceBlock source(std::move(queued[index].payload), std::move(queued[index].memory),
-                               blocks->get()->blocks.box(step.first_block + index));
-            const bool is_short_text =
-                step.type.kind() == Type::Kind::string && source.type().size() < step.type.size();
-            step.sources.push_back(is_short_text ? source.widened(step.type) : std::move(source));
+                               blocks->get()->blocks.box(update.first_block + index));
+            const bool is_short_text = update.type.kind() == Type::Kind::string &&
+                                       source.type().size() < update.type.size();
+            update.sources.push_back(is_short_text ? source.widened(update.type)
+                                                   : std::move(source));
         }
     }
 

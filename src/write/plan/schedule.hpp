@@ -1,5 +1,5 @@
 /// \file
-/// From a round's plan to the engine's steps.
+/// From a round's plan to the engine's updates.
 #pragma once
 
 #include "write/plan/inventory.hpp"

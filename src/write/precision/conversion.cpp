@@ -238,7 +238,7 @@ long double Conversion::converted(long double number) const {
     std::vector<std::byte> stored(stored_part_.size());
     Scratch work;
     convert_parts(bytes_of(given_part_, number).data(), stored.data(), 1, work);
-    return number_at(stored_part_, stored.data());
+    return long_double_at(stored_part_, stored.data());
 }
 
 void Conversion::convert(const std::byte* in, std::byte* out, std::size_t elements,

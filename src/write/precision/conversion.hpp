@@ -2,10 +2,10 @@
 /// From the elements that a program gives to those that are stored: rounded, and of another type.
 #pragma once
 
+#include "base/cast.hpp"
 #include "base/layout/view.hpp"
 #include "base/scratch.hpp"
 #include "base/type_node.hpp"
-#include "write/precision/cast.hpp"
 #include "write/precision/extremes.hpp"
 #include "write/precision/form.hpp"
 #include "write/precision/marker_guard.hpp"

@@ -1,6 +1,6 @@
 #include "write/precision/extremes.hpp"
 
-#include "write/precision/rounding.hpp"
+#include "base/rounding.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
 #include "write/precision/form.hpp"
 
+#include "base/cast.hpp"
 #include "base/failure.hpp"
 #include "base/message.hpp"
 #include "base/type_node.hpp"
 #include "write/config/settings.hpp"
-#include "write/precision/cast.hpp"
 #include "write/precision/conversion.hpp"
 
 namespace cistern::precision {

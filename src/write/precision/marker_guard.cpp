@@ -23,7 +23,7 @@ MarkerGuard::MarkerGuard(std::span<const Value> markers, const Type& given, cons
         std::vector<long double> edges = marker.given;
         for (const long double number : marker.given) {
             cast_misses_a_marker_ |=
-                number_at(stored, bytes_of(stored, number).data()) != marker.stored;
+                long_double_at(stored, bytes_of(stored, number).data()) != marker.stored;
         }
         if (narrows) {
             edges.push_back(marker.stored - spacing_at(stored, marker.stored));

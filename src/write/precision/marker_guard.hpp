@@ -2,9 +2,9 @@
 /// Keeping missing values and data apart while floating-point numbers change.
 #pragma once
 
-#include "write/precision/cast.hpp"
+#include "base/cast.hpp"
+#include "base/rounding.hpp"
 #include "write/precision/markers.hpp"
-#include "write/precision/rounding.hpp"
 
 namespace cistern::precision {
 

@@ -1,8 +1,8 @@
 #include "write/precision/markers.hpp"
 
+#include "base/cast.hpp"
 #include "base/message.hpp"
 #include "base/type_node.hpp"
-#include "write/precision/cast.hpp"
 
 #include <cistern/error.hpp>
 
@@ -17,7 +17,7 @@ constexpr std::size_t most_markers = 256;
 /// The nearest number of `type`. Nothing if it is out of range.
 std::optional<long double> nearest_in(const Type& type, long double number) {
     try {
-        return number_at(type, bytes_of(type, number).data());
+        return long_double_at(type, bytes_of(type, number).data());
     } catch (const UsageError&) {
         return std::nullopt;
     }
@@ -25,7 +25,7 @@ std::optional<long double> nearest_in(const Type& type, long double number) {
 
 std::optional<Marker> resolve_one(const Type& type, const std::byte* bytes, const Type& given,
                                   const Type& stored) {
-    const long double number = number_at(type, bytes);
+    const long double number = long_double_at(type, bytes);
     const std::optional<long double> as_given = nearest_in(given, number);
     const std::optional<long double> as_stored = nearest_in(stored, number);
     if (!as_given || !as_stored || (*as_given == 0 && number != 0)) {
@@ -49,7 +49,7 @@ std::optional<Marker> resolve_one(const Type& type, const std::byte* bytes, cons
 
 }  // namespace
 
-std::vector<Value> markers_among(const Record& attributes) {
+std::vector<Value> markers_among(const Notes& attributes) {
     std::vector<Value> markers;
     for (const auto& [name, value] : attributes) {
         if (is_marker(name)) {
@@ -87,7 +87,7 @@ std::vector<Marker> resolve_markers(std::span<const Value> values, const Type& g
         const Type& part = part_of(value.type);
         for (std::size_t at = 0; is_number(part) && at < value.bytes.size(); at += part.size()) {
             // A zero within a complex number or an array is no marker by itself.
-            if (part != value.type && number_at(part, &value.bytes[at]) == 0) {
+            if (part != value.type && long_double_at(part, &value.bytes[at]) == 0) {
                 continue;
             }
             std::optional<Marker> marker = resolve_one(part, &value.bytes[at], given, stored);

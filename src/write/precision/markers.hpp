@@ -3,7 +3,7 @@
 /// numbers in its attributes `_FillValue` and `missing_value`.
 #pragma once
 
-#include "write/precision/record.hpp"
+#include "write/precision/notes.hpp"
 
 namespace cistern::precision {
 
@@ -12,7 +12,7 @@ namespace cistern::precision {
 }
 
 /// Those of a dataset's attributes that mark missing values, `_FillValue` first.
-[[nodiscard]] std::vector<Value> markers_among(const Record& attributes);
+[[nodiscard]] std::vector<Value> markers_among(const Notes& attributes);
 
 /// The value of such an attribute in the dataset's type, which netCDF wants it to have. Nothing if
 /// it has that type already, or does not fit.

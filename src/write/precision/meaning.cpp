@@ -1,10 +1,10 @@
 #include "write/precision/meaning.hpp"
 
+#include "base/cast.hpp"
 #include "base/message.hpp"
 #include "base/nearby.hpp"
 #include "base/type_node.hpp"
 #include "read/attribute.hpp"
-#include "write/precision/cast.hpp"
 #include "write/precision/markers.hpp"
 
 #include <sstream>
@@ -71,7 +71,7 @@ Paths places_named_by(const std::string& user, const Value& list) {
 /// The members that make a group what an attribute says it is, without a mesh's points.
 Paths structure_of(std::string_view attribute, const Value& value) {
     const bool is_count = is_number(value.type) && value.shape.elements() == 1;
-    const long double number = is_count ? number_at(value.type, value.bytes.data()) : 0;
+    const long double number = is_count ? long_double_at(value.type, value.bytes.data()) : 0;
     Paths members;
     if (attribute == "mesh_type") {
         members = {"types", "offsets", "connectivity"};
@@ -109,8 +109,8 @@ bool is_note(std::string_view path, std::string_view attribute) {
            (attribute == "unitSI" && openpmd_role(path) != Role::data);
 }
 
-Record read_notes(const format::decode::Object& object, std::string_view path) {
-    Record notes;
+Notes read_notes(const format::decode::Object& object, std::string_view path) {
+    Notes notes;
     for (const format::decode::Attribute& stored : attributes_of(object)) {
         if (!is_note(path, stored.name())) {
             continue;

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "format/decode/object.hpp"
-#include "write/precision/record.hpp"
+#include "write/precision/notes.hpp"
 
 #include <set>
 
@@ -25,7 +25,7 @@ enum class Role : std::uint8_t {
 [[nodiscard]] bool is_note(std::string_view path, std::string_view attribute);
 
 /// The notes of an object, which lies at `path`.
-[[nodiscard]] Record read_notes(const format::decode::Object& object, std::string_view path);
+[[nodiscard]] Notes read_notes(const format::decode::Object& object, std::string_view path);
 
 /// The roles of the datasets of one tree, which need not exist yet. Paths are spelt as by
 /// `normal_path`. Both ways of learning return the paths whose role may have changed.

@@ -77,7 +77,7 @@ public:
         return {address, claim.bytes};
     }
 
-    transport::Growth settle() override { return {{end_, end_}}; }
+    transport::Growth ready_space() override { return {{end_, end_}}; }
 
 private:
     h5::Object dataset_;

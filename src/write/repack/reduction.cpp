@@ -5,7 +5,7 @@
 #include "hdf5/attribute.hpp"
 #include "hdf5/dataset.hpp"
 #include "hdf5/decoded_file.hpp"
-#include "hdf5/link_table.hpp"
+#include "hdf5/listed_file.hpp"
 #include "write/repack/structure.hpp"
 
 #include <cistern/error.hpp>
@@ -29,8 +29,8 @@ std::string name_for_rules(std::string_view path) {
 
 std::optional<Reduction> Reduction::of(const OpenDataset& dataset, const Settings& options) {
     const Type& type = dataset->type();
-    if (options.datasets.empty() || !precision::is_convertible(type, type) ||
-        dataset->shape().empty() || dataset->shape().elements() == 0) {
+    if (options.datasets.empty() || !is_convertible(type, type) || dataset->shape().empty() ||
+        dataset->shape().elements() == 0) {
         return std::nullopt;
     }
     if (dataset.is_elsewhere() && !merges(dataset, options)) {
@@ -41,7 +41,7 @@ std::optional<Reduction> Reduction::of(const OpenDataset& dataset, const Setting
     const std::string name = name_for_rules(path);
     std::vector<DatasetRule> rules = precision::rules_for(
         role == options.roles.end() ? Role::data : role->second, name, options.datasets);
-    const precision::Record notes = precision::read_notes(dataset->object(), path);
+    const precision::Notes notes = precision::read_notes(dataset->object(), path);
     const std::vector<Value> markers = precision::markers_among(notes);
     const std::vector<std::byte> old_fill = dataset->chosen_fill();
     if (!old_fill.empty()) {
@@ -57,7 +57,7 @@ std::optional<Reduction> Reduction::of(const OpenDataset& dataset, const Setting
     return Reduction(dataset, form, notes);
 }
 
-Reduction::Reduction(const OpenDataset& dataset, const Form& form, const precision::Record& notes)
+Reduction::Reduction(const OpenDataset& dataset, const Form& form, const precision::Notes& notes)
     : given_(dataset->type()),
       type_(form.type),
       stored_bytes_(dataset->element_bytes()),
@@ -83,7 +83,7 @@ Reduction::Reduction(const OpenDataset& dataset, const Form& form, const precisi
     if (total.significant_bits && earlier.significant_bits) {
         total.significant_bits = std::min(total.significant_bits, earlier.significant_bits);
     }
-    record_ = precision::make_record(given_, type_, total);
+    record_ = precision::make_notes(given_, type_, total);
     for (const auto& [name, value] : notes) {
         if (name == precision::given_type_attribute) {
             record_.erase(name);
@@ -148,17 +148,17 @@ std::map<std::string, Role> roles_in(const h5::ListedFile& file) {
     return found;
 }
 
-precision::Record record_for(const Input& original, const std::string& path,
-                             const Settings& options) {
+precision::Notes record_for(const Input& original, const std::string& path,
+                            const Settings& options) {
     if (options.datasets.empty() ||
         h5::kind_of_object(h5::open_object(original.id(), path)) != H5I_DATASET) {
         return {};
     }
     const auto reduction = Reduction::of(original.dataset(path), options);
-    return reduction ? reduction->record() : precision::Record();
+    return reduction ? reduction->record() : precision::Notes();
 }
 
-std::vector<std::string> attributes_beside(const precision::Record& record, hid_t object) {
+std::vector<std::string> attributes_beside(const precision::Notes& record, hid_t object) {
     std::vector<std::string> names = h5::attributes_in_order(object);
     std::erase_if(names, [&](const std::string& name) { return record.contains(name); });
     return names;

@@ -4,7 +4,7 @@
 
 #include "hdf5/elements.hpp"
 #include "write/precision/conversion.hpp"
-#include "write/precision/record.hpp"
+#include "write/precision/notes.hpp"
 #include "write/repack/input.hpp"
 #include "write/repack/settings.hpp"
 
@@ -21,7 +21,7 @@ public:
     [[nodiscard]] const Type& type() const noexcept { return type_; }
     [[nodiscard]] const std::vector<std::byte>& fill() const noexcept { return fill_; }
     /// The attributes that the copy gets, in place of any that have these names.
-    [[nodiscard]] const precision::Record& record() const noexcept { return record_; }
+    [[nodiscard]] const precision::Notes& record() const noexcept { return record_; }
 
     /// Puts the original's `stored` elements, which are packed, into `view` of `out`.
     /// \throws UsageError for a value that does not fit.
@@ -29,7 +29,7 @@ public:
 
 private:
     Reduction(const OpenDataset& dataset, const precision::Form& form,
-              const precision::Record& notes);
+              const precision::Notes& notes);
 
     Type given_;
     Type type_;
@@ -38,7 +38,7 @@ private:
     /// The original's fill value and the copy's, in the given type, if one replaces the other.
     std::vector<std::byte> old_marker_;
     std::vector<std::byte> new_marker_;
-    precision::Record record_;
+    precision::Notes record_;
     Converter to_native_;                                      ///< Empty if the original is.
     std::shared_ptr<const precision::Conversion> conversion_;  ///< Null if only `fill` changes.
 };
@@ -48,11 +48,11 @@ private:
 [[nodiscard]] std::map<std::string, precision::Role> roles_in(const h5::ListedFile& file);
 
 /// The `record` of the object at `path`, if that is a dataset with a reduction; otherwise empty.
-[[nodiscard]] precision::Record record_for(const Input& original, const std::string& path,
-                                           const Settings& options);
+[[nodiscard]] precision::Notes record_for(const Input& original, const std::string& path,
+                                          const Settings& options);
 
 /// The names of an object's attributes, in their order, without those of `record`.
-[[nodiscard]] std::vector<std::string> attributes_beside(const precision::Record& record,
+[[nodiscard]] std::vector<std::string> attributes_beside(const precision::Notes& record,
                                                          hid_t object);
 
 /// \throws UsageError for rules with other settings than those that change values, and for any

@@ -2,7 +2,7 @@
 
 #include "base/message.hpp"
 #include "read/header.hpp"
-#include "read/reuse_record.hpp"
+#include "read/reuse_list.hpp"
 
 namespace cistern::repacking {
 namespace {
@@ -18,7 +18,7 @@ void for_each_reused(const reader::Source& file, const Visit& visit) {
         if (!group) {
             continue;
         }
-        const std::shared_ptr<const reader::ReuseRecord> record = reader::reuse_record_of(*group);
+        const std::shared_ptr<const reader::ReuseList> record = reader::reuse_list_of(*group);
         for (const auto& [name, origin] : *record) {
             const std::string source = group_of(origin.iteration);
             if (origin.digest) {

@@ -163,7 +163,7 @@ private:
         if (const std::string comment = users_comment(old); !comment.empty()) {
             h5::check(H5Oset_comment(object, comment.c_str()), action);
         }
-        const precision::Record record = record_for(input_, path, options_);
+        const precision::Notes record = record_for(input_, path, options_);
         for (const std::string& name :
              attributes_to_copy(path, attributes_beside(record, old), options_)) {
             copy_attribute(path, h5::open_attribute(old, name), object, name);

@@ -54,7 +54,7 @@ struct Comparison {
         const h5::Object object = h5::open_object(copy.file, path);
         expect(h5::kind_of_object(old) == h5::kind_of_object(object), "its kind");
         expect(users_comment(old) == users_comment(object), "its comment");
-        const precision::Record record = record_for(input, path, options);
+        const precision::Notes record = record_for(input, path, options);
         const std::vector<std::string> names =
             attributes_to_copy(path, attributes_beside(record, old), options);
         expect(names == attributes_beside(record, object), "its attributes");

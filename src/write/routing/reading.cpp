@@ -2,7 +2,7 @@
 
 #include "base/message.hpp"
 #include "base/path.hpp"
-#include "write/routing/route.hpp"
+#include "write/routing/delivery.hpp"
 
 namespace cistern::routing {
 namespace {
@@ -38,7 +38,7 @@ void read_together(const comm::Communicator& comm, const Reader& reader, std::st
     });
 
     const RowIds& ids = *reading->block().ids;
-    const std::shared_ptr<const Route> route = route_for(comm, ids, reading->granule());
+    const std::shared_ptr<const Delivery> delivery = delivery_for(comm, ids, reading->granule());
     Scratch storage;
     std::byte* rows = nullptr;
     std::optional<layout::RowArray> stored;
@@ -46,15 +46,15 @@ void read_together(const comm::Communicator& comm, const Reader& reader, std::st
     comm.together([&] {
         stored.emplace(reading->row_bytes());
         destination.emplace(reading->block().memory);
-        rows = storage.get(route->distinct * reading->row_bytes()).data();
-        reading->read_runs(route->runs, rows);
+        rows = storage.get(delivery->distinct * reading->row_bytes()).data();
+        reading->read_runs(delivery->runs, rows);
     });
     exchange(comm, reading->row_bytes(),
-             {route->owned,
+             {delivery->owned,
               [&](std::size_t first, std::size_t count, std::byte* packed) {
-                  stored->gather(rows, {route->slots, first, count}, packed);
+                  stored->gather(rows, {delivery->slots, first, count}, packed);
               }},
-             {route->given, [&](std::size_t first, std::size_t count, const std::byte* packed) {
+             {delivery->given, [&](std::size_t first, std::size_t count, const std::byte* packed) {
                   destination->scatter(packed, {ids.positions(), first, count}, buffer.data);
               }});
 }

@@ -13,28 +13,29 @@ constexpr std::size_t short_gap_bytes = 1 * KiB;
 
 }  // namespace
 
-Slabs::Slabs(const Route& route, std::size_t row_bytes, std::vector<std::byte> gap_element)
-    : route_(route),
+Slabs::Slabs(const Delivery& delivery, std::size_t row_bytes, std::vector<std::byte> gap_element)
+    : delivery_(delivery),
       row_bytes_(row_bytes),
       gap_element_(std::move(gap_element)),
-      longest_filled_gap_(gap_element_.empty() || route.runs.size() <= few_runs || row_bytes == 0
+      longest_filled_gap_(gap_element_.empty() || delivery.runs.size() <= few_runs || row_bytes == 0
                               ? 0
                               : short_gap_bytes / row_bytes),
-      rows_(route.distinct) {
-    for (std::size_t run = 0; run < route.runs.size(); ++run) {
+      rows_(delivery.distinct) {
+    for (std::size_t run = 0; run < delivery.runs.size(); ++run) {
         rows_ += filled_before(run);
     }
     data_ = storage_->get(rows_ * row_bytes).data();
 }
 
 std::uint64_t Slabs::filled_before(std::size_t run) const noexcept {
-    const std::uint64_t gap = run == 0 ? 0 : route_.runs[run].first - route_.runs[run - 1].end();
+    const std::uint64_t gap =
+        run == 0 ? 0 : delivery_.runs[run].first - delivery_.runs[run - 1].end();
     return gap <= longest_filled_gap_ ? gap : 0;
 }
 
 std::vector<RowRun> Slabs::spread() {
-    if (rows_ == route_.distinct) {
-        return route_.runs;
+    if (rows_ == delivery_.distinct) {
+        return delivery_.runs;
     }
     std::vector<std::byte> gap;
     while (gap.size() < longest_filled_gap_ * row_bytes_) {
@@ -43,11 +44,11 @@ std::vector<RowRun> Slabs::spread() {
 
     // From the last run to the first, so that none overwrites rows that have yet to move.
     std::vector<RowRun> blocks;
-    const std::byte* from = data_ + route_.distinct * row_bytes_;
+    const std::byte* from = data_ + delivery_.distinct * row_bytes_;
     std::byte* to = data_ + rows_ * row_bytes_;
     std::uint64_t block_rows = 0;
-    for (std::size_t index = route_.runs.size(); index-- > 0;) {
-        const RowRun& run = route_.runs[index];
+    for (std::size_t index = delivery_.runs.size(); index-- > 0;) {
+        const RowRun& run = delivery_.runs[index];
         const std::uint64_t filled = filled_before(index);
         from -= run.count * row_bytes_;
         to -= run.count * row_bytes_;

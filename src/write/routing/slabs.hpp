@@ -2,7 +2,7 @@
 /// The rows of a rank's own range, as the few placed blocks that the engines write.
 #pragma once
 
-#include "write/routing/route.hpp"
+#include "write/routing/delivery.hpp"
 
 namespace cistern::routing {
 
@@ -11,8 +11,8 @@ namespace cistern::routing {
 class Slabs {
 public:
     /// `gap_element` is what gaps are filled with, or empty if they must be left alone.
-    /// `route` must outlive this.
-    Slabs(const Route& route, std::size_t row_bytes, std::vector<std::byte> gap_element);
+    /// `delivery` must outlive this.
+    Slabs(const Delivery& delivery, std::size_t row_bytes, std::vector<std::byte> gap_element);
 
     /// Where the range's distinct rows go, packed.
     [[nodiscard]] std::byte* data() const noexcept { return data_; }
@@ -26,7 +26,7 @@ private:
     /// The rows that are filled in before a run: all of its gap, or none.
     [[nodiscard]] std::uint64_t filled_before(std::size_t run) const noexcept;
 
-    const Route& route_;
+    const Delivery& delivery_;
     std::size_t row_bytes_;
     std::vector<std::byte> gap_element_;
     std::uint64_t longest_filled_gap_;

@@ -29,7 +29,8 @@ Description describe(const Part& part) {
             part.block.is_shared || part.block.ids->size() == 0};
 }
 
-/// The ids of several blocks, one list after the other. They are kept, and with them their route.
+/// The ids of several blocks, one list after the other. They are kept, and with them their
+/// delivery.
 std::shared_ptr<const RowIds> joined_ids(const std::vector<Part>& parts) {
     if (parts.size() == 1) {
         return parts.front().block.ids;
@@ -128,7 +129,7 @@ void send_dataset(const comm::Communicator& comm, const std::string& name,
         gap.clear();
     }
     const IndexedBlock& block = part->block;
-    const std::shared_ptr<const Route> route = route_for(comm, *block.ids);
+    const std::shared_ptr<const Delivery> delivery = delivery_for(comm, *block.ids);
 
     const std::size_t row_bytes = block.row_elements() * description.type.size();
     std::optional<layout::RowArray> given;
@@ -137,27 +138,28 @@ void send_dataset(const comm::Communicator& comm, const std::string& name,
     Outcome outcome;
     attempt(outcome, [&] {
         about(name, [&] {
-            if (route->duplicate && !description.is_shared) {
-                refuse(*route->duplicate);
+            if (delivery->duplicate && !description.is_shared) {
+                refuse(*delivery->duplicate);
             }
             given.emplace(block.memory);
             owned.emplace(row_bytes);
-            slabs.emplace(*route, row_bytes, std::move(gap));
+            slabs.emplace(*delivery, row_bytes, std::move(gap));
         });
     });
-    if (outcome && route->duplicate && !description.is_shared) {
-        outcome->rank = route->duplicate->second_rank;  // Not this rank, which has only found it.
+    if (outcome && delivery->duplicate && !description.is_shared) {
+        outcome->rank =
+            delivery->duplicate->second_rank;  // Not this rank, which has only found it.
     }
     comm.agree(outcome);
 
     exchange(
         comm, row_bytes,
-        {route->given,
+        {delivery->given,
          [&](std::size_t first, std::size_t count, std::byte* packed) {
              given->gather(part->data.buffer.data, {block.ids->positions(), first, count}, packed);
          }},
-        {route->owned, [&](std::size_t first, std::size_t count, const std::byte* packed) {
-             owned->scatter(packed, {route->slots, first, count}, slabs->data());
+        {delivery->owned, [&](std::size_t first, std::size_t count, const std::byte* packed) {
+             owned->scatter(packed, {delivery->slots, first, count}, slabs->data());
          }});
     comm.together([&] {
         const std::byte* next = slabs->data();

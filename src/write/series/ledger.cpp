@@ -128,7 +128,7 @@ void Ledger::read(std::uint64_t id) {
         if (const auto known = known_.find(id);
             known == known_.end() || known->second.file != now.file) {
             // A file that was away for a moment is read again when it is back.
-            const std::optional<reader::ReuseRecord> record = reuse_record_of(file, id);
+            const std::optional<reader::ReuseList> record = reuse_list_of(file, id);
             now = record ? Known{now.file, *record} : Known();
             forget_record(id);
             for (const auto& entry : now.record) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/failure.hpp"
-#include "read/reuse_record.hpp"
+#include "read/reuse_list.hpp"
 #include "write/series/series_lock.hpp"
 
 #include <set>
@@ -57,7 +57,7 @@ public:
 private:
     struct Known {
         std::optional<sys::Identity> file;
-        reader::ReuseRecord record;
+        reader::ReuseList record;
     };
 
     void distrust();

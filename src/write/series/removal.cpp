@@ -6,7 +6,7 @@
 #include "hdf5/file.hpp"
 #include "hdf5/free_list.hpp"
 #include "hdf5/header.hpp"
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 #include "hdf5/stale_lists.hpp"
 #include "read/open.hpp"
 #include "read/series/contents.hpp"

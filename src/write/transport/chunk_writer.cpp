@@ -8,7 +8,7 @@ namespace cistern::transport {
 namespace {
 
 using layout::Task;
-using plan::Step;
+using plan::Update;
 
 /// Of the chunks that one rank encodes in a batch, before their filters.
 constexpr std::uint64_t chunk_batch_bytes = 16 * MiB;
@@ -17,60 +17,61 @@ constexpr std::uint64_t chunk_batch_bytes = 16 * MiB;
 std::vector<std::vector<Cell>> cut_into_batches(const plan::Round& round) {
     std::vector<std::vector<Cell>> batches;
     std::uint64_t bytes_before = 0;
-    for (const Step& step : round.steps) {
-        if (!step.stores_whole_chunks() || !step.has_blocks) {
+    for (const Update& update : round.updates) {
+        if (!update.stores_whole_chunks() || !update.has_blocks) {
             continue;
         }
         const std::uint64_t chunk_bytes =
-            std::min(step.bytes_of(step.storage.chunk), chunk_batch_bytes);
+            std::min(update.bytes_of(update.storage.chunk), chunk_batch_bytes);
         const auto batch_at = [&](std::uint64_t position) {
             return (bytes_before + position * chunk_bytes) / chunk_batch_bytes;
         };
-        batches.resize(batch_at(step.route->most_cells - 1) + 1);
-        for (const Task& task : step.tasks()) {
-            batches[batch_at(task.position)].push_back({&step, &task});
+        batches.resize(batch_at(update.route->most_cells - 1) + 1);
+        for (const Task& task : update.tasks()) {
+            batches[batch_at(task.position)].push_back({&update, &task});
         }
-        bytes_before += step.route->most_cells * chunk_bytes;
+        bytes_before += update.route->most_cells * chunk_bytes;
     }
     return batches;
 }
 
 /// A growing dataset's last chunk is written again and again. Left uncompressed until it is full,
 /// it keeps its size and its place, and the file does not fill up with its old versions.
-bool is_still_filling(const Step& step, const Task& task) {
-    return step.storage.resizable && task.origin[0] + step.storage.chunk[0] > step.storage.shape[0];
+bool is_still_filling(const Update& update, const Task& task) {
+    return update.storage.resizable &&
+           task.origin[0] + update.storage.chunk[0] > update.storage.shape[0];
 }
 
 /// The chunk in the caller's memory, if one piece is all of it and needs no packing.
 std::optional<std::span<const std::byte>> chunk_in_place(const Cell& cell, const Box& frame) {
     const layout::Piece& piece = cell.task->pieces.front();
-    return piece.box == frame ? cell.step->source_of(piece).run(frame) : std::nullopt;
+    return piece.box == frame ? cell.update->source_of(piece).run(frame) : std::nullopt;
 }
 
 }  // namespace
 
 std::span<std::byte> ChunkWriter::start_chunk(const Cell& cell, const codec::ChunkLocation* old) {
-    const auto& [step, task] = cell;
-    const std::span<std::byte> chunk = chunk_.get(step->bytes_of(step->storage.chunk));
+    const auto& [update, task] = cell;
+    const std::span<std::byte> chunk = chunk_.get(update->bytes_of(update->storage.chunk));
     if (old != nullptr) {
         const std::span<std::byte> stored = old_chunk_.get(old->size);
         file_.local().read(old->address, stored);
-        decoder_->decode(step->storage.pipeline, {stored, old->skipped}, chunk);
-    } else if (!task->covered || task->bounds.shape != step->storage.chunk) {
-        repeat_fill(step->storage.fill, chunk);
+        decoder_->decode(update->storage.pipeline, {stored, old->skipped}, chunk);
+    } else if (!task->covered || task->bounds.shape != update->storage.chunk) {
+        repeat_fill(update->storage.fill, chunk);
     }
     return chunk;
 }
 
 void ChunkWriter::encode(const plan::Round& round, const Cell& cell,
                          const codec::ChunkLocation* old, Exchange& exchange, Outcome& outcome) {
-    const Step& step = *cell.step;
+    const Update& update = *cell.update;
     const bool had_failed = outcome.has_value();
     Box frame;
     std::optional<std::span<const std::byte>> chunk;
     std::span<std::byte> room;
     attempt(outcome, [&] {
-        frame = {cell.task->origin, step.storage.chunk};
+        frame = {cell.task->origin, update.storage.chunk};
         chunk = chunk_in_place(cell, frame);
         room = chunk ? room : start_chunk(cell, old);
     });
@@ -80,15 +81,15 @@ void ChunkWriter::encode(const plan::Round& round, const Cell& cell,
         exchange.collect(cell, frame, room.data(), outcome);
     }
     attempt(outcome, [&] {
-        const Pipeline& pipeline = step.storage.pipeline;
-        const codec::Encoded encoded = old != nullptr && is_still_filling(step, *cell.task)
+        const Pipeline& pipeline = update.storage.pipeline;
+        const codec::Encoded encoded = old != nullptr && is_still_filling(update, *cell.task)
                                            ? encoder_->store(pipeline, chunk.value_or(room))
                                            : encoder_->encode(pipeline, chunk.value_or(room));
-        batch_.add(static_cast<std::size_t>(&step - round.steps.data()), cell.task->cell,
+        batch_.add(static_cast<std::size_t>(&update - round.updates.data()), cell.task->cell,
                    encoded.skipped, encoded.bytes);
     });
     if (outcome && !had_failed) {
-        outcome = outcome->in("dataset " + quote(step.name));
+        outcome = outcome->in("dataset " + quote(update.name));
     }
 }
 
@@ -112,7 +113,7 @@ void ChunkWriter::write(const plan::Round& round, const OldChunks& old_chunks,
             comm.agree(outcome);
             for (const Cell& cell : cells) {
                 if (exchange->owns(*cell.task)) {
-                    const auto old = old_chunks.find({cell.step, cell.task->cell});
+                    const auto old = old_chunks.find({cell.update, cell.task->cell});
                     encode(round, cell, old != old_chunks.end() ? &old->second : nullptr, *exchange,
                            outcome);
                 }

@@ -12,7 +12,7 @@
 namespace cistern::transport {
 
 /// Where the earlier versions of the chunks lie that a round fills only in part.
-using OldChunks = std::map<std::pair<const plan::Step*, std::uint64_t>, codec::ChunkLocation>;
+using OldChunks = std::map<std::pair<const plan::Update*, std::uint64_t>, codec::ChunkLocation>;
 
 /// One rank's part. The chunks go in batches: all ranks assemble and encode one, rank 0 gives out
 /// the addresses, and all write. So the memory needed does not grow with the data.

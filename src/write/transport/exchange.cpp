@@ -36,22 +36,22 @@ void Exchange::plan_outgoing(std::span<const Cell> cells) {
     std::unordered_map<int, std::size_t> last_for;
     std::size_t owned = 0;
     std::size_t largest = 1;
-    for (const auto& [step, task] : cells) {
+    for (const auto& [update, task] : cells) {
         owned += owns(*task) ? 1U : 0U;
         if (!task->assembled || owns(*task)) {
             continue;
         }
-        const std::size_t cell_bytes = step->bytes_of(task->bounds.shape);
+        const std::size_t cell_bytes = update->bytes_of(task->bounds.shape);
         const auto [last, is_first] = last_for.try_emplace(task->owner);
         if (is_first || !has_room_for(cell_bytes, outgoing_[last->second].cell_bytes)) {
             last->second = outgoing_.size();
             outgoing_.push_back({task->owner, owned});
         }
         Outgoing& message = outgoing_[last->second];
-        message.cells.push_back({step, task});
+        message.cells.push_back({update, task});
         message.cell_bytes += cell_bytes;
         for (const layout::Piece& piece : task->pieces) {
-            message.bytes += step->bytes_of(piece.box.shape);
+            message.bytes += update->bytes_of(piece.box.shape);
         }
         largest = std::max(largest, message.bytes);
     }
@@ -66,11 +66,11 @@ void Exchange::plan_outgoing(std::span<const Cell> cells) {
 void Exchange::plan_incoming(std::span<const Cell> cells) {
     std::unordered_map<int, std::size_t> last_from;
     std::size_t pieces = 0;
-    for (const auto& [step, task] : cells) {
+    for (const auto& [update, task] : cells) {
         if (!owns(*task)) {
             continue;
         }
-        const std::size_t cell_bytes = step->bytes_of(task->bounds.shape);
+        const std::size_t cell_bytes = update->bytes_of(task->bounds.shape);
         int sender = comm_.rank();
         for (const layout::Piece& piece : task->pieces) {
             if (piece.rank == comm_.rank()) {
@@ -85,7 +85,7 @@ void Exchange::plan_incoming(std::span<const Cell> cells) {
                 }
                 incoming_[last->second].cell_bytes += cell_bytes;
             }
-            incoming_[last->second].bytes += step->bytes_of(piece.box.shape);
+            incoming_[last->second].bytes += update->bytes_of(piece.box.shape);
             incoming_[last->second].last_piece = pieces++;
         }
     }
@@ -121,10 +121,10 @@ void Exchange::send_next(Outcome& outcome) {
     std::byte* const start = buffers_.sending[sent_++ % window_].get(message.bytes).data();
     attempt(outcome, [&] {
         std::byte* next = start;
-        for (const auto& [step, task] : message.cells) {
+        for (const auto& [update, task] : message.cells) {
             for (const layout::Piece& piece : task->pieces) {
-                step->source_of(piece).pack(piece.box, next);
-                next += step->bytes_of(piece.box.shape);
+                update->source_of(piece).pack(piece.box, next);
+                next += update->bytes_of(piece.box.shape);
             }
         }
     });
@@ -172,18 +172,18 @@ const std::byte* Exchange::receive(int rank, std::size_t bytes) {
 void Exchange::collect(const Cell& cell, const Box& frame, std::byte* bytes, Outcome& outcome) {
     send_through(collected_++, outcome);
     pump(outcome);
-    const plan::Step& step = *cell.step;
+    const plan::Update& update = *cell.update;
     for (const layout::Piece& piece : cell.task->pieces) {
         const bool is_own = piece.rank == comm_.rank();
         const std::byte* const received =
-            is_own ? nullptr : receive(piece.rank, step.bytes_of(piece.box.shape));
+            is_own ? nullptr : receive(piece.rank, update.bytes_of(piece.box.shape));
         attempt(outcome, [&] {
             const View place =
-                View::dense(frame.shape, step.type.size()).part(piece.box, frame.offset);
+                View::dense(frame.shape, update.type.size()).part(piece.box, frame.offset);
             if (is_own) {
-                step.source_of(piece).copy(piece.box, bytes, place);
+                update.source_of(piece).copy(piece.box, bytes, place);
             } else {
-                layout::copy(received, View::dense(piece.box.shape, step.type.size()), bytes,
+                layout::copy(received, View::dense(piece.box.shape, update.type.size()), bytes,
                              place);
             }
         });

@@ -14,7 +14,7 @@ class Forwarder;
 
 /// One of this rank's tasks, and the dataset that it belongs to.
 struct Cell {
-    const plan::Step* step;
+    const plan::Update* update;
     const layout::Task* task;
 };
 
@@ -24,7 +24,7 @@ struct ExchangeBuffers {
     std::vector<Scratch> receiving;
 };
 
-/// All ranks go through their tasks in one order: by step, then by cell. A rank only ever waits
+/// All ranks go through their tasks in one order: by update, then by cell. A rank only ever waits
 /// for a peer to reach an earlier task or the same one, so none waits in a circle.
 ///
 /// A rank whose own work has failed must still go through all of it, as its peers are waiting. So

@@ -8,28 +8,29 @@ namespace cistern::transport {
 namespace {
 
 using layout::Task;
-using plan::Step;
+using plan::Update;
 
 /// Assembled cells are written once there are this many bytes of them.
 constexpr std::size_t batch_bytes = 512 * KiB;
 
 /// The array in which a cell is assembled. At the dataset's edge it takes in the chunk's overhang,
 /// so that it is one run in the file and not one for each row.
-Box frame_of(const Step& step, const Task& task) {
-    if (task.assembled && step.is_chunked() && task.covered) {
-        Box frame{task.origin, step.storage.chunk};
+Box frame_of(const Update& update, const Task& task) {
+    if (task.assembled && update.is_chunked() && task.covered) {
+        Box frame{task.origin, update.storage.chunk};
         frame.shape[0] = task.bounds.shape[0];
-        if (step.bytes_of(frame.shape) <= std::max(2 * step.bytes_of(task.bounds.shape), 4 * MiB)) {
+        if (update.bytes_of(frame.shape) <=
+            std::max(2 * update.bytes_of(task.bounds.shape), 4 * MiB)) {
             return frame;
         }
     }
     return task.bounds;
 }
 
-StoredArray array_at(std::uint64_t address, const Step& step, const Task& task) {
-    const Shape& shape = step.storage.shape;
-    return {address, step.is_chunked() ? Box{task.origin, step.storage.chunk}
-                                       : Box{Shape::filled(shape.size(), 0), shape}};
+StoredArray array_at(std::uint64_t address, const Update& update, const Task& task) {
+    const Shape& shape = update.storage.shape;
+    return {address, update.is_chunked() ? Box{task.origin, update.storage.chunk}
+                                         : Box{Shape::filled(shape.size(), 0), shape}};
 }
 
 }  // namespace
@@ -38,10 +39,10 @@ void PlainWriter::prepare(const plan::Round& round) {
     cells_.clear();
     first_addresses_.assign(1, 0);
     std::size_t written = 0;
-    for (const Step& step : round.steps) {
-        if (!step.stores_whole_chunks()) {
-            for (const Task& task : step.tasks()) {
-                cells_.push_back({&step, &task});
+    for (const Update& update : round.updates) {
+        if (!update.stores_whole_chunks()) {
+            for (const Task& task : update.tasks()) {
+                cells_.push_back({&update, &task});
                 written += writes(task, file_.comm().rank()) ? 1U : 0U;
             }
         }
@@ -55,8 +56,8 @@ const std::byte* PlainWriter::assemble(const Cell& cell, Arena& memory, Outcome&
     Box frame;
     std::span<std::byte> bytes;
     attempt(outcome, [&] {
-        frame = frame_of(*cell.step, *cell.task);
-        bytes = memory.take(cell.step->bytes_of(frame.shape));
+        frame = frame_of(*cell.update, *cell.task);
+        bytes = memory.take(cell.update->bytes_of(frame.shape));
         if (frame != cell.task->bounds) {
             std::memset(bytes.data(), 0, bytes.size());
         }
@@ -94,11 +95,12 @@ bool PlainWriter::may_defer(const Ready& ready) {
     if (!file_.defers_writes()) {
         return false;
     }
-    const auto& [step, task] = ready.cell;
-    const Box frame = frame_of(*step, *task);
-    const ByteSpan span = array_at(ready.address, *step, *task).span_of(frame, step->type.size());
+    const auto& [update, task] = ready.cell;
+    const Box frame = frame_of(*update, *task);
+    const ByteSpan span =
+        array_at(ready.address, *update, *task).span_of(frame, update->type.size());
     return file_.output().is_local(span) &&
-           file_.may_keep(task->assembled ? step->bytes_of(frame.shape) : 0);
+           file_.may_keep(task->assembled ? update->bytes_of(frame.shape) : 0);
 }
 
 void PlainWriter::write_in_batches(const Ready& ready) {
@@ -110,23 +112,23 @@ void PlainWriter::write_in_batches(const Ready& ready) {
 }
 
 void PlainWriter::write(const Ready& ready) {
-    const auto& [step, task] = ready.cell;
-    const StoredArray array = array_at(ready.address, *step, *task);
+    const auto& [update, task] = ready.cell;
+    const StoredArray array = array_at(ready.address, *update, *task);
     if (ready.assembled == nullptr) {
         for (const layout::Piece& piece : task->pieces) {
-            file_.output().write(array, step->source_of(piece), piece.box);
+            file_.output().write(array, update->source_of(piece), piece.box);
         }
         return;
     }
-    const Box frame = frame_of(*step, *task);
-    const ByteSpan span = array.span_of(frame, step->type.size());
-    if (const std::uint64_t bytes = step->bytes_of(frame.shape); span.end - span.start == bytes) {
+    const Box frame = frame_of(*update, *task);
+    const ByteSpan span = array.span_of(frame, update->type.size());
+    if (const std::uint64_t bytes = update->bytes_of(frame.shape); span.end - span.start == bytes) {
         file_.output().write(span.start, {ready.assembled, bytes});
         return;
     }
     const plan::SourceBlock cell(
-        {{step->type, ready.assembled, frame.shape.elements(), 0}, nullptr},
-        layout::View::dense(frame.shape, step->type.size()), frame);
+        {{update->type, ready.assembled, frame.shape.elements(), 0}, nullptr},
+        layout::View::dense(frame.shape, update->type.size()), frame);
     file_.output().write(array, cell, frame);
 }
 

@@ -20,11 +20,12 @@ public:
     /// Local. Allocates what a round needs. The ranks must agree on its success before `write`.
     void prepare(const plan::Round& round);
 
-    /// For each cell of a step that this rank `writes`, ascending: the address of its chunk, or of
-    /// the contiguous dataset. The caller fills these in.
-    [[nodiscard]] std::span<std::uint64_t> addresses(std::size_t step) noexcept {
+    /// For each cell of an update that this rank `writes`, ascending: the address of its chunk, or
+    /// of the contiguous dataset. The caller fills these in.
+    [[nodiscard]] std::span<std::uint64_t> addresses(std::size_t update) noexcept {
         return std::span(addresses_)
-            .subspan(first_addresses_[step], first_addresses_[step + 1] - first_addresses_[step]);
+            .subspan(first_addresses_[update],
+                     first_addresses_[update + 1] - first_addresses_[update]);
     }
 
     /// Collective. Assembles and writes the cells. If the file `defers_writes`, those that need
@@ -52,7 +53,7 @@ private:
     ExchangeBuffers& buffers_;
     std::vector<Cell> cells_;
     std::vector<std::uint64_t> addresses_;
-    std::vector<std::size_t> first_addresses_;  ///< By step, and one more.
+    std::vector<std::size_t> first_addresses_;  ///< By update, and one more.
     std::optional<Exchange> exchange_;
     Arena assembled_;  ///< Cells that are about to be written.
     Arena kept_;       ///< Assembled cells that are deferred.

@@ -57,7 +57,7 @@ std::vector<Grant> SharedFile::reserve(std::span<const Claim> claims, ChunkAlloc
                 grants[next] = allocator->reserve(all[next], node);
             }
         }
-        const Growth growth = allocator->settle();
+        const Growth growth = allocator->ready_space();
         Packer out;
         out.number(growth.span.start).number(growth.span.end).flag(growth.is_allocated);
         space_.pack_changes(out);
@@ -124,7 +124,7 @@ void SharedFile::write_deferred() {
     }
 }
 
-void SharedFile::publish_to_other_nodes(const sys::File* extra) {
+void SharedFile::sync_between_nodes(const sys::File* extra) {
     if (nodes_.nodes() > 1) {
         comm_.together([&] {
             local_.close(true);

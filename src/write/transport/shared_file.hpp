@@ -45,7 +45,7 @@ public:
     [[nodiscard]] virtual Grant reserve(const Claim& claim, std::size_t node) = 0;
 
     /// Makes all that has been reserved ready. Only then do the ranks write.
-    [[nodiscard]] virtual Growth settle() = 0;
+    [[nodiscard]] virtual Growth ready_space() = 0;
 };
 
 /// Encoded chunks that wait for their addresses.
@@ -120,7 +120,7 @@ public:
 
     /// Collective. Makes all that has been written visible on the other nodes. `extra` is another
     /// descriptor that this rank has written through, or null.
-    void publish_to_other_nodes(const sys::File* extra);
+    void sync_between_nodes(const sys::File* extra);
 
 private:
     const comm::Communicator& comm_;

@@ -8,6 +8,7 @@
 #include <cistern/views.hpp>
 
 #include "base/byte_order.hpp"
+#include "base/cast.hpp"
 #include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
 #include "base/message.hpp"
@@ -15,7 +16,6 @@
 #include "base/type_node.hpp"
 #include "write/collector/iteration.hpp"
 #include "write/config/validate.hpp"
-#include "write/precision/cast.hpp"
 #include "write/views/derived.hpp"
 
 #include <cmath>
@@ -205,8 +205,7 @@ private:
         if (fine.shape.elements() == 0) {
             return sums;
         }
-        const precision::Cast cast =
-            precision::make_rounding_cast(native_of(data_.type), type_of<double>());
+        const Cast cast = make_rounding_cast(native_of(data_.type), type_of<double>());
         std::vector<std::byte> packed(piece_cells * data_.type.size());
         std::vector<double> values(piece_cells);
         for (const Box& piece : layout::slabs_of(fine, piece_cells)) {
@@ -321,7 +320,7 @@ private:
 };
 
 void check(const SpreadField& field, const Type& type, const Shape& factors) {
-    if (!precision::is_number(type)) {
+    if (!is_number(type)) {
         throw UsageError(concat("expected numbers, received ", type));
     }
     factors.validate("the factors");

@@ -1,6 +1,6 @@
 #include "conventions/fixture.hpp"
 #include "write/collector/harness.hpp"
-#include "write/routing/route.hpp"
+#include "write/routing/delivery.hpp"
 
 #include <fstream>
 #include <numeric>
@@ -271,10 +271,10 @@ BOOST_AUTO_TEST_CASE(a_value_in_another_row_need_not_fit_the_type) {
 BOOST_AUTO_TEST_CASE(a_route_is_kept_until_any_rank_has_other_ids) {
     const comm::Communicator comm(MPI_COMM_WORLD);
     const Block nodes = indexed(100, {test::rank() + 50, test::rank()});
-    const auto route = routing::route_for(comm, *nodes.spec().ids);
-    BOOST_CHECK(routing::route_for(comm, *nodes.shared().rows_of({3}).spec().ids) == route);
+    const auto route = routing::delivery_for(comm, *nodes.spec().ids);
+    BOOST_CHECK(routing::delivery_for(comm, *nodes.shared().rows_of({3}).spec().ids) == route);
     const Block changed = test::is_last_rank() ? indexed(100, {99}) : nodes;
-    BOOST_CHECK(routing::route_for(comm, *changed.spec().ids) != route);
+    BOOST_CHECK(routing::delivery_for(comm, *changed.spec().ids) != route);
 }
 
 BOOST_AUTO_TEST_CASE(a_rank_owns_as_many_rows_as_it_gives_however_ids_cluster) {
@@ -286,7 +286,7 @@ BOOST_AUTO_TEST_CASE(a_rank_owns_as_many_rows_as_it_gives_however_ids_cluster) {
     }
     const Block nodes = indexed(std::int64_t{1} << 62, mine);
     BOOST_CHECK(std::ranges::is_sorted(nodes.spec().ids->sorted()));
-    BOOST_CHECK_EQUAL(routing::route_for(comm, *nodes.spec().ids)->distinct, mine.size());
+    BOOST_CHECK_EQUAL(routing::delivery_for(comm, *nodes.spec().ids)->distinct, mine.size());
 }
 
 BOOST_AUTO_TEST_CASE(bad_ids_are_named_with_their_ranks) {

@@ -13,16 +13,16 @@ using transport::Stopwatch;
 constexpr std::uint64_t least_reusing_bytes = 64 * KiB;
 
 /// Where in a contiguous dataset each block starts, and on which node it is.
-std::vector<layout::NodeRange> block_starts(const Step& step, auto node_of) {
-    const layout::BoxList& blocks = step.decomposition->blocks;
+std::vector<layout::NodeRange> block_starts(const Update& update, auto node_of) {
+    const layout::BoxList& blocks = update.decomposition->blocks;
     std::vector<layout::NodeRange> starts;
     starts.reserve(blocks.size());
     for (std::size_t block = 0; block < blocks.size(); ++block) {
         std::uint64_t element = 0;
         for (std::size_t axis = 0; axis < blocks.axes(); ++axis) {
-            element = element * step.storage.shape[axis] + blocks.offset(block)[axis];
+            element = element * update.storage.shape[axis] + blocks.offset(block)[axis];
         }
-        starts.push_back({element * step.type.size(), node_of(blocks.ranks()[block])});
+        starts.push_back({element * update.type.size(), node_of(blocks.ranks()[block])});
     }
     std::ranges::sort(starts, {}, &layout::NodeRange::start);
     return starts;
@@ -38,25 +38,26 @@ void AddressPlanner::note_removals(const Round& round) noexcept {
     reuses_space_ = reuses_space_ || (!round.removals.empty() && file_.nodes().nodes() == 1);
 }
 
-bool AddressPlanner::covers(const Step& step) const noexcept {
+bool AddressPlanner::covers(const Update& update) const noexcept {
     // Only rank 0 knows the free space. It holds old bytes, so the dataset must be written whole.
     const bool may_reuse =
-        reuses_space_ && step.is_covered && step.added_bytes >= least_reusing_bytes;
-    return step.is_new && !step.stores_whole_chunks() && !may_reuse;
+        reuses_space_ && update.is_covered && update.added_bytes >= least_reusing_bytes;
+    return update.is_new && !update.stores_whole_chunks() && !may_reuse;
 }
 
-bool AddressPlanner::lacks_chunk_table(const Step& step) const noexcept {
-    return covers(step) && step.is_chunked() && step.has_blocks && !step.route->chunk_table;
+bool AddressPlanner::lacks_chunk_table(const Update& update) const noexcept {
+    return covers(update) && update.is_chunked() && update.has_blocks && !update.route->chunk_table;
 }
 
 bool AddressPlanner::needs_no_message(const Round& round) const {
-    return std::ranges::all_of(
-        round.steps, [&](const Step& step) { return covers(step) && !lacks_chunk_table(step); });
+    return std::ranges::all_of(round.updates, [&](const Update& update) {
+        return covers(update) && !lacks_chunk_table(update);
+    });
 }
 
 void AddressPlanner::make_chunk_tables(const Round& round) {
-    for (const Step& step : round.steps) {
-        if (!lacks_chunk_table(step)) {
+    for (const Update& update : round.updates) {
+        if (!lacks_chunk_table(update)) {
             continue;
         }
         Outcome outcome;
@@ -65,7 +66,7 @@ void AddressPlanner::make_chunk_tables(const Round& round) {
         attempt(outcome, [&] {
             table = std::make_shared<layout::ChunkTable>();
             table->counts.resize(file_.nodes().nodes());
-            for (const layout::Task& task : step.tasks()) {
+            for (const layout::Task& task : update.tasks()) {
                 if (transport::writes(task, file_.comm().rank())) {
                     cells.push_back(task.cell);
                 }
@@ -78,16 +79,16 @@ void AddressPlanner::make_chunk_tables(const Round& round) {
             });
         table->own = std::move(own);
         file_.comm().maximise(table->counts);  // Only rank 0 has any.
-        step.route->chunk_table = std::move(table);
+        update.route->chunk_table = std::move(table);
     }
 }
 
 void AddressPlanner::count(const Round& round) {
-    for (const Step& step : round.steps) {
-        if (step.has_blocks) {
+    for (const Update& update : round.updates) {
+        if (update.has_blocks) {
             bytes_so_far_ =
                 std::min(limits::dataset_bytes,
-                         bytes_so_far_ + step.decomposition->elements * step.type.size());
+                         bytes_so_far_ + update.decomposition->elements * update.type.size());
         }
     }
     const std::uint64_t worth_a_node =
@@ -97,41 +98,41 @@ void AddressPlanner::count(const Round& round) {
     nodes_per_group_ = (nodes + storing - 1) / storing;
 }
 
-std::uint64_t AddressPlanner::take_contiguous(const Step& step) {
-    const std::uint64_t bytes = step.bytes_of(step.storage.shape);
-    if (!step.has_blocks || file_.nodes().nodes() == 1) {
+std::uint64_t AddressPlanner::take_contiguous(const Update& update) {
+    const std::uint64_t bytes = update.bytes_of(update.storage.shape);
+    if (!update.has_blocks || file_.nodes().nodes() == 1) {
         return file_.space().take(0, bytes);
     }
     const auto node_of = [&](int rank) { return storing_node(file_.nodes().node_of(rank)); };
     return bytes <= stripe_bytes_
-               ? file_.space().take(node_of(step.decomposition->blocks.ranks().front()), bytes)
-               : file_.space().take_shared(bytes, block_starts(step, node_of));
+               ? file_.space().take(node_of(update.decomposition->blocks.ranks().front()), bytes)
+               : file_.space().take_shared(bytes, block_starts(update, node_of));
 }
 
-DatasetAddresses AddressPlanner::take_chunks(const Step& step) {
-    DatasetAddresses result{.table = step.route->chunk_table};
+DatasetAddresses AddressPlanner::take_chunks(const Update& update) {
+    DatasetAddresses result{.table = update.route->chunk_table};
     result.places.reserve(result.table->counts.size());
     for (const std::uint64_t count : result.table->counts) {
         result.places.push_back(file_.space().take(storing_node(result.places.size()), count,
-                                                   step.bytes_of(step.storage.chunk)));
+                                                   update.bytes_of(update.storage.chunk)));
     }
     return result;
 }
 
 void AddressPlanner::plan(const Round& round, transport::PlainWriter& writer) {
     count(round);
-    planned_.assign(file_.comm().is_root() ? round.steps.size() : 0, {});
-    for (std::size_t index = 0; index < round.steps.size(); ++index) {
-        const Step& step = round.steps[index];
-        if (!covers(step)) {
+    planned_.assign(file_.comm().is_root() ? round.updates.size() : 0, {});
+    for (std::size_t index = 0; index < round.updates.size(); ++index) {
+        const Update& update = round.updates[index];
+        if (!covers(update)) {
             continue;
         }
         DatasetAddresses result;
-        if (!step.is_chunked() && !step.storage.is_compact) {
-            result.contiguous = take_contiguous(step);
+        if (!update.is_chunked() && !update.storage.is_compact) {
+            result.contiguous = take_contiguous(update);
             std::ranges::fill(writer.addresses(index), result.contiguous);
-        } else if (step.has_blocks) {
-            result = take_chunks(step);
+        } else if (update.has_blocks) {
+            result = take_chunks(update);
             std::ranges::transform(result.table->own, writer.addresses(index).begin(),
                                    [&](layout::ChunkSlot slot) {
                                        return result.places[slot.node].address(slot.index);

@@ -29,8 +29,8 @@ public:
     /// Local. Comes first in each round.
     void note_removals(const Round& round) noexcept;
 
-    /// Whether a step's addresses follow from the plan. Rank 0 gives out the others.
-    [[nodiscard]] bool covers(const Step& step) const noexcept;
+    /// Whether an update's addresses follow from the plan. Rank 0 gives out the others.
+    [[nodiscard]] bool covers(const Update& update) const noexcept;
 
     /// Whether `plan` covers all of the round, and needs no `make_chunk_tables`.
     [[nodiscard]] bool needs_no_message(const Round& round) const;
@@ -38,11 +38,12 @@ public:
     /// Collective. Orders the chunks of each decomposition that no earlier round has stored.
     void make_chunk_tables(const Round& round);
 
-    /// Local. Takes space for the steps that it `covers`, and tells `writer` this rank's addresses.
+    /// Local. Takes space for the updates that it `covers`, and tells `writer` this rank's
+    /// addresses.
     void plan(const Round& round, transport::PlainWriter& writer);
 
-    /// On rank 0, for a step of the last round that it `covers`.
-    [[nodiscard]] DatasetAddresses& of(std::size_t step) { return planned_[step]; }
+    /// On rank 0, for an update of the last round that it `covers`.
+    [[nodiscard]] DatasetAddresses& of(std::size_t update) { return planned_[update]; }
 
     /// The node that stores the data of `node`. A node that stores anything takes whole stripes,
     /// so the nodes join in only as the iteration grows, and a small one stays on node 0.
@@ -51,17 +52,17 @@ public:
     }
 
 private:
-    [[nodiscard]] bool lacks_chunk_table(const Step& step) const noexcept;
+    [[nodiscard]] bool lacks_chunk_table(const Update& update) const noexcept;
     void count(const Round& round);
-    [[nodiscard]] std::uint64_t take_contiguous(const Step& step);
-    [[nodiscard]] DatasetAddresses take_chunks(const Step& step);
+    [[nodiscard]] std::uint64_t take_contiguous(const Update& update);
+    [[nodiscard]] DatasetAddresses take_chunks(const Update& update);
 
     transport::SharedFile& file_;
     std::uint64_t stripe_bytes_;
     std::uint64_t bytes_so_far_ = 0;
     std::size_t nodes_per_group_ = 1;
     bool reuses_space_ = false;
-    std::vector<DatasetAddresses> planned_;  ///< By step.
+    std::vector<DatasetAddresses> planned_;  ///< By update.
 };
 
 }  // namespace cistern::engine::direct

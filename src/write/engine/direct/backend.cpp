@@ -12,13 +12,15 @@ namespace {
 
 using layout::Task;
 
-bool is_cut_or_grown(const Step& step) { return !step.is_new && step.resized; }
+bool is_cut_or_grown(const Update& update) { return !update.is_new && update.resized; }
 
-bool may_have_old_chunks(const Step& step) {
-    return step.has_blocks && step.stores_whole_chunks() && !step.is_new;
+bool may_have_old_chunks(const Update& update) {
+    return update.has_blocks && update.stores_whole_chunks() && !update.is_new;
 }
 
-bool has_whole_chunks(const Step& step) { return step.has_blocks && step.stores_whole_chunks(); }
+bool has_whole_chunks(const Update& update) {
+    return update.has_blocks && update.stores_whole_chunks();
+}
 
 class Direct final : public Backend {
 public:
@@ -30,7 +32,7 @@ public:
         if (setup.is_empty) {
             planner_.emplace(file_, rules.stripe_bytes);
         }
-        if (comm_.is_root() && planner_) {
+        if (comm_.is_root() && is_new_file()) {
             builder_ = std::make_unique<FormatBuilder>(setup, file_.space(), *planner_);
         } else if (comm_.is_root()) {
             builder_ = std::make_unique<Hdf5Builder>(setup);
@@ -38,7 +40,7 @@ public:
     }
 
     [[nodiscard]] bool closes_collectively() const noexcept override { return false; }
-    [[nodiscard]] bool calls_hdf5() const noexcept override { return !planner_; }
+    [[nodiscard]] bool calls_hdf5() const noexcept override { return !is_new_file(); }
 
     std::vector<ExistingObject> contents() override {
         return decode_survey(comm_.from_root([&] { return builder_->survey(); }));
@@ -47,18 +49,18 @@ public:
     void prepare(Round round) override {
         round_ = std::move(round);
         plain_.prepare(round_);
-        if (planner_) {
+        if (is_new_file()) {
             planner_->note_removals(round_);
         }
-        has_addresses_ = planner_ && planner_->needs_no_message(round_);
+        has_addresses_ = is_new_file() && planner_->needs_no_message(round_);
         if (has_addresses_) {
             const Stopwatch stopwatch(setup_.counters, Phase::metadata);
             const std::uint64_t old_end = file_.space().end();
             planner_->plan(round_, plain_);
             file_.expect(Growth::as_allocated({old_end, file_.space().end()}));
-            if (builder_) {
+            if (comm_.is_root()) {
                 static_cast<void>(builder_->begin_round(round_));
-                static_cast<void>(builder_->settle());
+                static_cast<void>(builder_->ready_space());
             }
         }
     }
@@ -73,7 +75,7 @@ public:
             file_.defer_writes(*deferrable_bytes);
         }
         plain_.write(outcome);
-        if (std::ranges::any_of(round_.steps, has_whole_chunks)) {
+        if (std::ranges::any_of(round_.updates, has_whole_chunks)) {
             chunks_.write(round_, old_chunks, builder_.get(), outcome);
         }
         on_root(outcome, [&] { builder_->end_round(); });
@@ -84,64 +86,67 @@ public:
         }
     }
 
-    void seal(Attributes attributes) override {
+    void finish_metadata(Attributes attributes) override {
         Outcome outcome;
-        on_root(outcome, [&] { builder_->seal(std::move(attributes)); });
+        on_root(outcome, [&] { builder_->finish_metadata(std::move(attributes)); });
         const Stopwatch stopwatch(setup_.counters, Phase::wait);
         comm_.agree(outcome);
     }
 
-    void drain() override {
+    void write_rest() override {
         if (file_.defers_writes()) {
             const Stopwatch stopwatch(setup_.counters, Phase::write);
             plain_.write_deferred();
             file_.write_deferred();
         }
-        if (builder_ && planner_) {  // Nobody sees a new file yet, so the order does not matter.
+        if (comm_.is_root() &&
+            is_new_file()) {  // Nobody sees a new file yet, so the order does not matter.
             const Stopwatch stopwatch(setup_.counters, Phase::metadata);
-            builder_->save();
+            builder_->write_metadata();
         }
         const Stopwatch stopwatch(setup_.counters, Phase::publish);
         file_.local().close(setup_.durable);
     }
 
-    void complete() override {
-        if (!planner_) {
-            builder_->save();
+    void overwrite_metadata() override {
+        if (!is_new_file()) {
+            builder_->write_metadata();
         }
     }
 
 private:
+    [[nodiscard]] bool is_new_file() const noexcept { return setup_.is_empty; }
+
     template <class Work>
     void on_root(Outcome& outcome, Work work) {
-        if (builder_) {
+        if (comm_.is_root()) {
             const Stopwatch stopwatch(setup_.counters, Phase::metadata);
             attempt(outcome, work);
         }
     }
 
-    [[nodiscard]] bool is_planned(const Step& step) const {
-        return planner_ && planner_->covers(step);
+    [[nodiscard]] bool is_planned(const Update& update) const {
+        return is_new_file() && planner_->covers(update);
     }
 
-    /// Calls `visit(index, step)` for each unfiltered step whose addresses rank 0 gives out.
+    /// Calls `visit(index, update)` for each unfiltered update whose addresses rank 0 gives out.
     template <class Visit>
     void for_each_unplanned(Visit visit) {
-        for (std::size_t index = 0; index < round_.steps.size(); ++index) {
-            const Step& step = round_.steps[index];
-            if (step.has_blocks && !step.stores_whole_chunks() && !is_planned(step)) {
-                visit(index, step);
+        for (std::size_t index = 0; index < round_.updates.size(); ++index) {
+            const Update& update = round_.updates[index];
+            if (update.has_blocks && !update.stores_whole_chunks() && !is_planned(update)) {
+                visit(index, update);
             }
         }
     }
 
     /// Collective. Begins the round on rank 0, and tells `plain_` all of its addresses.
     void get_addresses() {
-        if (planner_ && std::ranges::any_of(round_.steps, is_cut_or_grown)) {
-            file_.publish_to_other_nodes(nullptr);  // Rank 0 reads the chunks that it cuts.
+        if (is_new_file() && std::ranges::any_of(round_.updates, is_cut_or_grown)) {
+            file_.sync_between_nodes(nullptr);  // Rank 0 reads the chunks that it cuts.
         }
         Outcome outcome;
-        if (planner_) {
+        if (is_new_file()) {
             planner_->make_chunk_tables(round_);
             attempt(outcome, [&] { planner_->plan(round_, plain_); });
         }
@@ -149,26 +154,26 @@ private:
         on_root(outcome, [&] { contiguous = builder_->begin_round(round_); });
         std::vector<Claim> claims;
         attempt(outcome, [&] {
-            contiguous.resize(round_.steps.size());
+            contiguous.resize(round_.updates.size());
             claims = claim_plain_chunks();
         });
         const std::vector<Grant> grants = file_.reserve(claims, builder_.get(), outcome);
         comm_.broadcast(std::as_writable_bytes(std::span(contiguous)));
         auto grant = grants.begin();
-        for_each_unplanned([&](std::size_t index, const Step& step) {
+        for_each_unplanned([&](std::size_t index, const Update& update) {
             for (std::uint64_t& address : plain_.addresses(index)) {
-                address = step.is_chunked() ? grant++->address : contiguous[index];
+                address = update.is_chunked() ? grant++->address : contiguous[index];
             }
         });
     }
 
     std::vector<Claim> claim_plain_chunks() {
         std::vector<Claim> claims;
-        for_each_unplanned([&](std::size_t index, const Step& step) {
-            for (const Task& task : step.tasks()) {
-                if (step.is_chunked() && transport::writes(task, comm_.rank())) {
+        for_each_unplanned([&](std::size_t index, const Update& update) {
+            for (const Task& task : update.tasks()) {
+                if (update.is_chunked() && transport::writes(task, comm_.rank())) {
                     claims.push_back({static_cast<std::uint32_t>(index), 0, task.cell,
-                                      step.bytes_of(step.storage.chunk)});
+                                      update.bytes_of(update.storage.chunk)});
                 }
             }
         });
@@ -178,16 +183,17 @@ private:
     /// Collective. A filtered chunk that this round fills only in part is merged with what it
     /// holds.
     transport::OldChunks find_old_chunks() {
-        if (std::ranges::none_of(round_.steps, may_have_old_chunks)) {
+        if (std::ranges::none_of(round_.updates, may_have_old_chunks)) {
             return {};
         }
         Outcome outcome;
         std::vector<Claim> wanted;
         attempt(outcome, [&] {
-            for (std::uint32_t index = 0; index < round_.steps.size(); ++index) {
-                const Step& step = round_.steps[index];
-                for (const Task& task : step.tasks()) {
-                    if (may_have_old_chunks(step) && task.owner == comm_.rank() && !task.covered) {
+            for (std::uint32_t index = 0; index < round_.updates.size(); ++index) {
+                const Update& update = round_.updates[index];
+                for (const Task& task : update.tasks()) {
+                    if (may_have_old_chunks(update) && task.owner == comm_.rank() &&
+                        !task.covered) {
                         wanted.push_back({.dataset = index, .cell = task.cell});
                     }
                 }
@@ -201,12 +207,12 @@ private:
                         .value_or(codec::ChunkLocation());
                 });
             });
-        file_.publish_to_other_nodes(setup_.file);
+        file_.sync_between_nodes(setup_.file);
         transport::OldChunks old_chunks;
         comm_.together([&] {
             for (std::size_t k = 0; k < found.size(); ++k) {
                 if (found[k].size != 0) {
-                    old_chunks[{&round_.steps[wanted[k].dataset], wanted[k].cell}] = found[k];
+                    old_chunks[{&round_.updates[wanted[k].dataset], wanted[k].cell}] = found[k];
                 }
             }
         });

@@ -14,26 +14,26 @@ using transport::Grant;
 using transport::Growth;
 
 /// Every member is local. A round is `begin_round`, any number of calls of `locate`, `reserve` and
-/// `settle`, and `end_round`. The round must live that long.
+/// `ready_space`, and `end_round`. The round must live that long.
 class Builder : public transport::ChunkAllocator {
 public:
     /// What the iteration holds already, as `decode_survey` reads it.
     [[nodiscard]] virtual std::string survey() const = 0;
 
-    /// Removes, creates and resizes. Returns for each step the address of its contiguous data.
+    /// Removes, creates and resizes. Returns for each update the address of its contiguous data.
     [[nodiscard]] virtual std::vector<std::uint64_t> begin_round(const Round& round) = 0;
 
     /// Where a chunk lies that an earlier round or commit wrote. Its bytes are in the file.
-    [[nodiscard]] virtual std::optional<codec::ChunkLocation> locate(std::size_t step,
+    [[nodiscard]] virtual std::optional<codec::ChunkLocation> locate(std::size_t update,
                                                                      std::uint64_t cell) = 0;
 
     virtual void end_round() = 0;
 
     /// Sets the attributes and the header, and finishes the metadata.
-    virtual void seal(Attributes attributes) = 0;
+    virtual void finish_metadata(Attributes attributes) = 0;
 
     /// Writes the metadata. It does not call libhdf5.
-    virtual void save() = 0;
+    virtual void write_metadata() = 0;
 };
 
 }  // namespace cistern::engine::direct

@@ -10,7 +10,7 @@ std::optional<Shape> Cutter::next_edge(Shape origin) const {
     // The new edge of the last axis that gets shorter is the nearest.
     for (std::size_t axis = origin.size(); axis-- > 0; origin[axis] = 0) {
         if (after_[axis] < before_[axis]) {
-            origin[axis] = after_[axis] / step_.storage.chunk[axis] * step_.storage.chunk[axis];
+            origin[axis] = after_[axis] / update_.storage.chunk[axis] * update_.storage.chunk[axis];
             return origin;
         }
     }
@@ -23,7 +23,7 @@ Cutter::Effect Cutter::effect_on(const Shape& origin) const {
         if (origin[axis] >= after_[axis]) {
             return Effect::dropped;
         }
-        if (after_[axis] < std::min(before_[axis], origin[axis] + step_.storage.chunk[axis])) {
+        if (after_[axis] < std::min(before_[axis], origin[axis] + update_.storage.chunk[axis])) {
             effect = Effect::cleared;
         }
     }
@@ -35,8 +35,8 @@ codec::Encoded Cutter::clear(const Shape& origin, const codec::ChunkLocation& ch
         file_ = sys::File(path_, sys::File::Mode::read);  // Anew, to see other nodes' writes.
         sys::drop_cached_pages(file_);
     }
-    const Storage& storage = step_.storage;
-    const std::span<std::byte> old = old_.get(step_.bytes_of(storage.chunk));
+    const Storage& storage = update_.storage;
+    const std::span<std::byte> old = old_.get(update_.bytes_of(storage.chunk));
     // The file may end within an unfiltered chunk that has been written only in part.
     const std::span<std::byte> stored = stored_.get(std::max(chunk.size, old.size()));
     std::ranges::fill(stored.subspan(file_.read_some(chunk.address, stored.first(chunk.size))),
@@ -48,7 +48,7 @@ codec::Encoded Cutter::clear(const Shape& origin, const codec::ChunkLocation& ch
     const Box kept =
         *layout::intersect({origin, storage.chunk}, {Shape::filled(origin.size(), 0), after_});
     const layout::View view =
-        layout::View::dense(storage.chunk, step_.type.size()).part(kept, origin);
+        layout::View::dense(storage.chunk, update_.type.size()).part(kept, origin);
     layout::copy(old.data(), view, cleared.data(), view);
     return encoder_.encode(storage.pipeline, cleared);
 }

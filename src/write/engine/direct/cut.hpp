@@ -14,9 +14,10 @@ class Cutter {
 public:
     enum class Effect : std::uint8_t { none, cleared, dropped };
 
-    /// The step's dataset goes from the shape `before` to `step.resized`. Its chunks lie in `file`.
-    Cutter(const Step& step, const Shape& before, const std::filesystem::path& file)
-        : step_(step), before_(before), after_(*step.resized), path_(file) {}
+    /// The update's dataset goes from the shape `before` to `update.resized`. Its chunks lie in
+    /// `file`.
+    Cutter(const Update& update, const Shape& before, const std::filesystem::path& file)
+        : update_(update), before_(before), after_(*update.resized), path_(file) {}
 
     /// Given a chunk that is not affected, the next position in C order at which one may be. Unset
     /// if no axis gets shorter.
@@ -28,7 +29,7 @@ public:
     [[nodiscard]] codec::Encoded clear(const Shape& origin, const codec::ChunkLocation& chunk);
 
 private:
-    const Step& step_;
+    const Update& update_;
     const Shape& before_;
     const Shape& after_;
     const std::filesystem::path& path_;

@@ -4,17 +4,17 @@
 #include "base/layout/chunk_grid.hpp"
 #include "format/encode/encode.hpp"
 #include "format/header.hpp"
+#include "write/engine/additions.hpp"
 #include "write/engine/direct/cut.hpp"
-#include "write/engine/links.hpp"
 #include "write/plan/merge.hpp"
 
 namespace cistern::engine::direct {
 namespace {
 
-format::Compact compact_layout(const Step& step) {
-    format::Compact layout{std::vector<std::byte>(step.type.size())};
-    if (step.scalar) {
-        std::ranges::copy(std::as_bytes(std::span(*step.scalar)), layout.bytes.begin());
+format::Compact compact_layout(const Update& update) {
+    format::Compact layout{std::vector<std::byte>(update.type.size())};
+    if (update.scalar) {
+        std::ranges::copy(std::as_bytes(std::span(*update.scalar)), layout.bytes.begin());
     }
     return layout;
 }
@@ -39,27 +39,28 @@ std::string FormatBuilder::path_of(const std::string& name) const {
     return name.empty() ? group_ : group_ + '/' + name;
 }
 
-Shape FormatBuilder::origin_of(std::size_t step, std::uint64_t cell) const {
-    const Storage& storage = round_->steps[step].storage;
+Shape FormatBuilder::origin_of(std::size_t update, std::uint64_t cell) const {
+    const Storage& storage = round_->updates[update].storage;
     return layout::ChunkGrid(storage.shape, storage.chunk).box(cell).offset;
 }
 
 std::vector<std::uint64_t> FormatBuilder::begin_round(const Round& round) {
     round_ = &round;
-    links_ = round.links;
-    round_indices_.assign(round.steps.size(), nullptr);
+    additions_ = round.additions;
+    round_indices_.assign(round.updates.size(), nullptr);
     for (const std::string& name : round.removals) {
         remove(name);
     }
-    std::vector<std::uint64_t> addresses(round.steps.size());
-    for (std::size_t step = 0; step < round.steps.size(); ++step) {
+    std::vector<std::uint64_t> addresses(round.updates.size());
+    for (std::size_t update = 0; update < round.updates.size(); ++update) {
         try {
-            const format::Dataset& dataset = round.steps[step].is_new ? create(step) : change(step);
+            const format::Dataset& dataset =
+                round.updates[update].is_new ? create(update) : change(update);
             if (const auto* contiguous = std::get_if<format::Contiguous>(&dataset.layout)) {
-                addresses[step] = contiguous->address;
+                addresses[update] = contiguous->address;
             }
         } catch (const Error&) {
-            plan::rethrow_about(round.steps[step].name, Error::no_rank);
+            plan::rethrow_about(round.updates[update].name, Error::no_rank);
         }
     }
     return addresses;
@@ -77,48 +78,49 @@ void FormatBuilder::remove(const std::string& name) {
 }
 
 format::Dataset& FormatBuilder::create(std::size_t index) {
-    const Step& step = round_->steps[index];
+    const Update& update = round_->updates[index];
     DatasetAddresses& planned = planner_.of(index);
-    format::Dataset dataset{step.type, step.storage};
-    dataset.may_have_gaps = !step.is_covered;
-    if (step.is_chunked()) {
+    format::Dataset dataset{update.type, update.storage};
+    dataset.may_have_gaps = !update.is_covered;
+    if (update.is_chunked()) {
         dataset.layout = format::Chunked();
         if (planned.table) {
-            counters_.bytes_stored += planned.table->all.size() * step.bytes_of(step.storage.chunk);
+            counters_.bytes_stored +=
+                planned.table->all.size() * update.bytes_of(update.storage.chunk);
         }
         round_indices_[index] =
-            &indices_.try_emplace(step.name, step.storage, std::move(planned)).first->second;
-    } else if (step.storage.is_compact) {
-        dataset.layout = compact_layout(step);
-    } else if (step.added_bytes > 0) {
-        dataset.layout = format::Contiguous{planner_.covers(step) ? planned.contiguous
-                                                                  : take_any(0, step.added_bytes)};
+            &indices_.try_emplace(update.name, update.storage, std::move(planned)).first->second;
+    } else if (update.storage.is_compact) {
+        dataset.layout = compact_layout(update);
+    } else if (update.added_bytes > 0) {
+        dataset.layout = format::Contiguous{
+            planner_.covers(update) ? planned.contiguous : take_any(0, update.added_bytes)};
     }
     format::check(dataset);
-    is_compressed_ = is_compressed_ || codec::compresses(step.storage.pipeline);
-    return *model_.add(path_of(step.name), std::move(dataset)).dataset();
+    is_compressed_ = is_compressed_ || codec::compresses(update.storage.pipeline);
+    return *model_.add(path_of(update.name), std::move(dataset)).dataset();
 }
 
 format::Dataset& FormatBuilder::change(std::size_t index) {
-    const Step& step = round_->steps[index];
-    format::Dataset& dataset = *model_.find(path_of(step.name))->dataset();
-    if (step.is_chunked()) {
-        round_indices_[index] = &indices_.at(step.name);
-        if (step.resized) {
-            cut(step, dataset.storage.shape, round_indices_[index]->tree());
+    const Update& update = round_->updates[index];
+    format::Dataset& dataset = *model_.find(path_of(update.name))->dataset();
+    if (update.is_chunked()) {
+        round_indices_[index] = &indices_.at(update.name);
+        if (update.resized) {
+            cut(update, dataset.storage.shape, round_indices_[index]->tree());
         }
     }
-    if (step.storage.is_compact && step.scalar) {
-        dataset.layout = compact_layout(step);
+    if (update.storage.is_compact && update.scalar) {
+        dataset.layout = compact_layout(update);
     }
-    dataset.storage.shape = step.storage.shape;
+    dataset.storage.shape = update.storage.shape;
     return dataset;
 }
 
 /// What is cut off must read as zeros if the dataset grows again. So chunks past the new edge are
 /// dropped, and those across it are cleared there. A cleared one moves to this rank's node.
-void FormatBuilder::cut(const Step& step, const Shape& before, ChunkIndex::Tree& chunks) {
-    Cutter cutter(step, before, file_.path());
+void FormatBuilder::cut(const Update& update, const Shape& before, ChunkIndex::Tree& chunks) {
+    Cutter cutter(update, before, file_.path());
     for (auto entry = chunks.begin(); entry != chunks.end();) {
         auto& [origin, chunk] = *entry;
         const Cutter::Effect effect = cutter.effect_on(origin);
@@ -140,9 +142,9 @@ void FormatBuilder::cut(const Step& step, const Shape& before, ChunkIndex::Tree&
     }
 }
 
-std::optional<codec::ChunkLocation> FormatBuilder::locate(std::size_t step, std::uint64_t cell) {
-    const ChunkIndex::Tree& chunks = round_indices_[step]->tree();
-    const auto found = chunks.find(origin_of(step, cell));
+std::optional<codec::ChunkLocation> FormatBuilder::locate(std::size_t update, std::uint64_t cell) {
+    const ChunkIndex::Tree& chunks = round_indices_[update]->tree();
+    const auto found = chunks.find(origin_of(update, cell));
     return found != chunks.end() ? std::optional(found->second) : std::nullopt;
 }
 
@@ -176,10 +178,10 @@ void FormatBuilder::give_back(const format::Object& object) {
 }
 
 Grant FormatBuilder::reserve(const Claim& claim, std::size_t node) {
-    const Step& step = round_->steps[claim.dataset];
+    const Update& update = round_->updates[claim.dataset];
     ChunkIndex& index = *round_indices_[claim.dataset];
     node = planner_.storing_node(node);
-    if (step.is_new && step.stores_whole_chunks()) {  // No other rank claims this chunk.
+    if (update.is_new && update.stores_whole_chunks()) {  // No other rank claims this chunk.
         const std::uint64_t address = take_any(node, claim.bytes);
         index.append({claim.cell, address, static_cast<std::uint32_t>(claim.bytes), claim.skipped});
         return {address, claim.bytes};
@@ -188,7 +190,7 @@ Grant FormatBuilder::reserve(const Claim& claim, std::size_t node) {
     const std::uint64_t added_bytes = claim.bytes - chunk.size;
     if (added_bytes != 0) {
         give_back(chunk);
-        chunk.address = step.stores_whole_chunks() || step.is_covered
+        chunk.address = update.stores_whole_chunks() || update.is_covered
                             ? take_any(node, claim.bytes)
                             : space_.take(node, claim.bytes);
     }
@@ -197,7 +199,7 @@ Grant FormatBuilder::reserve(const Claim& claim, std::size_t node) {
     return {chunk.address, added_bytes};
 }
 
-Growth FormatBuilder::settle() {
+Growth FormatBuilder::ready_space() {
     const transport::ByteSpan added{std::exchange(settled_end_, space_.end()), space_.end()};
     // On a shared file system, allocating would touch the stripes of other nodes.
     if (is_on_one_node_) {
@@ -206,7 +208,7 @@ Growth FormatBuilder::settle() {
     return {added, false};
 }
 
-void FormatBuilder::seal(Attributes attributes) {
+void FormatBuilder::finish_metadata(Attributes attributes) {
     std::optional<std::string> path;
     format::Object* owner = model_.find("");
     // Each is freed while it is still in the processor's cache.
@@ -228,8 +230,8 @@ void FormatBuilder::seal(Attributes attributes) {
         format::Dataset& dataset = *model_.find(path_of(name))->dataset();
         dataset.layout = index.list(dataset.storage.shape);
     }
-    if (links_) {
-        add_links(model_, group_, *links_);
+    if (additions_) {
+        apply_additions(model_, group_, *additions_);
     }
     format::add_header(model_, id_, ranks_, is_compressed_);
     if (amend_) {
@@ -237,7 +239,7 @@ void FormatBuilder::seal(Attributes attributes) {
     }
 }
 
-void FormatBuilder::save() {
+void FormatBuilder::write_metadata() {
     const format::Encoded encoded = format::encode(
         model_, space_.open_end(), [&](std::uint64_t address, std::span<const std::byte> bytes) {
             sys::check_size_limit(file_.path(), address + bytes.size());

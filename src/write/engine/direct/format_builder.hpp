@@ -18,21 +18,21 @@ public:
 
     [[nodiscard]] std::string survey() const override { return {}; }
     [[nodiscard]] std::vector<std::uint64_t> begin_round(const Round& round) override;
-    [[nodiscard]] std::optional<codec::ChunkLocation> locate(std::size_t step,
+    [[nodiscard]] std::optional<codec::ChunkLocation> locate(std::size_t update,
                                                              std::uint64_t cell) override;
     [[nodiscard]] Grant reserve(const Claim& claim, std::size_t node) override;
-    [[nodiscard]] Growth settle() override;
+    [[nodiscard]] Growth ready_space() override;
     void end_round() override {}
-    void seal(Attributes attributes) override;
-    void save() override;
+    void finish_metadata(Attributes attributes) override;
+    void write_metadata() override;
 
 private:
     [[nodiscard]] std::string path_of(const std::string& name) const;
-    [[nodiscard]] Shape origin_of(std::size_t step, std::uint64_t cell) const;
+    [[nodiscard]] Shape origin_of(std::size_t update, std::uint64_t cell) const;
     void remove(const std::string& name);
     [[nodiscard]] format::Dataset& create(std::size_t index);
     [[nodiscard]] format::Dataset& change(std::size_t index);
-    void cut(const Step& step, const Shape& before, ChunkIndex::Tree& chunks);
+    void cut(const Update& update, const Shape& before, ChunkIndex::Tree& chunks);
     /// Space for what is written whole, and so need not hold zeros.
     [[nodiscard]] std::uint64_t take_any(std::size_t node, std::uint64_t bytes);
     void give_back(const codec::ChunkLocation& chunk);
@@ -56,8 +56,8 @@ private:
     bool is_compressed_ = false;
 
     const Round* round_ = nullptr;
-    std::shared_ptr<const plan::Links> links_;
-    std::vector<ChunkIndex*> round_indices_;  ///< By step; null unless it is chunked.
+    std::shared_ptr<const plan::Additions> additions_;
+    std::vector<ChunkIndex*> round_indices_;  ///< By update; null unless it is chunked.
 };
 
 }  // namespace cistern::engine::direct

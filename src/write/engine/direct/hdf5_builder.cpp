@@ -7,8 +7,8 @@
 #include "hdf5/header.hpp"
 #include "hdf5/space.hpp"
 #include "read/open.hpp"
+#include "write/engine/additions.hpp"
 #include "write/engine/direct/foreign.hpp"
-#include "write/engine/links.hpp"
 #include "write/engine/survey.hpp"
 
 namespace cistern::engine::direct {
@@ -26,8 +26,8 @@ h5::File open_in_memory(const Setup& setup) {
     return file;
 }
 
-Shape origin_of(const Step& step, std::uint64_t cell) {
-    return layout::ChunkGrid(step.storage.shape, step.storage.chunk).box(cell).offset;
+Shape origin_of(const Update& update, std::uint64_t cell) {
+    return layout::ChunkGrid(update.storage.shape, update.storage.chunk).box(cell).offset;
 }
 
 }  // namespace
@@ -45,56 +45,58 @@ std::string Hdf5Builder::survey() const { return engine::survey(tree_->group());
 
 std::vector<std::uint64_t> Hdf5Builder::begin_round(const Round& round) {
     round_ = &round;
-    links_ = round.links;
+    additions_ = round.additions;
     for (const std::string& path : round.removals) {
         tree_->remove(path);
         records_.forget(path);
     }
-    if (std::ranges::any_of(round.steps, [](auto& step) { return step.resized && !step.is_new; })) {
+    if (std::ranges::any_of(round.updates,
+                            [](auto& update) { return update.resized && !update.is_new; })) {
         // To clear what is cut off a chunk, HDF5 reads it, and the ranks wrote it past the image.
         image_->rebase(sys::File(file_.path(), sys::File::Mode::read));
     }
-    std::vector<std::uint64_t> addresses(round.steps.size());
-    datasets_.resize(round.steps.size());
-    for (std::size_t index = 0; index < round.steps.size(); ++index) {
-        const Step& step = round.steps[index];
-        records_.before(tree_->group(), step);
-        h5::Dataset dataset = tree_->prepare(step);
-        records_.after(dataset, step);
-        if (step.has_blocks && !step.is_new) {
-            check_writable_as_bytes(dataset, tree_->type(step.type), step);
+    std::vector<std::uint64_t> addresses(round.updates.size());
+    datasets_.resize(round.updates.size());
+    for (std::size_t index = 0; index < round.updates.size(); ++index) {
+        const Update& update = round.updates[index];
+        records_.before(tree_->group(), update);
+        h5::Dataset dataset = tree_->prepare(update);
+        records_.after(dataset, update);
+        if (update.has_blocks && !update.is_new) {
+            check_writable_as_bytes(dataset, tree_->type(update.type), update);
         }
-        if (step.is_chunked()) {
+        if (update.is_chunked()) {
             datasets_[index] = std::move(dataset);
         } else {
-            addresses[index] = address_of(dataset, step);
+            addresses[index] = address_of(dataset, update);
             dataset.close();
         }
     }
     return addresses;
 }
 
-std::uint64_t Hdf5Builder::address_of(hid_t dataset, const Step& step) {
-    const std::uint64_t bytes = step.bytes_of(step.storage.shape);
-    if (bytes == 0 || step.storage.is_compact || (!step.is_new && !step.has_blocks)) {
+std::uint64_t Hdf5Builder::address_of(hid_t dataset, const Update& update) {
+    const std::uint64_t bytes = update.bytes_of(update.storage.shape);
+    if (bytes == 0 || update.storage.is_compact || (!update.is_new && !update.has_blocks)) {
         return 0;
     }
-    const bool is_new_space = step.is_new || allocate_if_missing(dataset, step);
+    const bool is_new_space = update.is_new || allocate_if_missing(dataset, update);
     const haddr_t address = H5Dget_offset(dataset);
     if (address == HADDR_UNDEF) {
-        h5::fail("find the storage of", step.name);
+        h5::fail("find the storage of", update.name);
     }
     if (is_new_space) {
         image_->forget(address, bytes);
-        hand_out(address, bytes, !step.is_covered);
+        hand_out(address, bytes, !update.is_covered);
     } else {
-        overwrites_.add_blocks(step, address);
+        overwrites_.add_blocks(update, address);
     }
     return address;
 }
 
-std::optional<codec::ChunkLocation> Hdf5Builder::locate(std::size_t step, std::uint64_t cell) {
-    const auto chunk = h5::locate_chunk(datasets_[step], origin_of(round_->steps[step], cell));
+std::optional<codec::ChunkLocation> Hdf5Builder::locate(std::size_t update, std::uint64_t cell) {
+    const auto chunk =
+        h5::locate_chunk(datasets_[update], origin_of(round_->updates[update], cell));
     if (chunk && image_->has_changes(chunk->address, chunk->size)) {
         // HDF5 has cleared it for a cut, or filled it as a dataset of parallel HDF5's making grew.
         // Left in the image, those bytes would be saved over what the ranks write.
@@ -108,27 +110,27 @@ std::optional<codec::ChunkLocation> Hdf5Builder::locate(std::size_t step, std::u
         used_ = std::max(used_, chunk->address + chunk->size);
     }
     if (chunk) {
-        records_.check(round_->steps[step], *image_, *chunk);
+        records_.check(round_->updates[update], *image_, *chunk);
     }
     return chunk;
 }
 
 Grant Hdf5Builder::reserve(const Claim& claim, std::size_t /*node*/) {
-    const Step& step = round_->steps[claim.dataset];
+    const Update& update = round_->updates[claim.dataset];
     const auto [known, is_first] = addresses_.try_emplace({claim.dataset, claim.cell});
     std::uint64_t& address = known->second;
     if (!is_first) {
         return {address};
     }
-    const Shape origin = origin_of(step, claim.cell);
-    const auto old = step.is_new ? std::nullopt : locate(claim.dataset, claim.cell);
-    if (old && !step.stores_whole_chunks()) {
-        overwrites_.add_blocks(step, old->address, origin);
+    const Shape origin = origin_of(update, claim.cell);
+    const auto old = update.is_new ? std::nullopt : locate(claim.dataset, claim.cell);
+    if (old && !update.stores_whole_chunks()) {
+        overwrites_.add_blocks(update, old->address, origin);
         return {address = old->address};
     }
     address = h5::reserve_chunk(datasets_[claim.dataset], origin, claim.bytes, claim.skipped);
-    records_.note_written(step, address);
-    hand_out(address, claim.bytes, !step.stores_whole_chunks() && !step.is_covered);
+    records_.note_written(update, address);
+    hand_out(address, claim.bytes, !update.stores_whole_chunks() && !update.is_covered);
     return {address, claim.bytes - std::min(claim.bytes, old ? old->size : 0)};
 }
 
@@ -140,7 +142,7 @@ void Hdf5Builder::hand_out(std::uint64_t address, std::uint64_t bytes, bool must
     }
 }
 
-Growth Hdf5Builder::settle() {
+Growth Hdf5Builder::ready_space() {
     overwrites_.flush();
     addresses_.clear();
     return Growth::allocate(file_, {std::exchange(used_, end_), end_});
@@ -151,19 +153,19 @@ void Hdf5Builder::end_round() {
     datasets_.clear();
 }
 
-void Hdf5Builder::seal(Attributes attributes) {
+void Hdf5Builder::finish_metadata(Attributes attributes) {
     h5::File file(check(H5Iget_file_id(tree_->file()), "keep the file open"));
     records_.store(tree_->group());
     tree_->close(attributes);
-    if (links_) {
-        add_links(file, tree_->id(), *links_);
+    if (additions_) {
+        apply_additions(file, tree_->id(), *additions_);
     }
     tree_.reset();
     h5::close_with_free_list(std::move(file));
     sys::check_size_limit(file_.path(), image_->size());
 }
 
-void Hdf5Builder::save() {
+void Hdf5Builder::write_metadata() {
     if (journal_ != nullptr) {
         image_->save(file_, *journal_);
         return;

@@ -17,16 +17,16 @@ public:
 
     [[nodiscard]] std::string survey() const override;
     [[nodiscard]] std::vector<std::uint64_t> begin_round(const Round& round) override;
-    [[nodiscard]] std::optional<codec::ChunkLocation> locate(std::size_t step,
+    [[nodiscard]] std::optional<codec::ChunkLocation> locate(std::size_t update,
                                                              std::uint64_t cell) override;
     [[nodiscard]] Grant reserve(const Claim& claim, std::size_t node) override;
-    [[nodiscard]] Growth settle() override;
+    [[nodiscard]] Growth ready_space() override;
     void end_round() override;
-    void seal(Attributes attributes) override;
-    void save() override;
+    void finish_metadata(Attributes attributes) override;
+    void write_metadata() override;
 
 private:
-    [[nodiscard]] std::uint64_t address_of(hid_t dataset, const Step& step);
+    [[nodiscard]] std::uint64_t address_of(hid_t dataset, const Update& update);
     void hand_out(std::uint64_t address, std::uint64_t bytes, bool must_be_zero);
 
     const sys::File& file_;
@@ -39,9 +39,10 @@ private:
     std::uint64_t end_ = 0;   ///< Of the raw data.
 
     const Round* round_ = nullptr;
-    std::shared_ptr<const plan::Links> links_;
-    std::vector<h5::Dataset> datasets_;  ///< By step, as far as they are chunked.
-    std::map<std::pair<std::size_t, std::uint64_t>, std::uint64_t> addresses_;  ///< By step, cell.
+    std::shared_ptr<const plan::Additions> additions_;
+    std::vector<h5::Dataset> datasets_;  ///< By update, as far as they are chunked.
+    std::map<std::pair<std::size_t, std::uint64_t>, std::uint64_t>
+        addresses_;  ///< By update, cell.
 };
 
 }  // namespace cistern::engine::direct

@@ -37,26 +37,26 @@ void Overwrites::add_part(std::uint64_t address, const Box& stored, const Box& p
     add({address + view.start_bytes, view.span_bytes()});
 }
 
-void Overwrites::add_blocks(const plan::Step& step, std::uint64_t address) {
-    const Box whole{Shape::filled(step.storage.shape.size(), 0), step.storage.shape};
-    const layout::BoxList& blocks = step.decomposition->blocks;
+void Overwrites::add_blocks(const plan::Update& update, std::uint64_t address) {
+    const Box whole{Shape::filled(update.storage.shape.size(), 0), update.storage.shape};
+    const layout::BoxList& blocks = update.decomposition->blocks;
     for (std::size_t index = 0; journal_ != nullptr && index < blocks.size(); ++index) {
-        add_part(address, whole, blocks.box(index), step.type.size());
+        add_part(address, whole, blocks.box(index), update.type.size());
     }
 }
 
-void Overwrites::add_blocks(const plan::Step& step, std::uint64_t address,
+void Overwrites::add_blocks(const plan::Update& update, std::uint64_t address,
                             const Shape& chunk_offset) {
     if (journal_ == nullptr) {
         return;
     }
-    const auto [bounds, is_new] = bounds_.try_emplace(step.decomposition);
+    const auto [bounds, is_new] = bounds_.try_emplace(update.decomposition);
     if (is_new) {
-        bounds->second = box_around(step.decomposition->blocks);
+        bounds->second = box_around(update.decomposition->blocks);
     }
-    const Box chunk{chunk_offset, step.storage.chunk};
+    const Box chunk{chunk_offset, update.storage.chunk};
     if (const std::optional<Box> part = layout::intersect(chunk, bounds->second)) {
-        add_part(address, chunk, *part, step.type.size());
+        add_part(address, chunk, *part, update.type.size());
     }
 }
 

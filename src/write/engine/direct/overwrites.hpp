@@ -16,11 +16,11 @@ public:
     /// Any of `range` may be written after the next `flush`.
     void add(FileRange range);
 
-    /// The same for what the step's blocks cover of the contiguous dataset at `address`.
-    void add_blocks(const plan::Step& step, std::uint64_t address);
+    /// The same for what the update's blocks cover of the contiguous dataset at `address`.
+    void add_blocks(const plan::Update& update, std::uint64_t address);
 
     /// The same for one of its unfiltered chunks.
-    void add_blocks(const plan::Step& step, std::uint64_t address, const Shape& chunk_offset);
+    void add_blocks(const plan::Update& update, std::uint64_t address, const Shape& chunk_offset);
 
     /// The next `flush` fills `range`, which has been added, with zeros.
     void clear(FileRange range) { to_clear_.add(range); }

@@ -6,7 +6,7 @@
 #include "hdf5/file.hpp"
 #include "hdf5/header.hpp"
 #include "read/open.hpp"
-#include "write/engine/links.hpp"
+#include "write/engine/additions.hpp"
 #include "write/engine/mpio/access.hpp"
 #include "write/engine/mpio/foreign.hpp"
 #include "write/engine/mpio/records.hpp"
@@ -19,10 +19,10 @@
 namespace cistern::engine::mpio {
 namespace {
 
-void check_filters(const Step& step) {
-    for (const Filter& filter : step.storage.pipeline) {
+void check_filters(const Update& update) {
+    for (const Filter& filter : update.storage.pipeline) {
         if (!codec::is_supported({filter}) && H5Zfilter_avail(filter.id) <= 0) {
-            throw MissingFilterError(concat("dataset ", quote(step.name),
+            throw MissingFilterError(concat("dataset ", quote(update.name),
                                             ": HDF5 lacks the filter ",
                                             quote(codec::filter_name(filter.id)), " (", filter.id,
                                             "); put its plugin in HDF5_PLUGIN_PATH"));
@@ -30,8 +30,8 @@ void check_filters(const Step& step) {
     }
     // Older versions hang or lose data when ranks share a filtered chunk, or have none.
     constexpr bool are_safe = H5_VERSION_GE(1, 14, 0);
-    if (step.is_filtered() && !are_safe) {
-        throw UsageError(concat("dataset ", quote(step.name),
+    if (update.is_filtered() && !are_safe) {
+        throw UsageError(concat("dataset ", quote(update.name),
                                 ": the mpio engine needs HDF5 1.14 for compression and checksums, "
                                 "and this is ",
                                 H5_VERS_MAJOR, ".", H5_VERS_MINOR, ".", H5_VERS_RELEASE,
@@ -55,10 +55,10 @@ std::string inspect(const Setup& setup, Records& records) {
 }
 
 /// On rank 0, once all ranks have closed the file.
-void store_links(const Setup& setup, const plan::Links& links) {
+void store_additions(const Setup& setup, const plan::Additions& additions) {
     h5::File file = h5::open_for_editing(setup.path);
     const std::shared_ptr<const h5::Image> image = h5::image_of(file);
-    add_links(file, setup.id, links);
+    apply_additions(file, setup.id, additions);
     file.close();
     image->save(*setup.file);
 }
@@ -66,16 +66,16 @@ void store_links(const Setup& setup, const plan::Links& links) {
 /// Small pieces of one block that lie side by side, and go in one call. For each call, parallel
 /// HDF5 clears a table of all the dataset's chunks, so a call for each chunk takes quadratic time.
 struct PieceRow {
-    const Step* step = nullptr;
+    const Update* update = nullptr;
     const SourceBlock* source = nullptr;
     Box box;
     std::size_t pieces = 0;
 
     /// Adds a piece, if the result is still a box and not too large.
-    bool extend(const Step& next_step, const layout::Piece& piece) {
+    bool extend(const Update& next_update, const layout::Piece& piece) {
         constexpr std::size_t most_pieces = 4096;  // HDF5 takes kilobytes for each.
-        if (source != &next_step.source_of(piece) || pieces == most_pieces ||
-            step->bytes_of(box.shape) >= 4 * MiB) {
+        if (source != &next_update.source_of(piece) || pieces == most_pieces ||
+            update->bytes_of(box.shape) >= 4 * MiB) {
             return false;
         }
         for (std::size_t axis = 0; axis < box.shape.size(); ++axis) {
@@ -126,16 +126,16 @@ public:
 
     void prepare(Round round) override {
         round_ = std::move(round);
-        links_ = round_.links;
+        additions_ = round_.additions;
         cells_.clear();
-        for (const Step& step : round_.steps) {
-            for (const layout::Task& task : step.tasks()) {
-                if (!needs_collective(step)) {
-                    cells_.push_back({&step, &task});
+        for (const Update& update : round_.updates) {
+            for (const layout::Task& task : update.tasks()) {
+                if (!needs_collective(update)) {
+                    cells_.push_back({&update, &task});
                 }
             }
-            if (comm_.is_root() && step.is_chunked() && !step.is_filtered()) {
-                setup_.counters.bytes_stored += step.added_bytes;  // HDF5 allocates every chunk.
+            if (comm_.is_root() && update.is_chunked() && !update.is_filtered()) {
+                setup_.counters.bytes_stored += update.added_bytes;  // HDF5 allocates every chunk.
             }
         }
         exchange_.emplace(comm_, cells_, buffers_);
@@ -148,28 +148,28 @@ public:
         Outcome outcome;
         write_independently(round, datasets, outcome);
         for (std::size_t index = 0; index < datasets.size(); ++index) {
-            const Step& step = round.steps[index];
-            if (step.has_blocks && needs_collective(step)) {
-                write_collectively(step, datasets[index], outcome);
+            const Update& update = round.updates[index];
+            if (update.has_blocks && needs_collective(update)) {
+                write_collectively(update, datasets[index], outcome);
             }
         }
         comm_.agree(outcome);
     }
 
-    void seal(Attributes attributes) override {
+    void finish_metadata(Attributes attributes) override {
         const Stopwatch stopwatch(setup_.counters, Phase::metadata);
         comm_.together([&] { space_.reserve(attributes); });
         comm_.together([&] { tree_->close(attributes); });
         tree_.reset();
         comm_.together([&] {
             records_.store(setup_);
-            if (links_) {
-                store_links(setup_, *links_);
+            if (additions_) {
+                store_additions(setup_, *additions_);
             }
         });
     }
 
-    void drain() override {
+    void write_rest() override {
         const Stopwatch stopwatch(setup_.counters, Phase::publish);
         sys::File file(setup_.path, sys::File::Mode::update);
         if (setup_.durable) {
@@ -178,18 +178,18 @@ public:
         file.close();  // It reports what MPI-IO's own may not.
     }
 
-    void complete() override {}
+    void overwrite_metadata() override {}
 
 private:
-    [[nodiscard]] bool needs_collective(const Step& step) const {
-        return is_collective_ || step.is_filtered();
+    [[nodiscard]] bool needs_collective(const Update& update) const {
+        return is_collective_ || update.is_filtered();
     }
 
     /// The round's one pass over the metadata, in the same order on all ranks.
     std::vector<h5::Dataset> open_datasets(const Round& round) {
         const Stopwatch stopwatch(setup_.counters, Phase::metadata);
         comm_.together([&] {
-            std::ranges::for_each(round.steps, check_filters);
+            std::ranges::for_each(round.updates, check_filters);
             space_.reserve(round);
             if (comm_.is_root()) {
                 records_.note(round);
@@ -200,14 +200,14 @@ private:
             for (const std::string& path : round.removals) {
                 tree_->remove(path);
             }
-            for (const Step& step : round.steps) {
-                datasets.push_back(tree_->prepare(step));
+            for (const Update& update : round.updates) {
+                datasets.push_back(tree_->prepare(update));
             }
         });
         for (std::size_t index = 0; index < datasets.size(); ++index) {
-            const Step& step = round.steps[index];
-            if (step.has_blocks && !step.is_new && !setup_.is_empty) {
-                adopt(comm_, datasets[index], step);
+            const Update& update = round.updates[index];
+            if (update.has_blocks && !update.is_new && !setup_.is_empty) {
+                adopt(comm_, datasets[index], update);
             }
         }
         return datasets;
@@ -215,31 +215,31 @@ private:
 
     void write_independently(const Round& round, const std::vector<h5::Dataset>& datasets,
                              Outcome& outcome) {
-        const auto destination = [&](const Step& step) {
-            return Destination{datasets[static_cast<std::size_t>(&step - round.steps.data())],
-                               tree_->type(step.type), step.name};
+        const auto destination = [&](const Update& update) {
+            return Destination{datasets[static_cast<std::size_t>(&update - round.updates.data())],
+                               tree_->type(update.type), update.name};
         };
         PieceRow row;
         const auto write_row = [&] {
             if (row.pieces > 0) {
-                independent_.write(destination(*row.step), *row.source, row.box);
+                independent_.write(destination(*row.update), *row.source, row.box);
             }
         };
         for (const transport::Cell& next : cells_) {
-            const Step& step = *next.step;
+            const Update& update = *next.update;
             if (exchange_->owns(*next.task)) {
                 std::byte* cell = nullptr;
                 const Box& box = next.task->bounds;
-                attempt(outcome, [&] { cell = cell_.get(step.bytes_of(box.shape)).data(); });
+                attempt(outcome, [&] { cell = cell_.get(update.bytes_of(box.shape)).data(); });
                 exchange_->collect(next, box, cell, outcome);
-                attempt(outcome, [&] { independent_.write(destination(step), box, cell); });
+                attempt(outcome, [&] { independent_.write(destination(update), box, cell); });
             } else if (!next.task->assembled) {
                 exchange_->pump(outcome);
                 attempt(outcome, [&] {
                     for (const layout::Piece& piece : next.task->pieces) {
-                        if (!row.extend(step, piece)) {
+                        if (!row.extend(update, piece)) {
                             write_row();
-                            row = {&step, &step.source_of(piece), piece.box, 1};
+                            row = {&update, &update.source_of(piece), piece.box, 1};
                         }
                     }
                 });
@@ -251,9 +251,9 @@ private:
 
     /// MPI-IO and HDF5 bring the pieces together themselves. Every rank makes every call, even
     /// after a failure.
-    void write_collectively(const Step& step, hid_t dataset, Outcome& outcome) {
+    void write_collectively(const Update& update, hid_t dataset, Outcome& outcome) {
         std::vector<std::pair<const SourceBlock*, Box>> slabs;
-        for (const SourceBlock& source : step.sources) {
+        for (const SourceBlock& source : update.sources) {
             for (Box& slab : Transfer::slabs(source, source.box())) {
                 slabs.emplace_back(&source, std::move(slab));
             }
@@ -261,9 +261,9 @@ private:
         std::array<std::uint64_t, 1> calls{slabs.size()};
         comm_.maximise(calls);
 
-        const Destination to{dataset, tree_->type(step.type), step.name};
+        const Destination to{dataset, tree_->type(update.type), update.name};
         std::uint64_t before = 0;
-        attempt(outcome, [&] { before = step.is_new ? 0 : stored_bytes(step, dataset); });
+        attempt(outcome, [&] { before = update.is_new ? 0 : stored_bytes(update, dataset); });
         for (std::size_t call = 0; call < calls[0]; ++call) {
             Outcome result;
             attempt(result, [&] {
@@ -276,22 +276,22 @@ private:
             outcome = outcome ? outcome : result;
         }
         attempt(outcome, [&] {
-            const std::uint64_t after = stored_bytes(step, dataset);
+            const std::uint64_t after = stored_bytes(update, dataset);
             setup_.counters.bytes_stored += after - std::min(before, after);
         });
     }
 
-    /// This rank's share of the filtered bytes that a step concerns. Asking for the whole dataset
-    /// walks its index, which only the step that creates it can afford.
-    [[nodiscard]] std::uint64_t stored_bytes(const Step& step, hid_t dataset) const {
-        if (!step.is_filtered()) {
+    /// This rank's share of the filtered bytes that an update concerns. Asking for the whole
+    /// dataset walks its index, which only the update that creates it can afford.
+    [[nodiscard]] std::uint64_t stored_bytes(const Update& update, hid_t dataset) const {
+        if (!update.is_filtered()) {
             return 0;
         }
-        if (step.is_new) {
+        if (update.is_new) {
             return comm_.is_root() ? H5Dget_storage_size(dataset) : 0;
         }
         std::uint64_t bytes = 0;
-        for (const layout::Task& task : step.tasks()) {
+        for (const layout::Task& task : update.tasks()) {
             bytes += task.owner == comm_.rank() ? h5::stored_chunk_bytes(dataset, task.origin) : 0;
         }
         return bytes;
@@ -306,7 +306,7 @@ private:
     Transfer independent_;
     Transfer collective_{true};
     Round round_;
-    std::shared_ptr<const plan::Links> links_;
+    std::shared_ptr<const plan::Additions> additions_;
     std::vector<transport::Cell> cells_;  ///< Of the round, as far as they go independently.
     transport::ExchangeBuffers buffers_;
     std::optional<transport::Exchange> exchange_;

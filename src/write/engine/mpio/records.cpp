@@ -5,7 +5,7 @@
 #include "hdf5/driver.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/header.hpp"
-#include "hdf5/link_table.hpp"
+#include "hdf5/listed_file.hpp"
 #include "hdf5/storage.hpp"
 #include "write/engine/chunk_records.hpp"
 
@@ -40,15 +40,15 @@ void Records::note(const Round& round) {
     for (const std::string& path : round.removals) {
         std::erase_if(changed_, [&](const std::string& name) { return is_within(name, path); });
     }
-    for (const Step& step : round.steps) {
-        if (step.is_new) {
-            damage_.erase(step.name);
+    for (const Update& update : round.updates) {
+        if (update.is_new) {
+            damage_.erase(update.name);
         }
-        if (const auto damage = damage_.find(step.name); damage != damage_.end()) {
+        if (const auto damage = damage_.find(update.name); damage != damage_.end()) {
             damage->second.raise();
         }
-        if (h5::is_checksummed(step.storage)) {
-            changed_.insert(step.name);
+        if (h5::is_checksummed(update.storage)) {
+            changed_.insert(update.name);
         }
     }
 }

@@ -28,14 +28,15 @@ std::uint64_t bytes_of(const Attributes& attributes) {
 
 void SpaceCheck::reserve(const Round& round) {
     std::uint64_t bytes = 0;
-    for (const Step& step : round.steps) {
-        if (step.is_new) {
-            bytes =
-                add(bytes, object_bytes + step.name.size() + (step.is_chunked() ? index_bytes : 0));
+    for (const Update& update : round.updates) {
+        if (update.is_new) {
+            bytes = add(
+                bytes, object_bytes + update.name.size() + (update.is_chunked() ? index_bytes : 0));
         }
-        bytes = add(add(bytes, step.added_bytes), bytes_of(step.attributes));
-        if (step.is_chunked()) {
-            bytes = add(bytes, step.added_bytes / step.bytes_of(step.storage.chunk) * entry_bytes);
+        bytes = add(add(bytes, update.added_bytes), bytes_of(update.attributes));
+        if (update.is_chunked()) {
+            bytes = add(bytes,
+                        update.added_bytes / update.bytes_of(update.storage.chunk) * entry_bytes);
         }
     }
     expect(bytes);

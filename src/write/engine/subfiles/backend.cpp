@@ -45,7 +45,7 @@ public:
             parts = splitter_.split(round);
         }
         own_file_->prepare(std::move(round));
-        if (!subfile_ && !parts.steps.empty()) {
+        if (!subfile_ && !parts.updates.empty()) {
             start_subfile();
         }
         if (subfile_) {
@@ -59,14 +59,14 @@ public:
         in_each_group([&] { subfile_->write(deferrable_bytes); });
     }
 
-    void seal(Attributes attributes) override {
-        own_file_->seal(std::move(attributes));
-        in_each_group([&] { subfile_->seal({}); });
+    void finish_metadata(Attributes attributes) override {
+        own_file_->finish_metadata(std::move(attributes));
+        in_each_group([&] { subfile_->finish_metadata({}); });
     }
 
-    void drain() override {
+    void write_rest() override {
         if (subfile_) {
-            subfile_->drain();
+            subfile_->write_rest();
         }
         if (file_.is_open()) {
             const Stopwatch stopwatch(setup_.counters, Phase::publish);
@@ -77,10 +77,10 @@ public:
             }
             file_.close();
         }
-        own_file_->drain();
+        own_file_->write_rest();
     }
 
-    void complete() override { own_file_->complete(); }
+    void overwrite_metadata() override { own_file_->overwrite_metadata(); }
 
 private:
     /// Local. A group that has nothing to write makes no file. Its other ranks open the file only

@@ -58,10 +58,10 @@ Groups::Groups(const comm::Communicator& all, const layout::NodeMap& nodes,
       members_(members_of(group_of_, own_)),
       nodes_(nodes_of(members_, nodes)) {}
 
-Partition& Groups::partition(const Step& step) {
-    auto known = partitions_.find(step.route);
+Partition& Groups::partition(const Update& update) {
+    auto known = partitions_.find(update.route);
     if (known == partitions_.end()) {
-        known = partitions_.emplace(step.route, divide(step.decomposition->blocks)).first;
+        known = partitions_.emplace(update.route, divide(update.decomposition->blocks)).first;
     }
     return known->second;
 }

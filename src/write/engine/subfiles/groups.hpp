@@ -44,8 +44,9 @@ public:
     [[nodiscard]] const std::vector<int>& members() const noexcept { return members_; }
     /// \}
 
-    /// Local. Of a step that has blocks. It is worked out once, and kept while the step's route is.
-    [[nodiscard]] Partition& partition(const Step& step);
+    /// Local. Of an update that has blocks. It is worked out once, and kept while the update's
+    /// route is.
+    [[nodiscard]] Partition& partition(const Update& update);
     /// Local. Frees the partitions whose routes have gone.
     void trim();
 

@@ -15,15 +15,15 @@ std::string part_name(const std::string& dataset, std::size_t number) {
 
 Box at_origin(const Shape& shape) { return {Shape::filled(shape.size(), 0), shape}; }
 
-/// Leaves a step that only creates or resizes its dataset. A new one gets chunks, since those take
-/// no space while none is written.
-void leave_without_blocks(Step& step) {
-    step.has_blocks = false;
-    step.route = nullptr;
-    step.decomposition = nullptr;
-    step.sources.clear();
-    if (step.is_new && !step.is_chunked()) {
-        step.storage.chunk = Shape::filled(step.storage.shape.size(), 1);
+/// Leaves an update that only creates or resizes its dataset. A new one gets chunks, since those
+/// take no space while none is written.
+void leave_without_blocks(Update& update) {
+    update.has_blocks = false;
+    update.route = nullptr;
+    update.decomposition = nullptr;
+    update.sources.clear();
+    if (update.is_new && !update.is_chunked()) {
+        update.storage.chunk = Shape::filled(update.storage.shape.size(), 1);
     }
 }
 
@@ -38,52 +38,54 @@ Round Splitter::split(Round& round) {
     }
     Round own;
     own.removals = round.removals;
-    for (Step& step : round.steps) {
+    for (Update& update : round.updates) {
         Dataset& dataset =
-            datasets_.try_emplace(datasets_.end(), step.name, Dataset{step.has_automatic_chunks})
+            datasets_
+                .try_emplace(datasets_.end(), update.name, Dataset{update.has_automatic_chunks})
                 ->second;
         if (dataset.home == Home::undecided) {
-            dataset.home = home_for(step);
+            dataset.home = home_for(update);
         }
         if (dataset.home != Home::subfiles) {
             continue;
         }
-        if (step.resized) {
-            clip(dataset.sources, *step.resized);
+        if (update.resized) {
+            clip(dataset.sources, *update.resized);
         }
-        if (step.has_blocks) {
-            take_blocks(step, dataset, own.steps);
+        if (update.has_blocks) {
+            take_blocks(update, dataset, own.updates);
         }
-        leave_without_blocks(step);
+        leave_without_blocks(update);
     }
     return own;
 }
 
-Splitter::Home Splitter::home_for(const Step& step) {
-    if (step.storage.shape.empty()) {
+Splitter::Home Splitter::home_for(const Update& update) {
+    if (update.storage.shape.empty()) {
         return Home::own_file;
     }
-    if (!step.has_blocks) {
+    if (!update.has_blocks) {
         // Without chunks, it would take all of its space in the iteration's file at once.
-        return !step.is_chunked() && step.bytes_of(step.storage.shape) > rules_.least_part_bytes
+        return !update.is_chunked() &&
+                       update.bytes_of(update.storage.shape) > rules_.least_part_bytes
                    ? Home::subfiles
                    : Home::undecided;
     }
-    const std::uint64_t bytes = step.decomposition->elements * step.type.size();
+    const std::uint64_t bytes = update.decomposition->elements * update.type.size();
     // Such a block may be the fill value, which later blocks overwrite. Parts must not overlap.
-    const bool may_be_filling =
-        !step.is_chunked() && !step.storage.fill.empty() && step.decomposition->blocks.size() == 1;
+    const bool may_be_filling = !update.is_chunked() && !update.storage.fill.empty() &&
+                                update.decomposition->blocks.size() == 1;
     if (may_be_filling || bytes < rules_.least_part_bytes) {
         return Home::own_file;
     }
-    return bytes / groups_.partition(step).count < rules_.least_part_bytes ? Home::own_file
-                                                                           : Home::subfiles;
+    return bytes / groups_.partition(update).count < rules_.least_part_bytes ? Home::own_file
+                                                                             : Home::subfiles;
 }
 
-void Splitter::take_blocks(Step& step, Dataset& dataset, std::vector<Step>& to) {
-    Partition& partition = groups_.partition(step);
+void Splitter::take_blocks(Update& update, Dataset& dataset, std::vector<Update>& to) {
+    Partition& partition = groups_.partition(update);
     for (Part& part : partition.own) {
-        to.push_back(step_for(part, step, dataset));
+        to.push_back(update_for(part, update, dataset));
     }
     for (std::size_t part = 0; part < partition.all.size(); ++part) {
         const auto group = static_cast<std::size_t>(partition.all.ranks()[part]);
@@ -93,7 +95,7 @@ void Splitter::take_blocks(Step& step, Dataset& dataset, std::vector<Step>& to) 
     dataset.parts += partition.count;
 }
 
-Shape Splitter::chunk_for(Part& part, const Step& whole, const Dataset& dataset) const {
+Shape Splitter::chunk_for(Part& part, const Update& whole, const Dataset& dataset) const {
     if (dataset.has_automatic_chunks) {
         return part.blocks.chunk_shape({.element_bytes = whole.type.size(),
                                         .filtered = whole.is_filtered(),
@@ -106,32 +108,32 @@ Shape Splitter::chunk_for(Part& part, const Step& whole, const Dataset& dataset)
     return chunk;
 }
 
-Step Splitter::step_for(Part& part, Step& whole, const Dataset& dataset) {
+Update Splitter::update_for(Part& part, Update& whole, const Dataset& dataset) {
     const std::shared_ptr<const layout::Decomposition>& within = part.blocks.get();
     const Storage storage{within->shape, chunk_for(part, whole, dataset), whole.storage.pipeline};
-    Step step{part_name(whole.name, dataset.parts + part.number), whole.type, storage, true};
-    step.has_blocks = true;
-    step.is_covered = true;
-    step.added_bytes = step.bytes_of(storage.shape);
-    step.decomposition = within;
+    Update update{part_name(whole.name, dataset.parts + part.number), whole.type, storage, true};
+    update.has_blocks = true;
+    update.is_covered = true;
+    update.added_bytes = update.bytes_of(storage.shape);
+    update.decomposition = within;
 
     const int member = groups_.comm().rank();
-    const layout::Cells cells{layout::cell_shape(storage.shape, storage.chunk, step.type.size()),
-                              step.type.size(), step.stores_whole_chunks()};
-    step.route = part.blocks.route(cells, member);
+    const layout::Cells cells{layout::cell_shape(storage.shape, storage.chunk, update.type.size()),
+                              update.type.size(), update.stores_whole_chunks()};
+    update.route = part.blocks.route(cells, member);
     const std::vector<int>& members = within->blocks.ranks();
-    step.first_block =
+    update.first_block =
         static_cast<std::size_t>(std::ranges::lower_bound(members, member) - members.begin());
-    for (std::size_t next = step.first_block; const std::size_t block : part.own_blocks) {
+    for (std::size_t next = update.first_block; const std::size_t block : part.own_blocks) {
         SourceBlock& source =
-            step.sources.emplace_back(std::move(whole.sources[block - whole.first_block]));
+            update.sources.emplace_back(std::move(whole.sources[block - whole.first_block]));
         source.move_to(within->blocks.offset(next++));
         // The planner has counted the bytes that are not in chunks, and engines count the others.
-        const std::uint64_t bytes = step.bytes_of(source.box().shape);
-        counters_.bytes_stored += step.is_chunked() ? 0 : bytes;
+        const std::uint64_t bytes = update.bytes_of(source.box().shape);
+        counters_.bytes_stored += update.is_chunked() ? 0 : bytes;
         counters_.bytes_stored -= whole.is_chunked() ? 0 : bytes;
     }
-    return step;
+    return update;
 }
 
 void Splitter::clip(std::vector<Source>& sources, const Shape& shape) {

@@ -51,10 +51,10 @@ private:
         std::vector<Source> sources = {};  ///< On rank 0.
     };
 
-    [[nodiscard]] Home home_for(const Step& step);
-    void take_blocks(Step& step, Dataset& dataset, std::vector<Step>& to);
-    [[nodiscard]] Step step_for(Part& part, Step& whole, const Dataset& dataset);
-    [[nodiscard]] Shape chunk_for(Part& part, const Step& whole, const Dataset& dataset) const;
+    [[nodiscard]] Home home_for(const Update& update);
+    void take_blocks(Update& update, Dataset& dataset, std::vector<Update>& to);
+    [[nodiscard]] Update update_for(Part& part, Update& whole, const Dataset& dataset);
+    [[nodiscard]] Shape chunk_for(Part& part, const Update& whole, const Dataset& dataset) const;
     static void clip(std::vector<Source>& sources, const Shape& shape);
 
     Groups& groups_;

@@ -10,10 +10,10 @@
 namespace cistern::precision {
 
 /// Attributes by name.
-using Record = std::map<std::string, Value>;
+using Notes = std::map<std::string, Value>;
 
 /// For elements that were given as `given`, and are stored as `stored` with this precision.
-[[nodiscard]] Record make_record(const Type& given, const Type& stored, const Precision& precision);
+[[nodiscard]] Notes make_notes(const Type& given, const Type& stored, const Precision& precision);
 
 /// What an open dataset's attributes say of its precision.
 [[nodiscard]] Precision recorded_precision(hid_t dataset);

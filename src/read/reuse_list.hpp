@@ -20,15 +20,15 @@ struct Origin {
 };
 
 /// Every reused dataset, and every group that is a link or lies behind one, by path.
-using ReuseRecord = std::map<std::string, Origin, std::less<>>;
+using ReuseList = std::map<std::string, Origin, std::less<>>;
 
 /// A string for each entry: the iteration, the digest or `group`, and the path.
 /// \throws UsageError if that exceeds the limit for an attribute.
-[[nodiscard]] Value to_attribute(const ReuseRecord& record);
+[[nodiscard]] Value to_attribute(const ReuseList& record);
 
 /// Leaves out what has since been removed, or replaced by a copy, as `repack` does. The file keeps
 /// the result for the next who asks. \throws FormatError
-[[nodiscard]] std::shared_ptr<const ReuseRecord> reuse_record_of(format::decode::Place iteration);
+[[nodiscard]] std::shared_ptr<const ReuseList> reuse_list_of(format::decode::Place iteration);
 
 /// The first link on the normal `path` that is not a hard one.
 [[nodiscard]] std::optional<format::decode::Link> first_link_on(format::decode::Place group,

@@ -24,7 +24,7 @@ struct Scale {
 };
 
 /// In the order in which they are applied.
-struct Links {
+struct Additions {
     std::vector<std::string> removals;  ///< Placeholders that no longer fit.
     std::vector<std::string> groups;
     std::vector<Link> links;

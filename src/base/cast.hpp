@@ -6,7 +6,7 @@
 
 #include <functional>
 
-namespace cistern::precision {
+namespace cistern {
 
 /// An integer or a floating-point number.
 [[nodiscard]] bool is_number(const Type& type) noexcept;
@@ -28,7 +28,7 @@ using Cast = std::function<void(const std::byte* in, std::byte* out, std::size_t
 [[nodiscard]] Cast make_rounding_cast(const Type& from, const Type& to);
 
 /// The number at `bytes`. \pre `is_number(type)`
-[[nodiscard]] long double number_at(const Type& type, const std::byte* bytes);
+[[nodiscard]] long double long_double_at(const Type& type, const std::byte* bytes);
 
 /// The reverse, rounded to nearest. \throws UsageError for a number that `type` cannot hold.
 [[nodiscard]] std::vector<std::byte> bytes_of(const Type& type, long double number);
@@ -39,4 +39,4 @@ using Cast = std::function<void(const std::byte* in, std::byte* out, std::size_t
 /// The same for a value that is one number; for any other, a word in its place.
 [[nodiscard]] std::string to_text(const Value& value);
 
-}  // namespace cistern::precision
+}  // namespace cistern

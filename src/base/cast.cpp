@@ -1,15 +1,15 @@
-#include "write/precision/cast.hpp"
+#include "base/cast.hpp"
 
 #include "base/message.hpp"
 #include "base/numbers.hpp"
-#include "write/precision/rounding.hpp"
+#include "base/rounding.hpp"
 
 #include <cistern/error.hpp>
 
 #include <charconv>
 #include <cstring>
 
-namespace cistern::precision {
+namespace cistern {
 namespace {
 
 using Kind = Type::Kind;
@@ -68,7 +68,7 @@ Cast make_rounding_cast(const Type& from, const Type& to) {
     return [convert = number_converter(from, to), from, to,
             is_to_float = from == type_of<double>() && to == type_of<float>()](
                const std::byte* in, std::byte* out, std::size_t count) {
-        if (is_to_float && narrow_to_float(in, out, count)) {
+        if (is_to_float && precision::narrow_to_float(in, out, count)) {
             return;
         }
         try {
@@ -85,7 +85,7 @@ Cast make_cast(const Type& from, const Type& to) {
     return may_round_integers ? exact_cast(from, to) : make_rounding_cast(from, to);
 }
 
-long double number_at(const Type& type, const std::byte* bytes) {
+long double long_double_at(const Type& type, const std::byte* bytes) {
     long double number = 0;
     make_rounding_cast(type, type_of<long double>())(bytes, reinterpret_cast<std::byte*>(&number),
                                                      1);
@@ -105,7 +105,7 @@ std::string number_text(const Type& type, const std::byte* bytes) {
         return std::string(text.data(),
                            std::to_chars(text.begin(), text.end(), number, format...).ptr);
     };
-    const long double number = number_at(type, bytes);
+    const long double number = long_double_at(type, bytes);
     if (!is_floating(type)) {
         return print(number, std::chars_format::fixed);
     }
@@ -121,4 +121,4 @@ std::string to_text(const Value& value) {
                : "a value";
 }
 
-}  // namespace cistern::precision
+}  // namespace cistern

@@ -1,4 +1,4 @@
-#include "hdf5/link_table.hpp"
+#include "hdf5/listed_file.hpp"
 
 #include "hdf5/driver.hpp"
 #include "hdf5/file.hpp"

@@ -1,4 +1,4 @@
-#include "hdf5/links.hpp"
+#include "hdf5/naming.hpp"
 
 #include "base/message.hpp"
 #include "hdf5/file.hpp"

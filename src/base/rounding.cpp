@@ -2,7 +2,7 @@
 /// The loops are written once, with the vector types of GCC and Clang. They are compiled for the
 /// 16-byte vectors that every processor has, and on x86 once more for AVX2's 32 bytes.
 
-#include "write/precision/rounding.hpp"
+#include "base/rounding.hpp"
 
 #include <algorithm>
 #include <array>

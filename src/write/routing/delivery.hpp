@@ -1,6 +1,6 @@
 /// \file
 /// How the rows of indexed blocks travel between the ranks that have them and the ranks that own
-/// their place in the dataset. Writing follows a route forwards, and reading backwards.
+/// their place in the dataset. Writing follows a delivery forwards, and reading backwards.
 #pragma once
 
 #include "base/row_ids.hpp"
@@ -19,8 +19,8 @@ struct Duplicate {
     int second_rank = 0;
 };
 
-/// One rank's part of a route. It takes 4 bytes for each row, and 16 for each gap in the ids.
-struct Route {
+/// One rank's part of a delivery. It takes 4 bytes for each row, and 16 for each gap in the ids.
+struct Delivery {
     std::vector<std::uint64_t> serials;  ///< Of every rank's ids.
     std::uint64_t granule = 1;
 
@@ -36,7 +36,8 @@ struct Route {
 
 /// What stays with a list of ids.
 struct Cache {
-    std::vector<std::shared_ptr<const Route>> routes;  ///< They differ only in their granule.
+    std::vector<std::shared_ptr<const Delivery>>
+        deliveries;  ///< They differ only in their granule.
     /// The ids of several blocks of one dataset, which start with these, and the serial of each.
     std::shared_ptr<const RowIds> joined;
     std::vector<std::uint64_t> joined_serials;
@@ -52,9 +53,10 @@ auto with_cache(const RowIds& ids, const Work& work) {
     return work(*ids.cache);
 }
 
-/// Collective. The route that was last worked out for the same ids on all ranks, or else a new one.
-/// No rank's range starts inside a `granule` of rows.
-[[nodiscard]] std::shared_ptr<const Route> route_for(const comm::Communicator& comm,
-                                                     const RowIds& ids, std::uint64_t granule = 1);
+/// Collective. The delivery that was last worked out for the same ids on all ranks, or else a new
+/// one. No rank's range starts inside a `granule` of rows.
+[[nodiscard]] std::shared_ptr<const Delivery> delivery_for(const comm::Communicator& comm,
+                                                           const RowIds& ids,
+                                                           std::uint64_t granule = 1);
 
 }  // namespace cistern::routing

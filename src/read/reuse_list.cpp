@@ -1,4 +1,4 @@
-#include "read/reuse_record.hpp"
+#include "read/reuse_list.hpp"
 
 #include "base/decimal.hpp"
 #include "base/limits.hpp"
@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view group_mark = "group";
 
 /// What a file's cache keeps.
-struct KeptRecord : ReuseRecord {
+struct KeptRecord : ReuseList {
     [[nodiscard]] std::size_t bytes_held() const noexcept { return size() * 128; }
 };
 
@@ -46,7 +46,7 @@ std::pair<std::string, Origin> parse_entry(std::string_view entry) {
 
 }  // namespace
 
-Value to_attribute(const ReuseRecord& record) {
+Value to_attribute(const ReuseList& record) {
     std::vector<std::string> entries;
     std::size_t longest = 1;
     for (const auto& [path, origin] : record) {
@@ -64,7 +64,7 @@ Value to_attribute(const ReuseRecord& record) {
     return to_value(entries);
 }
 
-std::shared_ptr<const ReuseRecord> reuse_record_of(decode::Place iteration) {
+std::shared_ptr<const ReuseList> reuse_list_of(decode::Place iteration) {
     return iteration.file->cached<KeptRecord>(iteration.address, 0, [&] {
         KeptRecord record;
         const decode::Object group(*iteration.file, iteration.address);

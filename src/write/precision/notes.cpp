@@ -1,4 +1,4 @@
-#include "write/precision/record.hpp"
+#include "write/precision/notes.hpp"
 
 #include "hdf5/attribute.hpp"
 
@@ -11,8 +11,8 @@ constexpr const char* bits_attribute = "_QuantizeBitRoundNumberOfSignificantBits
 
 }  // namespace
 
-Record make_record(const Type& given, const Type& stored, const Precision& precision) {
-    Record record;
+Notes make_notes(const Type& given, const Type& stored, const Precision& precision) {
+    Notes record;
     if (given != stored) {
         record.emplace(given_type_attribute, to_value(given.name()));
     }

@@ -1,4 +1,4 @@
-#include "write/engine/links.hpp"
+#include "write/engine/additions.hpp"
 
 #include "base/message.hpp"
 #include "base/nearby.hpp"
@@ -6,15 +6,15 @@
 #include "hdf5/attribute.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/header.hpp"
-#include "hdf5/linking.hpp"
+#include "hdf5/linker.hpp"
 #include "hdf5/scales.hpp"
 #include "hdf5/text_attribute.hpp"
 
 namespace cistern::engine {
 namespace {
 
+using plan::Additions;
 using plan::Link;
-using plan::Links;
 
 /// The `NAME` of a scale.
 std::string scale_name(const std::string& path, const plan::Scale& scale) {
@@ -25,9 +25,9 @@ std::string scale_name(const std::string& path, const plan::Scale& scale) {
 /// The file as a virtual dataset names it.
 std::string source_file(const Link& link) { return link.file.empty() ? "." : link.file; }
 
-void add_scales(const h5::Linker& linker, hid_t group, const Links& links) {
+void add_scales(const h5::Linker& linker, hid_t group, const Additions& additions) {
     std::map<std::string_view, h5::Address> addresses;
-    for (const auto& [path, scale] : links.scales) {
+    for (const auto& [path, scale] : additions.scales) {
         if (!h5::has_link(group, path)) {
             const format::Dataset wanted = format::netcdf_dimension(scale.length);
             h5::add_c_string(linker.add_empty(path, wanted.type, wanted.storage.shape),
@@ -36,7 +36,7 @@ void add_scales(const h5::Linker& linker, hid_t group, const Links& links) {
         addresses[path] = h5::address_of(h5::open_object(group, path));
     }
     std::map<std::string_view, std::vector<h5::ScaleUser>> users;
-    for (const auto& [path, scales] : links.users) {
+    for (const auto& [path, scales] : additions.users) {
         const h5::Object dataset = h5::open_object(group, path);
         std::vector<h5::Address> own;
         for (const std::string& scale : scales) {
@@ -46,7 +46,7 @@ void add_scales(const h5::Linker& linker, hid_t group, const Links& links) {
         }
         h5::set_scales(dataset, std::move(own));
     }
-    for (const auto& [path, scale] : links.scales) {
+    for (const auto& [path, scale] : additions.scales) {
         h5::set_scale_users(h5::open_object(group, path), scale_name(path, scale), users[path]);
     }
 }
@@ -62,16 +62,16 @@ format::Dataset virtual_dataset(const Link& link, const Type& type) {
 
 }  // namespace
 
-void add_links(hid_t file, std::uint64_t id, const Links& links) {
+void apply_additions(hid_t file, std::uint64_t id, const Additions& additions) {
     const h5::Object group = h5::open_object(file, h5::find_iteration(file, id).value_or(""));
     const h5::Linker linker(group);
-    for (const std::string& path : links.removals) {
+    for (const std::string& path : additions.removals) {
         linker.remove(path);
     }
-    for (const std::string& path : links.groups) {
+    for (const std::string& path : additions.groups) {
         linker.add_group(path);
     }
-    for (const Link& link : links.links) {
+    for (const Link& link : additions.links) {
         if (link.type) {
             linker.add_virtual(link.path, *link.type, link.storage, source_file(link),
                                link.original);
@@ -80,36 +80,36 @@ void add_links(hid_t file, std::uint64_t id, const Links& links) {
         }
     }
     h5::AttributeWriter writer;
-    for (const auto& [key, change] : links.attributes) {
+    for (const auto& [key, change] : additions.attributes) {
         const std::string path = key.path.value_or("");
         h5::remove_attribute(group, path, key.name);
         if (change.value) {
             writer.create(group, path, key.name, *change.value);
         }
     }
-    add_scales(linker, group, links);
+    add_scales(linker, group, additions);
 }
 
-void add_links(format::Model& model, const std::string& group, const Links& links) {
+void apply_additions(format::Model& model, const std::string& group, const Additions& additions) {
     const auto in_file = [&](const std::string& path) {
         return path.empty() ? group : concat(group, '/', path);
     };
-    for (const std::string& path : links.groups) {
+    for (const std::string& path : additions.groups) {
         model.require_group(in_file(path));
     }
-    for (const Link& link : links.links) {
+    for (const Link& link : additions.links) {
         if (link.type) {
             model.add(in_file(link.path), virtual_dataset(link, *link.type));
         } else {
             model.add(in_file(link.path), format::ExternalLink{link.file, link.original});
         }
     }
-    for (const auto& [key, change] : links.attributes) {
+    for (const auto& [key, change] : additions.attributes) {
         if (change.value) {
             model.find(in_file(key.path.value_or("")))->attributes.set({key.name, *change.value});
         }
     }
-    for (const auto& [path, scale] : links.scales) {
+    for (const auto& [path, scale] : additions.scales) {
         if (scale.is_placeholder) {
             model.add(in_file(path), format::netcdf_dimension(scale.length))
                 .attributes.set(
@@ -117,7 +117,7 @@ void add_links(format::Model& model, const std::string& group, const Links& link
         }
         model.find(in_file(path))->dataset()->scale_name = scale_name(path, scale);
     }
-    for (const auto& [path, scales] : links.users) {
+    for (const auto& [path, scales] : additions.users) {
         std::ranges::transform(
             scales, std::back_inserter(model.find(in_file(path))->dataset()->scales), in_file);
     }

@@ -1,4 +1,4 @@
-#include "hdf5/linking.hpp"
+#include "hdf5/linker.hpp"
 
 #include "base/nearby.hpp"
 #include "hdf5/dataset.hpp"

@@ -1,4 +1,4 @@
-#include "write/collector/links.hpp"
+#include "write/collector/reuse.hpp"
 
 #include "base/failure.hpp"
 #include "base/message.hpp"
@@ -18,7 +18,7 @@ using Kind = plan::ExistingObject::Kind;
 
 struct Survey {
     plan::Originals originals;
-    reader::ReuseRecord record;
+    reader::ReuseList record;
 };
 
 Survey unpack(std::string_view packed) {
@@ -37,15 +37,15 @@ Survey unpack(std::string_view packed) {
 }
 
 /// Nothing if the iteration does not exist.
-std::optional<reader::ReuseRecord> present_record(const Settings& settings, std::uint64_t id) {
+std::optional<reader::ReuseList> present_record(const Settings& settings, std::uint64_t id) {
     const series::Catalog& catalog = settings.catalog();
     if (settings.access() == Access::create && !catalog.pattern().is_one_file()) {
         const bool exists = sys::type_at(catalog.file(id)) == std::filesystem::file_type::regular;
-        return exists ? std::optional(reader::ReuseRecord()) : std::nullopt;
+        return exists ? std::optional(reader::ReuseList()) : std::nullopt;
     }
-    std::optional<reader::ReuseRecord> record;
+    std::optional<reader::ReuseList> record;
     Outcome unread;
-    attempt(unread, [&] { record = series::reuse_record_of(catalog.file(id), id); });
+    attempt(unread, [&] { record = series::reuse_list_of(catalog.file(id), id); });
     if (!unread) {
         return record;
     }
@@ -55,14 +55,14 @@ std::optional<reader::ReuseRecord> present_record(const Settings& settings, std:
     if (unread->cause != ErrorCode::format || (!unopened && settings.access() != Access::create)) {
         unread->raise();
     }
-    return unopened ? std::nullopt : std::optional(reader::ReuseRecord());  // It is to be replaced.
+    return unopened ? std::nullopt : std::optional(reader::ReuseList());  // It is to be replaced.
 }
 
 }  // namespace
 
 std::string survey_reuse(const Settings& settings, std::uint64_t id) {
     const series::Catalog& catalog = settings.catalog();
-    const std::optional<reader::ReuseRecord> record = present_record(settings, id);
+    const std::optional<reader::ReuseList> record = present_record(settings, id);
     if (!record) {
         return {};
     }
@@ -116,12 +116,10 @@ plan::Inventory protect(plan::Inventory inventory, std::string_view survey) {
     return inventory;
 }
 
-std::shared_ptr<const plan::Links> plan_links(const series::Catalog& catalog,
-                                              std::string_view survey,
-                                              const std::optional<series::RunMark>& mark,
-                                              plan::Inventory& inventory,
-                                              const plan::Attributes& attributes,
-                                              const std::function<void(const std::string&)>& warn) {
+std::shared_ptr<const plan::Additions> plan_additions(
+    const series::Catalog& catalog, std::string_view survey,
+    const std::optional<series::RunMark>& mark, plan::Inventory& inventory,
+    const plan::Attributes& attributes, const std::function<void(const std::string&)>& warn) {
     const auto& nodes = inventory.nodes();
     const auto is_concerned = [](const auto& entry) {
         const plan::Node& node = entry.second;
@@ -130,23 +128,24 @@ std::shared_ptr<const plan::Links> plan_links(const series::Catalog& catalog,
     if (!mark && survey.empty() && std::ranges::none_of(nodes, is_concerned)) {
         return nullptr;
     }
-    reader::ReuseRecord record = unpack(survey).record;
+    reader::ReuseList record = unpack(survey).record;
     const bool had_record = !record.empty();
     std::erase_if(record, [&](const auto& entry) {
         const auto node = find_nearest(nodes, entry.first);
         return node == nodes.end() || node->second.kind != Kind::link || !node->second.is_inherited;
     });
-    plan::Links links;
-    record.merge(link_originals(catalog, inventory, links));
+    plan::Additions additions;
+    record.merge(link_originals(catalog, inventory, additions));
     if (had_record || !record.empty()) {
-        links.attributes[{"", reader::reuse_attribute}].value =
+        additions.attributes[{"", reader::reuse_attribute}].value =
             record.empty() ? std::nullopt : std::optional(reader::to_attribute(record));
     }
     if (mark) {
-        links.attributes[{"", format::run_attribute}].value = series::to_attribute(*mark);
+        additions.attributes[{"", format::run_attribute}].value = series::to_attribute(*mark);
     }
-    plan::plan_scales(inventory, attributes, warn, links);
-    return links.empty() ? nullptr : std::make_shared<const plan::Links>(std::move(links));
+    plan::plan_scales(inventory, attributes, warn, additions);
+    return additions.empty() ? nullptr
+                             : std::make_shared<const plan::Additions>(std::move(additions));
 }
 
 }  // namespace cistern::collector

@@ -23,7 +23,7 @@ void survey_again(const Settings& settings, std::uint64_t id, std::string_view s
 [[nodiscard]] plan::Inventory protect(plan::Inventory inventory, std::string_view survey);
 
 /// On rank 0, once the last round is planned. Null if there is nothing to add.
-[[nodiscard]] std::shared_ptr<const plan::Links> plan_links(
+[[nodiscard]] std::shared_ptr<const plan::Additions> plan_additions(
     const series::Catalog& catalog, std::string_view survey,
     const std::optional<series::RunMark>& mark, plan::Inventory& inventory,
     const plan::Attributes& attributes, const std::function<void(const std::string&)>& warn);
