@@ -197,6 +197,17 @@ BOOST_AUTO_TEST_CASE(romio_is_told_not_to_rewrite_gaps_unless_the_program_wants_
     MPI_Info_free(&given);
 }
 
+BOOST_AUTO_TEST_CASE(a_failed_write_within_a_collective_transfer_is_noticed) {
+    ParallelDataCollector out(MPI_COMM_WORLD, root / "sim", Access::create, {.collective = true});
+    const std::vector<std::string> shelters{"H5Fcreate", "H5Fopen", "H5Fclose"};
+    if (test::rank() == 0) {
+        fail_call(root, Call::write, 0, shelters);
+    }
+    test::check_fails_together<IoError>([&] { Workload{.rows = 512}.write(out, 1, 10); });
+    heal();
+    BOOST_CHECK(out.iterations().empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_colon_in_the_path) {
     ParallelDataCollector out(MPI_COMM_WORLD, root / "12:30/a:b", Access::append);
     Workload().write(out, 1, 10);

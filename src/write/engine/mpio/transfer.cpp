@@ -6,7 +6,16 @@
 
 namespace cistern::engine::mpio {
 
-Transfer::Transfer(bool collective) : properties_(h5::transfer_properties(collective)) {}
+Transfer::Transfer(bool collective) : properties_(h5::transfer_properties(collective)) {
+#ifdef OMPI_MAJOR_VERSION
+    // Open MPI's collective writes return success when the system refuses them. So only HDF5's part
+    // of the call is collective, and each rank writes its own bytes.
+    if (collective) {
+        h5::check(H5Pset_dxpl_mpio_collective_opt(properties_, H5FD_MPIO_INDIVIDUAL_IO),
+                  "set up a transfer");
+    }
+#endif
+}
 
 std::vector<Box> Transfer::slabs(const SourceBlock& source, const Box& box) {
     const std::size_t most_bytes = source.run(box) ? limits::transfer_bytes : 4 * MiB;
