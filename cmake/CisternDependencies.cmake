@@ -1,11 +1,13 @@
 # Finds what the library is built on.
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI COMPONENTS C CXX)
 find_package(Threads REQUIRED)
-include(CisternHDF5)
-if(NOT MPI_FOUND OR cistern_hdf5_problem)
-  message(FATAL_ERROR "${cistern_hdf5_advice}")
+if(NOT CISTERN_READER_ONLY)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS C CXX)
+  include(CisternHDF5)
+  if(NOT MPI_FOUND OR cistern_hdf5_problem)
+    message(FATAL_ERROR "${cistern_hdf5_advice}\nTo read files only, pass -DCISTERN_READER_ONLY=ON.")
+  endif()
 endif()
 
 set(cistern_codecs libdeflate libzstd liblz4 liblzf)
@@ -35,11 +37,12 @@ function(cistern_missing result)
   set(${result} "${missing}" PARENT_SCOPE)
 endfunction()
 
-cistern_missing(missing
-  PkgConfig_FOUND pkg-config
-  CisternCodecs_FOUND "libdeflate-dev libzstd-dev liblz4-dev liblzf-dev"
-  nlohmann_json_FOUND nlohmann-json3-dev
-  tomlplusplus_FOUND libtomlplusplus-dev)
+set(needed PkgConfig_FOUND pkg-config
+           CisternCodecs_FOUND "libdeflate-dev libzstd-dev liblz4-dev liblzf-dev")
+if(NOT CISTERN_READER_ONLY)
+  list(APPEND needed nlohmann_json_FOUND nlohmann-json3-dev tomlplusplus_FOUND libtomlplusplus-dev)
+endif()
+cistern_missing(missing ${needed})
 if(missing)
   message(FATAL_ERROR "Cistern needs these packages (as Debian names them): ${missing}")
 endif()

@@ -1,3 +1,5 @@
-add_subdirectory(bench)
 add_subdirectory(cistern)
-add_subdirectory(classic)
+if(NOT CISTERN_READER_ONLY)
+  add_subdirectory(bench)
+  add_subdirectory(classic)
+endif()

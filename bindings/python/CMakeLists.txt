@@ -6,7 +6,11 @@ set(site "${PROJECT_BINARY_DIR}/python")
 pybind11_add_module(cistern-python MODULE NO_EXTRAS
   src/arrays.cpp src/call.cpp src/conventions_reading.cpp src/convert.cpp src/module.cpp
   src/reading.cpp)
-target_sources(cistern-python PRIVATE src/conventions_writing.cpp src/writing.cpp)
+if(CISTERN_READER_ONLY)
+  target_sources(cistern-python PRIVATE src/absent.cpp)
+else()
+  target_sources(cistern-python PRIVATE src/conventions_writing.cpp src/writing.cpp)
+endif()
 target_compile_options(cistern-python PRIVATE $<$<CONFIG:Release>:-O2>)  # -O3 only compiles longer.
 target_link_libraries(cistern-python PRIVATE Cistern::Cistern)
 # The generator expression keeps a directory for each configuration out of the path.
@@ -25,10 +29,10 @@ add_custom_target(cistern-python-modules DEPENDS ${copies})
 add_dependencies(cistern-python cistern-python-modules)
 
 # xarray finds its engines in the metadata of distributions. A wheel has its own.
-set(metadata "${site}/cistern-${PROJECT_VERSION}.dist-info")
+set(metadata "${site}/cistern_io-${PROJECT_VERSION}.dist-info")
 if(NOT SKBUILD)
   file(CONFIGURE OUTPUT "${metadata}/METADATA" CONTENT
-       "Metadata-Version: 2.1\nName: cistern\nVersion: ${PROJECT_VERSION}\n")
+       "Metadata-Version: 2.1\nName: cistern-io\nVersion: ${PROJECT_VERSION}\n")
   file(CONFIGURE OUTPUT "${metadata}/entry_points.txt" CONTENT
        "[xarray.backends]\ncistern = cistern.xarray_backend:CisternBackend\n")
 endif()

@@ -1,6 +1,7 @@
 /// \file
 /// All that reading needs libhdf5 for: the filters that Cistern lacks. Those are szip, n-bit,
-/// scale-offset, and the plugins in `HDF5_PLUGIN_PATH`.
+/// scale-offset, and the plugins in `HDF5_PLUGIN_PATH`. This floor only declares it:
+/// `hdf5/fallback.cpp` defines it or, in the reader-only build, `absent.cpp`.
 #pragma once
 
 #include <cistern/reader.hpp>

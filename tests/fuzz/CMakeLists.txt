@@ -11,6 +11,8 @@ list(APPEND sources "${src}/format/checksum.cpp" "${src}/read/series/pattern.cpp
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 
 add_library(cistern-fuzzed STATIC ${sources})
+set_target_properties(cistern-fuzzed PROPERTIES UNITY_BUILD_MODE GROUP)
+cistern_group_by_directory("${src}" ${sources})
 target_compile_features(cistern-fuzzed PUBLIC cxx_std_20)
 target_compile_options(cistern-fuzzed PUBLIC -O1 -g -UNDEBUG ${sanitizers} -fsanitize=fuzzer-no-link)
 target_include_directories(cistern-fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
@@ -18,11 +20,9 @@ target_link_options(cistern-fuzzed INTERFACE ${sanitizers} -fsanitize=fuzzer)
 target_link_libraries(cistern-fuzzed PUBLIC
   MPI::MPI_CXX PkgConfig::CisternCodecs nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
-add_custom_target(fuzzers)
 foreach(name codec decode options pattern)
   add_executable(fuzz-${name} ${name}.cpp)
   target_link_libraries(fuzz-${name} PRIVATE cistern-fuzzed)
-  add_dependencies(fuzzers fuzz-${name})
 endforeach()
 
 set(dump dump.cpp lookups.cpp stored_elements.cpp)

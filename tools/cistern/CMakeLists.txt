@@ -2,21 +2,28 @@ find_package(CLI11 2 QUIET)
 find_package(pugixml QUIET)
 pkg_check_modules(CisternCairo QUIET IMPORTED_TARGET cairo)
 cistern_optional_part(possible "the cistern program" CISTERN_BUILD_TOOLS
-  CLI11_FOUND libcli11-dev pugixml_FOUND libpugixml-dev CisternCairo_FOUND libcairo2-dev)
+  CLI11_FOUND libcli11-dev pugixml_FOUND libpugixml-dev CisternCairo_FOUND libcairo2-dev
+  nlohmann_json_FOUND nlohmann-json3-dev)
 if(NOT possible)
   return()
 endif()
 
 add_executable(cistern-program
   check.cpp contents.cpp input.cpp json.cpp latest.cpp ls.cpp main.cpp mesh.cpp names.cpp
-  numbers.cpp pieces.cpp print_text.cpp prune.cpp recover.cpp repack.cpp reports.cpp stats.cpp
-  summary.cpp terminal.cpp tune.cpp
-  parquet/arrow_process.cpp parquet/export.cpp parquet/import.cpp parquet/metadata.cpp
+  numbers.cpp pieces.cpp print_text.cpp reports.cpp stats.cpp
+  summary.cpp terminal.cpp
+  parquet/arrow_process.cpp parquet/export.cpp parquet/metadata.cpp
   plot/amr.cpp plot/extremes.cpp plot/figure.cpp plot/labels.cpp plot/line.cpp plot/plot.cpp
   plot/scale.cpp plot/slice.cpp plot/source.cpp
   view/frame.cpp view/index_file.cpp view/meshes.cpp view/pool.cpp view/scene.cpp view/timeline.cpp
   vtkhdf/arrays.cpp vtkhdf/grid_index.cpp vtkhdf/vtkhdf.cpp
   xdmf/grid_writer.cpp xdmf/items.cpp xdmf/splash.cpp xdmf/topology.cpp xdmf/xdmf.cpp)
+if(CISTERN_READER_ONLY)
+  target_sources(cistern-program PRIVATE absent.cpp)
+else()
+  target_sources(cistern-program PRIVATE
+    parquet/import.cpp prune.cpp recover.cpp repack.cpp tune.cpp)
+endif()
 cistern_precompile(cistern-program)
 set_target_properties(cistern-program PROPERTIES OUTPUT_NAME cistern)
 target_include_directories(cistern-program PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -26,7 +33,11 @@ target_link_libraries(cistern-program PRIVATE cistern-internals
 # These run for microseconds, and optimising CLI11 and the JSON library is slow.
 set_source_files_properties(main.cpp parquet/metadata.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
-install(TARGETS cistern-program)
+if(SKBUILD)
+  install(TARGETS cistern-program DESTINATION "${SKBUILD_SCRIPTS_DIR}" COMPONENT program)
+else()
+  install(TARGETS cistern-program)
+endif()
 
 # Arrow's prefix is searched for Arrow alone: it may hold an HDF5, an MPI and a cairo of its own.
 set(CISTERN_PARQUET_ROOT "" CACHE PATH "A prefix with Apache Arrow's libparquet, 19 or newer")

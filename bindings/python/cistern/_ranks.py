@@ -20,12 +20,12 @@ def _first_line(version: str) -> str:
 
 def handle_of(item: object, class_name: str = "Comm") -> int:
     """The Fortran handle of an object of mpi4py, if that uses the same MPI as Cistern."""
+    version, handle_bytes, is_initialized = _core.describe_mpi()
     mpi = sys.modules.get("mpi4py.MPI")  # Importing it would start MPI.
     if mpi is None or not isinstance(item, getattr(mpi, class_name)):
         raise UsageError(f"expected an mpi4py.MPI.{class_name}, received {type(item).__name__}")
 
     # Whichever library was loaded first may answer for both, so the size of a handle counts too.
-    version, handle_bytes, is_initialized = _core.describe_mpi()
     theirs, ours = _first_line(mpi.Get_library_version()), _first_line(version)
     if (theirs, mpi._sizeof(mpi.Comm), mpi.Is_initialized()) != (ours, handle_bytes,
                                                                  is_initialized):
