@@ -51,7 +51,8 @@ public:
     ///
     /// `load` is local work, as in `together`, and must overwrite what an earlier call has left.
     /// \throws FormatError if there are iterations and none loads; UsageError if a later job has
-    /// written below the newest, so that there are two runs to choose from; any other error at once.
+    /// written below the newest, so that there are two runs to choose from; any other error at
+    /// once.
     std::optional<std::uint64_t> restore(const std::function<void(const Reader&)>& load);
 
     /// As `Reader::read_into` with an `indexed` block, but each byte of the file is read by one

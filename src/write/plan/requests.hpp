@@ -27,8 +27,9 @@ struct DatasetSpec {
     void merge(const DatasetSpec& other, std::string_view whence);
 };
 
-/// The attributes that rounding must know of; see `write/precision/meaning.hpp`. Others wait for the
-/// commit, but these reach all ranks in the next round. By path and name; no value for a removal.
+/// The attributes that rounding must know of; see `write/precision/meaning.hpp`. Others wait for
+/// the commit, but these reach all ranks in the next round. By path and name; no value for a
+/// removal.
 using Notes = std::map<std::pair<std::string, std::string>, std::optional<Value>>;
 
 /// Erases those of `path` and of all below it.
