@@ -199,7 +199,7 @@ private:
             const int taken = std::min(count, 63);
             count -= taken;
             const auto position =
-                static_cast<std::size_t>(format_.floating->mantissa_position + count);
+                format_.floating->mantissa_position + static_cast<std::size_t>(count);
             leading = leading * static_cast<long double>(std::uint64_t{1} << taken) +
                       static_cast<long double>(field(position, static_cast<std::size_t>(taken)));
         }

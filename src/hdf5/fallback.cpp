@@ -5,6 +5,7 @@
 
 #include "read/fallback.hpp"
 
+#include "base/limits.hpp"
 #include "base/message.hpp"
 #include "format/encode/encode.hpp"
 #include "hdf5/file.hpp"

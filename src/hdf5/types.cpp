@@ -1,6 +1,7 @@
 #include "hdf5/types.hpp"
 
 #include "base/message.hpp"
+#include "base/type_node.hpp"
 #include "format/decode/native_type.hpp"
 #include "hdf5/space.hpp"
 

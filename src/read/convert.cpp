@@ -60,10 +60,7 @@ Converter for_number(const Datatype& stored, const Type& type, const Type& wante
     if (decode::is_stored_natively(stored, type)) {
         return number_converter(type, wanted);
     }
-    Datatype swapped = stored;
-    swapped.order =
-        stored.order == ByteOrder::big_endian ? ByteOrder::little_endian : ByteOrder::big_endian;
-    if (stored.order != ByteOrder::vax && decode::is_stored_natively(swapped, type)) {
+    if (is_swapped(stored, type)) {
         Converter swap = [from = Type::swapped(type)](const Row& row) { to_native(from, row); };
         return type == wanted ? swap : chain(swap, type.size(), number_converter(type, wanted));
     }
@@ -234,6 +231,14 @@ std::size_t size_of(const Wanted& wanted) noexcept {
 bool is_native(const Datatype& stored, const Type& type) {
     // A file may hold any byte where a `bool` belongs.
     return decode::is_stored_natively(stored, type) && !has_bool(type);
+}
+
+bool is_swapped(const Datatype& stored, const Type& type) {
+    Datatype swapped = stored;
+    swapped.order =
+        stored.order == ByteOrder::big_endian ? ByteOrder::little_endian : ByteOrder::big_endian;
+    return is_number(type) && stored.order != ByteOrder::vax &&
+           decode::is_stored_natively(swapped, type);
 }
 
 bool points_to_heap(const Datatype& stored) {

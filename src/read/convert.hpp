@@ -16,6 +16,9 @@ using Wanted = std::optional<Type>;
 /// Whether every element of type `stored` is, byte for byte, one of its description `type`.
 [[nodiscard]] bool is_native(const decode::Datatype& stored, const Type& type);
 
+/// Whether a stored number differs from its description `type` only in its byte order.
+[[nodiscard]] bool is_swapped(const decode::Datatype& stored, const Type& type);
+
 /// Whether elements have parts of variable length, which lie elsewhere in their file.
 [[nodiscard]] bool points_to_heap(const decode::Datatype& stored);
 

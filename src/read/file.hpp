@@ -21,7 +21,7 @@ public:
     File(const FileSet& set, const std::shared_ptr<const DiskFile>& disk);
     File(const File&) = delete;
     File& operator=(const File&) = delete;
-    ~File();
+    ~File();  // NOLINT(bugprone-derived-method-shadowing-base-method)
 
     [[nodiscard]] const FileSet& set() const noexcept { return set_; }
     [[nodiscard]] const DiskFile& disk() const noexcept { return disk_; }

@@ -24,7 +24,7 @@ public:
         format::decode::Piece value =
             format::decode::variable_length_value(file_, type, {element, type.size});
         const auto excess = static_cast<std::int64_t>(value.bytes.size()) - free_bytes_each;
-        if (excess > 0 && (bytes_left_ -= excess) < 0) {
+        if (excess > 0 && bytes_left_.fetch_sub(excess) < excess) {
             throw UnsupportedError("its values of variable length are far larger than its file");
         }
         return value;

@@ -51,13 +51,10 @@ bool is_real_or_integer(const Type& type) {
 /// The type in memory that has the dataset's stored bytes.
 Type stored_form(const Dataset& dataset) {
     const Type& type = dataset.type();
-    decode::Datatype swapped = dataset.stored_type();
-    swapped.order =
-        swapped.order == ByteOrder::big_endian ? ByteOrder::little_endian : ByteOrder::big_endian;
     if (decode::is_stored_natively(dataset.stored_type(), type)) {
         return type;
     }
-    if (is_real_or_integer(type) && decode::is_stored_natively(swapped, type)) {
+    if (is_swapped(dataset.stored_type(), type)) {
         return Type::swapped(type);
     }
     throw UnsupportedError(concat("its elements cannot be copied as the virtual dataset's ", type));
