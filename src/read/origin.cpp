@@ -1,4 +1,4 @@
-#include <cistern/detail/origin.hpp>
+#include <cistern/detail/reading.hpp>
 
 #include "base/message.hpp"
 #include "read/source.hpp"

@@ -10,6 +10,8 @@
 #include "read/share.hpp"
 #include "read/source.hpp"
 
+#include <cistern/detail/reading.hpp>
+
 namespace cistern {
 namespace {
 
@@ -166,6 +168,23 @@ void Reader::fill(const detail::Sink& sink, const AttributeName& attribute, bool
 
 Value Reader::stored_value(const AttributeName& attribute) const {
     return with_attribute(*this, attribute, &reader::Attribute::value);
+}
+
+std::vector<detail::NamedValue> detail::attribute_values(const Reader& reader,
+                                                         std::optional<std::string_view> path) {
+    const auto read_all = [](const reader::Entry& entry, PathStart start) {
+        std::vector<NamedValue> all;
+        all.reserve(entry.attributes().size());
+        for (std::string& name : reader::attribute_names(entry, start)) {
+            NamedValue& added = all.emplace_back(NamedValue{std::move(name), {}});
+            Outcome ignored;  // Asking for it by its name tells why.
+            attempt(ignored,
+                    [&] { added.value = reader::Attribute::of(entry, added.name).value(); });
+        }
+        return all;
+    };
+    return with_object(
+        reader, path, [] { return "list the attributes of "; }, read_all);
 }
 
 }  // namespace cistern

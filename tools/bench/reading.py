@@ -185,12 +185,13 @@ class Bench:
             with adios2_file(self.path, "ReadRandomAccess") as (io, engine):
                 array = get_later(io, engine, "field")
                 engine.PerformGets()
-                return array
+                return array.reshape(field.shape)
 
         methods: Methods = {"cistern": lambda: cistern.Series(self.path)[0]["field"][...],
                             "h5py": with_h5py}
         if adios2 and compression == "none":
-            write_adios2(self.path, [{"field": field}], {})
+            # With one axis, it reads straight into the array.
+            write_adios2(self.path, [{"field": field.ravel()}], {})
             methods["adios2"] = with_adios2
         if tensorstore:
             # Zarr, in Cistern's chunks or in slabs. Its one way to shuffle before gzip is Blosc.

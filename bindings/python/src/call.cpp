@@ -10,7 +10,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 namespace cistern::python {
@@ -35,6 +37,9 @@ public:
     /// The oldest first.
     [[nodiscard]] std::vector<T> take() {
         std::vector<T> contents;
+        if (newest_.load() == nullptr) {  // Cheaper than the exchange, and nearly always so.
+            return contents;
+        }
         for (Letter* next = newest_.exchange(nullptr); next != nullptr;) {
             const std::unique_ptr<Letter> letter(next);
             next = letter->next;
@@ -114,17 +119,15 @@ std::exception_ptr attempt_without_gil(const std::function<void()>& work) {
     ++unlocked_calls;
     PyThreadState* const state = PyEval_SaveThread();
     std::exception_ptr error = attempt(work);
-    if (--unlocked_calls == 0) {
-        unlocked_calls.notify_all();
-    }
+    --unlocked_calls;
     take_gil(state);
     return error;
 }
 
 /// Before the exit destroys what they use. Daemon threads can start no new ones by then.
 void wait_for_unlocked_calls() noexcept {
-    for (unsigned calls = unlocked_calls; calls != 0; calls = unlocked_calls) {
-        unlocked_calls.wait(calls);
+    while (unlocked_calls > 0) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
 }
 

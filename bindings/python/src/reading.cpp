@@ -4,7 +4,7 @@
 
 #include "arrays.hpp"
 
-#include <cistern/detail/origin.hpp>
+#include <cistern/detail/reading.hpp>
 #include <cistern/series.hpp>
 
 namespace cistern::python {
@@ -81,25 +81,23 @@ py::object read_numbers(const SharedReader& self, const Text& name, py::handle k
     return result.array;
 }
 
-std::vector<std::string> attribute_names(const Reader& reader, const Owner& path) {
-    return path ? reader.attributes(path->bytes) : reader.file_attributes();
-}
-
-Value attribute_value(const Reader& reader, const Owner& path, std::string_view name) {
-    return path ? reader.attribute<Value>(path->bytes, name) : reader.file_attribute<Value>(name);
+/// Objects tend to have the attributes of the one before, so their names share one `str`.
+py::object attribute_name(std::size_t position, const std::string& name) {
+    static auto* const latest = new std::array<std::pair<std::string, py::object>, 16>();
+    auto& [bytes, text] = (*latest)[position % latest->size()];
+    if (!text || bytes != name) {
+        text = from_text(name);
+        bytes = name;
+    }
+    return text;
 }
 
 /// All of an object's attributes. One that cannot be read is None.
 py::dict attribute_values(const SharedReader& self, const Owner& path) {
-    const Reader reader = self.get();
+    const auto owner = path ? std::optional<std::string_view>(path->bytes) : std::nullopt;
     py::dict values;
-    for (const std::string& name : attribute_names(reader, path)) {
-        py::object value = py::none();
-        try {
-            value = from_value(attribute_value(reader, path, name));
-        } catch (const Error&) {  // NOLINT(*-empty-catch): asking for it by its name tells why.
-        }
-        values[from_text(name)] = std::move(value);
+    for (const auto& [name, value] : detail::attribute_values(self.get(), owner)) {
+        values[attribute_name(values.size(), name)] = value ? from_value(*value) : py::none();
     }
     return values;
 }
@@ -134,13 +132,17 @@ void bind_names(py::class_<SharedReader>& reader_class) {
              [](const SharedReader& self, const Text& name) {
                  return self.use([&](const Reader& reader) { return reader.contains(name.bytes); });
              })
-        .def("attributes",
-             [](const SharedReader& self, const Owner& path) {
-                 return from_texts(attribute_names(self.get(), path));
-             })
+        .def(
+            "attributes",
+            [](const SharedReader& self, const Owner& path) {
+                const Reader reader = self.get();
+                return from_texts(path ? reader.attributes(path->bytes) : reader.file_attributes());
+            })
         .def("attribute",
              [](const SharedReader& self, const Owner& path, const Text& name) {
-                 return from_value(attribute_value(self.get(), path, name.bytes));
+                 const Reader reader = self.get();
+                 return from_value(path ? reader.attribute<Value>(path->bytes, name.bytes)
+                                        : reader.file_attribute<Value>(name.bytes));
              })
         .def("attribute_values", &attribute_values);
 }

@@ -1,12 +1,13 @@
 /// \file
-/// What the bindings need to open a `Reader` again in another process. This is not part of the
-/// public interface, and may change in any release.
+/// What the bindings need of a `Reader` beyond its members. This is not part of the public
+/// interface, and may change in any release.
 #pragma once
 
 #include <cistern/reader.hpp>
 
 namespace cistern::detail {
 
+/// Enough to open a reader again in another process.
 struct Origin {
     std::filesystem::path file;  ///< Absolute.
     std::optional<std::uint64_t> iteration;
@@ -20,5 +21,14 @@ struct Origin {
 
 /// \throws ChangedError for another version of the file, or as opening it does.
 [[nodiscard]] Reader reopen(const Origin& origin);
+
+struct NamedValue {
+    std::string name;
+    std::optional<Value> value;  ///< Nothing if it cannot be read.
+};
+
+/// All attributes of an object or, without a path, of the file's root group, for one lookup.
+[[nodiscard]] std::vector<NamedValue> attribute_values(const Reader& reader,
+                                                       std::optional<std::string_view> path);
 
 }  // namespace cistern::detail
