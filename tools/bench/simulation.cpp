@@ -76,9 +76,9 @@ RankBuffers gather_contributions(const SimulatedJob& job, std::uint64_t call) {
 /// The chunks that the ranks tell rank 0 of, and its answers. Every rank names all that its block
 /// touches, which is at least as many as it writes.
 struct ChunkQuestions {
-    explicit ChunkQuestions(const plan::Update& step) {
-        const layout::ChunkGrid grid(step.storage.shape, step.storage.chunk);
-        const layout::BoxList& blocks = step.decomposition->blocks;
+    explicit ChunkQuestions(const plan::Update& update) {
+        const layout::ChunkGrid grid(update.storage.shape, update.storage.chunk);
+        const layout::BoxList& blocks = update.decomposition->blocks;
         for (std::size_t block = 0; block < blocks.size(); ++block) {
             const std::vector<std::uint64_t> touched = grid.touching(blocks.box(block));
             cells.insert(cells.end(), touched.begin(), touched.end());
@@ -103,7 +103,7 @@ public:
          ChunkTables tables)
         : job_(job), gathered_(gathered), tables_(std::move(tables)), nodes_(make_nodes(job)) {}
 
-    /// The one step of a call's round. It lasts until the next call.
+    /// The one update of a call's round. It lasts until the next call.
     const plan::Update& plan(std::uint64_t call) {
         plan::Queue queue = queue_of(job_, 0, call);
         const plan::PackedRequests own = plan::encode(queue.requests());
@@ -116,17 +116,18 @@ public:
         }
         const std::uint64_t least_contiguous_bytes =
             engine::direct::least_contiguous_bytes(nodes_.nodes(), stripe_bytes);
-        round_ = schedule(merged, {options_, Access::create, false, least_contiguous_bytes, 0, {}},
+        round_ = schedule(merged,
+                          {options_, Access::create, false, least_contiguous_bytes, 0, false, {}},
                           inventory_, queue);
         cache_.trim();
-        const plan::Update& step = round_.updates.front();
-        if (step.is_chunked() && !step.route->chunk_table) {
+        const plan::Update& update = round_.updates.front();
+        if (update.is_chunked() && !update.route->chunk_table) {
             auto& table = tables_[call % kinds];
-            step.route->chunk_table = table = table ? table : make_table(step);
+            update.route->chunk_table = table = table ? table : make_table(update);
         }
         writer_.prepare(round_);
         planner_.plan(round_, writer_);
-        return step;
+        return update;
     }
 
     [[nodiscard]] DatasetAddresses& addresses() { return planner_.of(0); }
@@ -136,11 +137,11 @@ public:
 
 private:
     [[nodiscard]] std::shared_ptr<const layout::ChunkTable> make_table(
-        const plan::Update& step) const {
-        ChunkQuestions questions(step);
+        const plan::Update& update) const {
+        ChunkQuestions questions(update);
         auto table = std::make_shared<layout::ChunkTable>();
         table->assign(nodes_, questions.cells, questions.counts, questions.slots);
-        for (std::size_t index = 0; const layout::Task& task : step.tasks()) {
+        for (std::size_t index = 0; const layout::Task& task : update.tasks()) {
             if (transport::writes(task, 0)) {
                 table->own.push_back(questions.slots[index]);
             }
@@ -171,16 +172,16 @@ void run_rank_0(Rank& rank, const SimulatedJob& job, SimulationResult& result) {
     format::Model model;
     std::deque<ChunkIndex> indices;
     for (std::uint64_t call = 0; call < job.writes; ++call) {
-        const plan::Update& step = rank.plan(call);
-        format::Dataset dataset{step.type, step.storage,
+        const plan::Update& update = rank.plan(call);
+        format::Dataset dataset{update.type, update.storage,
                                 format::Contiguous{rank.addresses().contiguous}};
-        if (step.is_chunked()) {
+        if (update.is_chunked()) {
             result.chunks += rank.addresses().table->all.size();
-            dataset.layout = indices.emplace_back(step.storage, std::move(rank.addresses()))
-                                 .list(step.storage.shape);
+            dataset.layout = indices.emplace_back(update.storage, std::move(rank.addresses()))
+                                 .list(update.storage.shape);
         }
-        model.add("data/0/" + step.name, std::move(dataset));
-        result.data_bytes += step.bytes_of(step.storage.shape);
+        model.add("data/0/" + update.name, std::move(dataset));
+        result.data_bytes += update.bytes_of(update.storage.shape);
     }
     const std::uint64_t start = rank.space().open_end();
     result.padding_bytes = start - format::superblock_bytes - result.data_bytes;
@@ -193,12 +194,12 @@ struct Traffic {
     bool writes = false;
 };
 
-/// Adds `rounds` times what each rank sends and receives for a step: the bytes of its block go to
+/// Adds `rounds` times what each rank sends and receives for a update: the bytes of its block go to
 /// a writer on the node that owns their stripe, in messages of bounded size.
-void add_traffic(Rank& planner, const plan::Update& step, std::uint64_t rounds,
+void add_traffic(Rank& planner, const plan::Update& update, std::uint64_t rounds,
                  std::vector<Traffic>& traffic) {
     const DatasetAddresses& addresses = planner.addresses();
-    const layout::BoxList& blocks = step.decomposition->blocks;
+    const layout::BoxList& blocks = update.decomposition->blocks;
     for (std::size_t block = 0; block < blocks.size(); ++block) {
         const int rank = blocks.ranks()[block];
         const Box box = blocks.box(block);
@@ -212,18 +213,18 @@ void add_traffic(Rank& planner, const plan::Update& step, std::uint64_t rounds,
                     next - std::exchange(address, next);
             }
         };
-        if (step.is_chunked()) {
-            const layout::ChunkGrid grid(step.storage.shape, step.storage.chunk);
+        if (update.is_chunked()) {
+            const layout::ChunkGrid grid(update.storage.shape, update.storage.chunk);
             for (const std::uint64_t cell : grid.touching(box)) {
                 const layout::ChunkSlot slot = addresses.table->all[cell].slot;
                 send(addresses.places[slot.node].address(slot.index),
-                     step.bytes_of(layout::intersect(box, grid.box(cell)).value().shape));
+                     update.bytes_of(layout::intersect(box, grid.box(cell)).value().shape));
             }
         } else {
-            const auto whole = layout::View::dense(step.storage.shape, sizeof(float));
+            const auto whole = layout::View::dense(update.storage.shape, sizeof(float));
             send(addresses.contiguous +
                      whole.part(box, Shape::filled(box.shape.size(), 0)).start_bytes,
-                 step.bytes_of(box.shape));
+                 update.bytes_of(box.shape));
         }
         for (const auto& [writer, bytes] : bytes_by_writer) {
             constexpr std::uint64_t most = transport::Forwarder::message_bytes;
@@ -253,9 +254,9 @@ SimulationResult simulate(const SimulatedJob& job) {
     {
         Rank observer(job, gathered, {});
         for (std::uint64_t call = 0; call < job.writes; ++call) {
-            const plan::Update& step = observer.plan(call);
+            const plan::Update& update = observer.plan(call);
             if (call + kinds >= job.writes) {
-                add_traffic(observer, step, call / kinds + 1, traffic);
+                add_traffic(observer, update, call / kinds + 1, traffic);
             }
         }
         tables = observer.tables();
