@@ -14,7 +14,7 @@
 namespace cistern {
 
 template <class T>
-    requires boost::multiis_number<T>::value &&
+    requires boost::multiprecision::is_number<T>::value &&
              requires(const T& value, std::uint64_t* limbs) { export_bits(value, limbs, 64); }
 struct LimbsOf<T> {
     static void split(const T& value, Limbs& limbs) {
