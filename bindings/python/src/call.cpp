@@ -53,7 +53,6 @@ private:
     std::atomic<Letter*> newest_ = nullptr;
 };
 
-std::recursive_mutex& library = detail::hdf5_mutex();
 bool has_python_ended = false;             ///< Under the lock.
 std::atomic<unsigned> unlocked_calls = 0;  ///< That run without the GIL. Raised only with it.
 unsigned forks = 0;
@@ -71,9 +70,9 @@ py::handle warning_hook;
 
 /// A daemon thread must not be inside HDF5 while the process's exit shuts that down.
 void take_lock() noexcept {
-    library.lock();
+    detail::hdf5_mutex().lock();
     if (has_python_ended) {
-        library.unlock();
+        detail::hdf5_mutex().unlock();
         sleep_until_exit();
     }
 }
@@ -99,14 +98,14 @@ std::exception_ptr attempt(const std::function<void()>& work) noexcept {
 
 std::exception_ptr attempt_locked(const std::function<void()>& work, Duration duration) {
     std::exception_ptr error;
-    if (duration == Duration::brief && library.try_lock()) {
+    if (duration == Duration::brief && detail::hdf5_mutex().try_lock()) {
         error = attempt(work);
-        library.unlock();
+        detail::hdf5_mutex().unlock();
     } else {
         PyThreadState* const state = PyEval_SaveThread();
         take_lock();
         error = attempt(work);
-        library.unlock();
+        detail::hdf5_mutex().unlock();
         take_gil(state);
     }
     for (PyObject* const object : unneeded.take()) {
@@ -179,7 +178,7 @@ void run_quietly(const std::function<void()>& work) noexcept {
 }
 
 void call_back(const std::function<py::object()>& call) {
-    library.unlock();
+    detail::hdf5_mutex().unlock();
     take_gil(PyGILState_GetThisThreadState());
     const std::exception_ptr error = attempt([&] {
         try {
@@ -226,15 +225,13 @@ unsigned fork_depth() noexcept { return forks; }
 
 void bind_calls(py::module_& module) {
     py::register_local_exception_translator(translate);
-    // The child finds the lock free.
-    pthread_atfork([] { library.lock(); }, [] { library.unlock(); },
-                   [] {
-                       ++forks;
-                       unlocked_calls = 0;
-                   });
+    pthread_atfork(nullptr, nullptr, [] {
+        ++forks;
+        unlocked_calls = 0;
+    });
     Py_AtExit([] {
         wait_for_unlocked_calls();
-        const std::scoped_lock lock(library);
+        const std::scoped_lock lock(detail::hdf5_mutex());
         has_python_ended = true;
     });
 

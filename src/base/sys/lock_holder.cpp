@@ -35,6 +35,9 @@ Holders& holders() {
     return *all;
 }
 
+/// Early, so that `fork` takes this lock after `detail::hdf5_mutex()`, as all others do.
+[[maybe_unused]] const Holders& holders_follow_forks = holders();
+
 /// One byte far past any data, so that the range locks of MPI-IO do not meet it.
 struct flock writer_mark(short type) {
     struct flock lock {};

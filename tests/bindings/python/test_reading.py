@@ -312,6 +312,33 @@ def test_a_child_reads_after_a_fork_beside_a_reading_thread(series, huge):
     reader.join()
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_fork_waits_for_a_thread_that_locks_a_series(tmp_path):
+    with h5py.File(tmp_path / "one.h5", "w") as file:
+        file.create_dataset("data/1/x", data=[1, 2], scaleoffset=0)
+    series = cistern.Series(tmp_path / "one.h5")
+    is_over = threading.Event()
+
+    def lock_again_and_again():
+        while not is_over.is_set():
+            with pytest.raises(cistern.NotFoundError):
+                series.remove(7)
+
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        other = pool.submit(lock_again_and_again)
+        statuses = []
+        for _ in range(30):
+            if (child := os.fork()) == 0:
+                try:
+                    os._exit(int(series[1]["x"][1] != 2))
+                finally:
+                    os._exit(1)
+            statuses.append(os.waitpid(child, 0)[1])
+        is_over.set()
+        other.result()
+    assert statuses == [0] * 30
+
+
 def test_following_a_running_job(series, tmp_path):
     assert series.wait_for_next() == 2 and series.wait_for_next(10, timeout=0.01) is None
     threading.Timer(0.05, make_iteration, (tmp_path, 11)).start()
