@@ -20,6 +20,9 @@ from ._selection import Indices
 Slices = Tuple[slice, ...]
 
 _ITERATION_BYTES = 1 << 20  # How much a loop over a dataset reads ahead.
+# Texts within structures and arrays arrive padded to the longest one of their box. Counting this
+# much for each element keeps the boxes small, so that one long text does not fill the memory.
+_PADDED_TEXT_BYTES = 16 << 10
 
 
 def to_slices(box: _core.Box) -> Slices:
@@ -289,8 +292,10 @@ class Dataset:
         if has_raw_bytes(self._element):
             raise UnsupportedError(
                 f"read {self.name!r}: cannot read elements of type {self._info['type_name']}")
-        storage = _selection.Storage(self._stored_shape, self._element.itemsize, self.chunks,
-                                     bool(self.filters))
+        itemsize = self._element.itemsize
+        if self.dtype.hasobject and self._stored.hasobject and self._stored != object:
+            itemsize += _PADDED_TEXT_BYTES
+        storage = _selection.Storage(self._stored_shape, itemsize, self.chunks, bool(self.filters))
         is_buffered = self.dtype.hasobject or (out.base is not None and _has_gaps(self.dtype))
         for piece in _selection.pieces(needed, storage, is_buffered):
             target = out[(*piece.target, ...)]  # type: ignore[arg-type]

@@ -10,11 +10,11 @@ import operator
 import os
 import pathlib
 import time
-from typing import Any, Callable, Iterator, Mapping, NamedTuple, SupportsIndex, Union
+from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple, SupportsIndex, Union
 
 from . import _core
 from ._dataset import Attributes, Dataset
-from ._errors import ChangedError, FormatError, NotFoundError, UsageError
+from ._errors import ChangedError, FormatError, IoError, NotFoundError, UsageError
 
 Path = Union[str, "os.PathLike[str]"]
 Timeout = Union[float, datetime.timedelta, None]
@@ -94,6 +94,11 @@ class Link(NamedTuple):
     """Why it is damaged or unreadable."""
 
 
+def _to_links(rows: Iterable[tuple[str, int, int, str, str, str]]) -> list[Link]:
+    return [Link(path, _LINK_KINDS[kind], _LINK_TARGETS[target], *texts)
+            for path, kind, target, *texts in rows]
+
+
 class Group(Mapping[str, Any]):
     """Maps names to the datasets and groups within. A key may be a path, such as `fields/T`."""
 
@@ -131,7 +136,8 @@ class Group(Mapping[str, Any]):
         return isinstance(name, str) and self._core.contains(self._path_of(name))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(name for name in self.datasets() + self.groups() if "/" not in name))
+        datasets, groups = self._contents()
+        return iter(sorted(name for name in datasets + groups if "/" not in name))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -141,16 +147,32 @@ class Group(Mapping[str, Any]):
 
     def datasets(self) -> list[str]:
         """The paths of the datasets at any depth below this group, sorted."""
-        return self._below("datasets")
+        return self._contents()[0]
 
     def groups(self) -> list[str]:
         """The same for groups."""
-        return self._below("groups")
+        return self._contents()[1]
 
     def _path_of(self, name: str) -> str:
         if name and "/" not in name:
             return self._prefix + name
         return "/".join(filter(None, (self._prefix + name).split("/")))
+
+    def _contents(self) -> tuple[list[str], list[str]]:
+        """The datasets and the groups below this one."""
+        datasets, groups = self._below("datasets"), self._below("groups")
+        if datasets or groups or not self.name:
+            return datasets, groups
+        # The iteration's lists enter each group under one name only, and this may be another.
+        own, *links = _to_links(self._core.links(self.name))
+        for link in own, *links:
+            if link.fault and (link.kind, link.target) != ("external", "damaged"):
+                error = FormatError if link.target == "damaged" else IoError
+                raise error(f"list {link.path!r}: {link.fault}")
+            if link is not own and link.target in ("dataset", "group", "known_group"):
+                path = link.path[len(own.path):].lstrip("/")
+                (datasets if link.target == "dataset" else groups).append(path)
+        return datasets, groups
 
     def _below(self, kind: str) -> list[str]:
         if kind not in self._listed:
@@ -182,8 +204,7 @@ class Reader(Group):
 
     def links(self, start: str = "") -> list[Link]:
         """The object `start` and every link below it, sorted by path. No group is entered twice."""
-        return [Link(path, _LINK_KINDS[kind], _LINK_TARGETS[target], *texts)
-                for path, kind, target, *texts in self._core.links(start)]
+        return _to_links(self._core.links(start))
 
     def __enter__(self) -> Reader:
         return self

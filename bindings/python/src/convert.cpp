@@ -157,7 +157,12 @@ py::object from_type(const Type& type) {
         case Type::Kind::floating_point:
             return sized('f');
         case Type::Kind::complex:
-            return sized(type.element().size() < sizeof(float) ? 'V' : 'c');
+            if (const Type& part = type.element();
+                part.size() < sizeof(float)) {  // NumPy has none.
+                return from_compound(
+                    Type::compound(type.size(), {{"r", 0, part}, {"i", part.size(), part}}));
+            }
+            return sized('c');
         case Type::Kind::string:
             return sized('S');
         case Type::Kind::array:

@@ -1,6 +1,7 @@
 """Storage and types that only other programs write. h5py says what they hold."""
 
 import os
+import tracemalloc
 
 import h5py
 import numpy as np
@@ -156,3 +157,43 @@ def test_a_fill_value_with_ascii_text(path):
         file.create_dataset("table", (2,), kind, fillvalue=np.array((9, b"none"), kind)[()])
     table = cistern.open_file(path)["table"]
     assert table[...].tolist() == [(9, b"none")] * 2 and table.fill["n"] == 9
+
+
+def test_one_long_text_does_not_widen_a_whole_table(path):
+    table = np.array([(row, "short") for row in range(20000)], [("row", "i4"), ("note", TEXT)])
+    table["note"][7] = "x" * 20000
+    with h5py.File(path, "w") as file:
+        file["table"] = table
+    tracemalloc.start()
+    found = cistern.open_file(path)["table"][...]
+    peak_bytes = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found.tolist() == table.tolist() and peak_bytes < 40e6
+
+
+def test_complex_numbers_of_half_precision(path):
+    pairs = np.array([(1.5, -2), (0, 7)], [("r", "f2"), ("i", "f2")])
+    kind = h5py.h5t.py_create(pairs.dtype)
+    with h5py.File(path, "w") as file:
+        space = h5py.h5s.create_simple(pairs.shape)
+        h5py.h5d.create(file.id, b"z", kind, space).write(space, space, pairs, kind)
+        h5py.h5a.create(file.id, b"z", kind, space).write(pairs, kind)
+    ours = cistern.open_file(path)
+    assert ours["z"][...].tolist() == ours.attrs["z"].tolist() == pairs.tolist()
+    assert ours["z"].astype(complex)[...].tolist() == [1.5 - 2j, 7j]
+
+
+def test_a_group_has_its_members_under_each_of_its_names(path):
+    with h5py.File("other.h5", "w") as other:
+        other["sub/x"] = other["y"] = 1
+    with h5py.File(path, "w") as file:
+        file["first/sub/x"] = file["first/y"] = 1
+        file["first/lost"] = h5py.SoftLink("/nowhere")
+        file["hard"], file["soft"] = file["first"], h5py.SoftLink("/first")
+        file["external"] = h5py.ExternalLink("other.h5", "/")
+        file.create_group("empty")
+    ours = cistern.open_file(path)
+    for name in "first", "hard", "soft", "external", "./first":
+        assert list(ours[name]) == ["sub", "y"] and list(ours[name]["sub"]) == ["x"]
+        assert ours[name].datasets() == ["sub/x", "y"] and ours[name].groups() == ["sub"]
+    assert list(ours["empty"]) == []
