@@ -20,9 +20,9 @@ public:
     /// cores. \throws UsageError for a malformed pattern.
     [[nodiscard]] static Series open(const std::filesystem::path& name, std::size_t threads = 0);
 
-    /// The committed iterations, ascending. \throws NotFoundError if the series has no file.
+    /// The committed iterations, ascending. None if the series has no file yet.
     [[nodiscard]] std::vector<std::uint64_t> iterations() const;
-    [[nodiscard]] std::optional<std::uint64_t> latest() const;  ///< Nothing in that case too.
+    [[nodiscard]] std::optional<std::uint64_t> latest() const;
 
     /// Follows a running job: the first iteration above `after` (without it, the first of all),
     /// or nothing if none is committed within `timeout`.

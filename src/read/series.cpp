@@ -14,19 +14,10 @@ Series Series::open(const std::filesystem::path& name, std::size_t threads) {
     return Series(std::make_shared<const State>(name, threads));
 }
 
-std::vector<std::uint64_t> Series::iterations() const {
-    std::vector<std::uint64_t> ids = state_->listing.iterations();
-    // Only the one file can be there without an iteration.
-    if (ids.empty() && sys::type_at(file(0)) == std::filesystem::file_type::not_found) {
-        const series::Pattern& pattern = state_->listing.pattern();
-        throw NotFoundError(concat("there is no iteration to list: no file is named ",
-                                   quote((pattern.directory() / pattern.text()).native())));
-    }
-    return ids;
-}
+std::vector<std::uint64_t> Series::iterations() const { return state_->listing.iterations(); }
 
 std::optional<std::uint64_t> Series::latest() const {
-    const std::vector<std::uint64_t> ids = state_->listing.iterations();
+    const std::vector<std::uint64_t> ids = iterations();
     return ids.empty() ? std::nullopt : std::optional(ids.back());
 }
 

@@ -146,8 +146,8 @@ BOOST_AUTO_TEST_CASE(arkoudas_groups_open) {
     BOOST_CHECK(read("bits70") == (std::vector<Signed>{64 * two_to_64 - 1, 5 * two_to_64 + 5}));
     BOOST_CHECK(read("old") == (std::vector<Signed>{1, two_to_64 + 2}));
     test::check_throws<MismatchError>([&] { read("bits500"); }, {"cannot hold"});
-    test::check_throws<UnsupportedError>([&] { read("short"); }, {"short", "Limb_1"});
-    test::check_throws<UnsupportedError>([&] { read("lacking"); }, {"lacking", "Limb_1"});
+    test::check_throws<FormatError>([&] { read("short"); }, {"short", "Limb_1"});
+    test::check_throws<FormatError>([&] { read("lacking"); }, {"lacking", "Limb_1"});
     test::check_throws<UnsupportedError>([&] { read("absurd"); }, {"absurd", "NumLimbs"});
     test::check_throws<MismatchError>([&] { read("plain"); }, {"plain", "big integers"});
     test::check_throws<NotFoundError>([&] { read("missing"); }, {"missing"});

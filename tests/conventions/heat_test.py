@@ -198,16 +198,9 @@ def openpmd():
     np.savez("expected", *state(run, 20))
     checker = pathlib.Path(python).with_name("openPMD_check_h5")
     subprocess.run([python, checker, "-i", run / "out/heat_20.h5"], check=True)
-    view = """
-field, ids, z, y, x, hottest = np.load("expected.npz").values()
-assert list(series.iterations) == [0, 20] and np.allclose(series.t, [0, 1])
-seen, info = series.get_field("temperature", iteration=20)
-assert np.array_equal(seen, field) and np.isclose(info.x[0], 0.5e-3)
-seen_ids, seen_x = series.get_particle(["id", "x"], "tracers", iteration=20)
-assert np.allclose(seen_x[np.argsort(seen_ids)], x * 1e-3)
-"""
-    judge = pathlib.Path(__file__).with_name("judge_openpmd.py")
-    subprocess.run([python, judge, run / "out", view], check=True)
+    view = "import openpmd_test, sys; openpmd_test.check_heat(sys.argv[1])"
+    subprocess.run([python, "-B", "-c", view, run / "out"], check=True,
+                   env=dict(os.environ, PYTHONPATH=str(pathlib.Path(__file__).parent)))
 
 
 {"restart": restart, "fall_back": fall_back, "scheduler": scheduler, "openpmd": openpmd}[CASE]()

@@ -230,15 +230,14 @@ BOOST_AUTO_TEST_CASE(others_patches_may_be_constant_unordered_and_in_another_uni
     BOOST_CHECK(rows_near(in, "good", {{"z", 1500, 1600}}) == (Boxes{{{2}, {2}}}));
     BOOST_CHECK(rows_near(in, "good", {{"z", 900, 1100}}) == (Boxes{{{2}, {4}}}));
     BOOST_CHECK(rows_near(in, "bare", {{"z", 0, 1}}) == (Boxes{{{0}, {6}}}));
-    test::check_throws<UnsupportedError>([&] { (void)rows_near(in, "bad", {}); },
-                                         {"bad", "overlaps"});
+    test::check_throws<FormatError>([&] { (void)rows_near(in, "bad", {}); }, {"bad", "overlaps"});
 }
 
 BOOST_AUTO_TEST_CASE(patches_that_do_not_tile_the_rows_are_refused_for_every_region) {
     const Reader in = made_by_h5py(test::python_call("write_patches_that_do_not_tile"));
     for (const char* species : {"late", "gap", "short", "twice", "long", "empty"}) {
         for (const double x : {0.0, 3.0, 99.0}) {
-            test::check_throws<UnsupportedError>(
+            test::check_throws<FormatError>(
                 [&] {
                     (void)rows_near(in, species, {{"x", x, x + 1}});
                 },

@@ -1,4 +1,4 @@
-"""What openpmd_test.cpp has Python do."""
+"""What openpmd_test.cpp and heat_test.py have Python do."""
 
 import os
 import pathlib
@@ -112,3 +112,13 @@ def write_constants_without_shapes(f):
     for path in ("meshes/E/y", "meshes/alone", "particles/e/mass",
                  "particles/e/particlePatches/offset/x"):
         f.create_group(path).attrs["value"] = 7
+
+
+def check_heat(path):
+    field, ids, _, _, x, _ = np.load("expected.npz").values()
+    for series in validated(path):
+        assert list(series.iterations) == [0, 20] and np.allclose(series.t, [0, 1])
+        seen, info = series.get_field("temperature", iteration=20)
+        assert np.array_equal(seen, field) and np.isclose(info.x[0], 0.5e-3)
+        seen_ids, seen_x = series.get_particle(["id", "x"], "tracers", iteration=20)
+        assert np.allclose(seen_x[np.argsort(seen_ids)], x * 1e-3)

@@ -107,12 +107,11 @@ BOOST_AUTO_TEST_CASE(arkoudas_groups_open) {
     check_every_range<std::string>(in, "words", {{"ab", ""}, {"c"}});
     check_every_range<bool>(in, "flags", {{true}, {false, true}});
     for (const char* name : {"unended", "cut"}) {
-        test::check_throws<UnsupportedError>([&] { (void)read_strings(in, name); },
-                                             {name, "zero byte"});
+        test::check_throws<FormatError>([&] { (void)read_strings(in, name); }, {name, "zero byte"});
     }
     for (const char* name : {"descending", "beyond", "negative"}) {
-        test::check_throws<UnsupportedError>([&] { (void)read_ragged<int>(in, name); },
-                                             {name, "ascend"});
+        test::check_throws<FormatError>([&] { (void)read_ragged<int>(in, name); },
+                                        {name, "ascend"});
     }
     test::check_throws<MismatchError>([&] { (void)read_ragged<int>(in, "bare"); }, {"ragged"});
     test::check_throws<MismatchError>([&] { (void)read_strings(in, "words"); }, {"strings"});

@@ -233,7 +233,7 @@ for name, group in [('run_00042.h5', '00042'), ('run_00100.h5', '100')]:
     check_equal(groups.iterations(), {0, 1000});
     for (const char* name : {"nothing/yet", "typo", "typo.h5"}) {
         const Series absent = Series::open(directory / name);
-        check_throws<NotFoundError>([&] { (void)absent.iterations(); }, {name});
+        BOOST_CHECK(absent.iterations().empty());
         BOOST_CHECK(!absent.latest() && !absent.wait_for_next({}, {}));
     }
 }

@@ -197,11 +197,7 @@ Run Run::of_file(const fs::path& file) {
 Run Run::of_series(const fs::path& name) { return {name, false, Series::open(name)}; }
 
 std::vector<std::uint64_t> Run::iterations() const {
-    try {
-        return series_ ? series_->iterations() : std::vector<std::uint64_t>{};
-    } catch (const NotFoundError&) {
-        return {};  // Each command says in its own way what is missing.
-    }
+    return series_ ? series_->iterations() : std::vector<std::uint64_t>{};
 }
 
 std::vector<Snapshot> Run::snapshots() const {

@@ -248,7 +248,7 @@ class Series(Mapping[int, Reader]):
         return Reader(self._core.read(number))
 
     def __contains__(self, iteration: object) -> bool:
-        return iteration in self._so_far()
+        return iteration in self._core.iterations()
 
     def __iter__(self) -> Iterator[int]:
         return iter(self.iterations())
@@ -261,17 +261,21 @@ class Series(Mapping[int, Reader]):
 
     def iterations(self) -> list[int]:
         """The committed iterations, ascending. A series that has no file is a `NotFoundError`."""
-        return self._core.iterations()
+        found = self._core.iterations()
+        if not found and not self.file(0).exists():  # The one file may be there, and empty.
+            raise NotFoundError(f"there is no iteration to list: {self.name!r} names no file")
+        return found
 
     def latest(self) -> int | None:
         """None if there is no iteration, or no such series yet."""
-        return max(self._so_far(), default=None)
+        return max(self._core.iterations(), default=None)
 
     def wait_for_next(self, after: int | None = None, timeout: Timeout = None) -> int | None:
         """The first iteration above `after`, or None if none comes within `timeout` seconds."""
         last, deadline = to_limits(after, timeout)
         return wait_for(
-            lambda: next((found for found in self._so_far() if last is None or found > last), None),
+            lambda: next((found for found in self._core.iterations()
+                          if last is None or found > last), None),
             lambda: deadline - time.monotonic())
 
     def file(self, iteration: int) -> pathlib.Path:
@@ -288,9 +292,3 @@ class Series(Mapping[int, Reader]):
         Returns whether that was needed. Cistern itself needs no such call.
         """
         return self._core.recover()
-
-    def _so_far(self) -> list[int]:
-        try:
-            return self.iterations()
-        except NotFoundError:
-            return []

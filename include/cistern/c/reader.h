@@ -98,8 +98,7 @@ int cistern_series_open(const char* name, cistern_series** series);
 int cistern_series_open_with_threads(const char* name, int threads, cistern_series** series);
 int cistern_series_free(cistern_series* series);
 
-/// As the collector's calls of these names, but to list a series that has no file is
-/// `CISTERN_ERROR_NOT_FOUND`.
+/// As the collector's calls of these names.
 int cistern_series_iterations(const cistern_series* series, int64_t** iterations, size_t* count);
 int cistern_series_latest(const cistern_series* series, int64_t* iteration);
 int cistern_series_wait_for_next(const cistern_series* series, int64_t after,

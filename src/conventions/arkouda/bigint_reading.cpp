@@ -50,9 +50,8 @@ std::vector<Words> read_columns(const Reader& reader, std::string_view name, con
     for (std::size_t limb = 0; limb < limbs; ++limb) {
         const std::string path = limb_name(name, limb);
         if (!reader.contains(path) || reader.info(path).shape != shape) {
-            throw UnsupportedError(concat("read ", quote(name), ": expected ", limbs,
-                                          " limbs of shape ", shape, ", but Limb_", limb,
-                                          " is missing or has another"));
+            throw FormatError(concat("read ", quote(name), ": expected ", limbs, " limbs of shape ",
+                                     shape, ", but Limb_", limb, " is missing or has another"));
         }
         columns.push_back(reader.read<std::uint64_t>(path, box));
     }

@@ -41,7 +41,7 @@ Starts scan_strings(const Reader& reader, std::string_view name) {
         }
     }
     if (starts.back() != size) {
-        throw UnsupportedError(concat("read ", quote(name), ": the last string has no zero byte"));
+        throw FormatError(concat("read ", quote(name), ": the last string has no zero byte"));
     }
     return starts;
 }
@@ -71,9 +71,8 @@ Starts read_bounds(const Reader& reader, std::string_view name, const Box& rows)
     Starts bounds(starts.begin(), starts.end());  // A negative start becomes one beyond the end.
     bounds.resize(rows.shape[0] + 1, value_count);
     if (!std::ranges::is_sorted(bounds) || bounds.back() > value_count) {
-        throw UnsupportedError(concat("read ", quote(name),
-                                      ": the segments do not ascend within the ", value_count,
-                                      " values"));
+        throw FormatError(concat("read ", quote(name), ": the segments do not ascend within the ",
+                                 value_count, " values"));
     }
     return bounds;
 }
@@ -106,8 +105,8 @@ std::vector<std::string> read_strings(const Reader& reader, std::string_view nam
         const auto text = std::span(bytes).subspan(bounds[index] - bounds.front(),
                                                    bounds[index + 1] - bounds[index]);
         if (text.empty() || text.back() != 0) {
-            throw UnsupportedError(concat("read ", quote(name), ": string ",
-                                          range.offset[0] + index, " has no zero byte"));
+            throw FormatError(concat("read ", quote(name), ": string ", range.offset[0] + index,
+                                     " has no zero byte"));
         }
         strings.emplace_back(text.begin(), text.end() - 1);
     }

@@ -29,10 +29,10 @@ inline void mark_group(Writer& writer, std::string_view name, Kind kind) {
 /// \throws NotFoundError, or MismatchError if `name` is not a mesh of this kind.
 void expect_group(const Reader& reader, std::string_view name, Kind kind);
 
-/// \throws UnsupportedError about the mesh `name`.
+/// \throws FormatError about the mesh `name`.
 template <class... Parts>
 [[noreturn]] void throw_malformed(std::string_view name, const Parts&... parts) {
-    throw UnsupportedError(concat("read the mesh ", quote(name), ": ", parts...));
+    throw FormatError(concat("read the mesh ", quote(name), ": ", parts...));
 }
 
 /// \throws the error that `borrow` or `copy` has left in `data`.

@@ -87,7 +87,7 @@ public:
     }
 
 private:
-    /// The patches that have rows. \throws UnsupportedError unless they hold each row exactly once.
+    /// The patches that have rows. \throws FormatError unless they hold each row exactly once.
     [[nodiscard]] std::vector<std::size_t> in_row_order(const std::vector<std::uint64_t>& starts,
                                                         const std::vector<std::uint64_t>& counts,
                                                         std::uint64_t particles) const {
@@ -96,7 +96,7 @@ private:
         std::erase_if(order, [&](std::size_t patch) { return counts[patch] == 0; });
         std::ranges::sort(order, {}, [&](std::size_t patch) { return starts[patch]; });
         const auto refuse = [&](const auto&... problem) {
-            throw UnsupportedError(concat("read ", quote(species_), ": ", problem...));
+            throw FormatError(concat("read ", quote(species_), ": ", problem...));
         };
         std::uint64_t end = 0;
         for (const std::size_t patch : order) {
@@ -135,8 +135,8 @@ private:
     [[nodiscard]] std::vector<T> column(const std::string& name, std::size_t patches) const {
         const Component found = component(child("particlePatches", name));
         if (found.shape() != Shape{patches}) {
-            throw UnsupportedError(concat("read ", quote(found.path()), ": expected ", patches,
-                                          " patches, received ", found.shape()));
+            throw FormatError(concat("read ", quote(found.path()), ": expected ", patches,
+                                     " patches, received ", found.shape()));
         }
         return found.read<T>();
     }
@@ -200,9 +200,8 @@ Component Component::of_species(const Reader& reader, std::string_view species,
 Quantity Component::quantity() const {
     const auto powers = reader_.attribute<std::vector<double>>(record_, "unitDimension");
     if (powers.size() != base_quantities.size()) {
-        throw UnsupportedError(concat("read ", quote(record_), ": expected ",
-                                      base_quantities.size(), " powers in unitDimension, received ",
-                                      powers.size()));
+        throw FormatError(concat("read ", quote(record_), ": expected ", base_quantities.size(),
+                                 " powers in unitDimension, received ", powers.size()));
     }
     Quantity quantity{.unit_si = reader_.attribute<double>(path_, "unitSI"),
                       .time_offset = attribute_or(reader_, record_, "timeOffset", 0.0)};

@@ -143,8 +143,8 @@ def test_appended_coordinates_stay_exact(commit, own, judge):
     rule = {"pattern": "*", "tolerance": 0.5, "resizable": True}
 
     def work(step, **options):
-        step.write("time", own(X))
-        step.write("T", own(X), **options)
+        step.write("time", own(X), resizable=True)
+        step.write("T", own(X), resizable=True, **options)
     commit(lambda step: work(step, dimensions=["time"]), rule)
     commit(work, rule, access="read_write")
     assert np.array_equal(judge(0)["time"], np.tile(X, 2)) and not judge(0)["T"][:].any()

@@ -250,10 +250,9 @@ BOOST_AUTO_TEST_CASE(parts_that_do_not_fit_together_are_damage) {
         return AmrReader(in, "amr");
     };
     test::check_throws<NotFoundError>([&] { (void)open("").read<double>("T", 0); }, {"\"T\""});
-    test::check_throws<UnsupportedError>([&] { open("a['level_0/boxes'][0, 1] = 4"); }, {"[5]"});
-    test::check_throws<UnsupportedError>([&] { open("a['level_0/boxes'][0, 0] = -1"); },
-                                         {"not a box"});
-    test::check_throws<UnsupportedError>([&] { open("a.attrs['levels'] = 2"); }, {"2 levels"});
+    test::check_throws<FormatError>([&] { open("a['level_0/boxes'][0, 1] = 4"); }, {"[5]"});
+    test::check_throws<FormatError>([&] { open("a['level_0/boxes'][0, 0] = -1"); }, {"not a box"});
+    test::check_throws<FormatError>([&] { open("a.attrs['levels'] = 2"); }, {"2 levels"});
     test::check_throws<MismatchError>([&] { open("a.attrs['mesh_type'] = 1"); }, {"mesh_type"});
 }
 

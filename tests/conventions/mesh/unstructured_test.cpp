@@ -161,14 +161,13 @@ BOOST_AUTO_TEST_CASE(parts_that_do_not_fit_together_are_damage) {
         test::barrier();
         const Reader in =
             made_by_h5py(test::python_call("write_two_lines") + "\nm = f['mesh']\n" + change);
-        test::check_throws<UnsupportedError>(
+        test::check_throws<FormatError>(
             [&] { (void)describe_unstructured(in, "mesh"), (void)read_share(in, "mesh"); },
             {complaint});
         return in;
     };
     const Reader in = check("m['offsets'][2] = 5", "offsets");
-    test::check_throws<UnsupportedError>([&] { (void)read_cells(in, "mesh", Ids{1}); },
-                                         {"offsets"});
+    test::check_throws<FormatError>([&] { (void)read_cells(in, "mesh", Ids{1}); }, {"offsets"});
     check("m['connectivity'][3] = 3", "received 3");
     check("f['T'] = [1.0]; f['T'].attrs.update(mesh='mesh', centering='point')", "3 rows");
 }

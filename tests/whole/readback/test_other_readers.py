@@ -27,10 +27,10 @@ def objects_in(file):
 
 
 def as_jsfive_gives(values):
-    """Flat, and without the zeros that pad a string."""
+    """Flat, without the zeros that pad a string, and with numbers as JavaScript has them."""
     items = np.ravel(values).tolist()
     return [(item.decode() if isinstance(item, bytes) else item).rstrip("\0")
-            if isinstance(item, (bytes, str)) else item for item in items]
+            if isinstance(item, (bytes, str)) else float(item) for item in items]
 
 
 def check_values(found, expected, where):
