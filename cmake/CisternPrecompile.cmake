@@ -12,7 +12,9 @@ endif()
 #
 # -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON turns this off.
 function(cistern_precompile target)
-  if(CMAKE_UNITY_BUILD AND NOT target STREQUAL cistern-base)
+  # Joined, the other targets have too few files to gain. Targets cannot share the header, since
+  # MPI and HDF5 may bring macros that change it.
+  if(CMAKE_UNITY_BUILD AND NOT target STREQUAL cistern-write)
     return()
   endif()
   target_precompile_headers(${target} PRIVATE
@@ -21,11 +23,4 @@ function(cistern_precompile target)
   # Without this, ccache would hand clang a header that it takes to be out of date.
   target_compile_options(${target} PRIVATE
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-endfunction()
-
-# cistern_share_precompiled(<target> <target that has them>)
-function(cistern_share_precompiled target owner)
-  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    target_precompile_headers(${target} REUSE_FROM ${owner})
-  endif()
 endfunction()
