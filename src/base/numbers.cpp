@@ -278,7 +278,7 @@ Converter clipping_converter(const Type& to) {
 Converter chain(Converter first, std::size_t middle_bytes, Converter second) {
     return [first = std::move(first), middle_bytes, second = std::move(second)](const Row& row) {
         std::array<std::byte, 8 * KiB> middle;  // It stays in the cache.
-        const std::size_t batch = middle.size() / middle_bytes;
+        const std::size_t batch = sizeof middle / middle_bytes;
         for (std::size_t done = 0; done < row.count; done += batch) {
             const std::size_t count = std::min(batch, row.count - done);
             first({row.from + done * row.from_stride_bytes, row.from_stride_bytes, middle.data(),

@@ -7,6 +7,7 @@
 #include "write/series/lock.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace cistern::collector {
 namespace {
@@ -173,8 +174,7 @@ private:
         if (may_write() && !damaged_.empty()) {
             clauses = try_to_set_aside(catalog_, damaged_);
         }
-        for (auto next = failures_.rbegin(); next != failures_.rend(); ++next) {
-            const auto& [id, failure] = *next;
+        for (const auto& [id, failure] : std::views::reverse(failures_)) {
             warn(concat("iteration ", id, " is damaged",
                         may_write() ? ", and " + clauses.at(id) : "", ": ",
                         Error(failure.message, failure.rank).what()));

@@ -9,6 +9,7 @@
 #include "format/decode/paths.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace test {
@@ -159,8 +160,8 @@ public:
         std::vector<std::pair<std::string, decode::Link>> waiting;
         const auto enter = [&](const std::string& prefix, std::uint64_t group) {
             const std::vector<decode::Link> members = decode::Group::at(file_, group)->links();
-            for (auto link = members.rbegin(); link != members.rend(); ++link) {
-                waiting.emplace_back(prefix + std::string(link->name), *link);
+            for (const decode::Link& link : std::views::reverse(members)) {
+                waiting.emplace_back(prefix + std::string(link.name), link);
             }
         };
         for (enter("", root.address); !waiting.empty();) {
