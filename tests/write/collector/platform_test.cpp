@@ -18,6 +18,13 @@ namespace {
 
 int collective_bytes = 0;
 
+/// Open MPI's collective writes hide failures, so none may reach it.
+#ifdef OMPI_MAJOR_VERSION
+constexpr bool may_write_collectively = false;
+#else
+constexpr bool may_write_collectively = true;
+#endif
+
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
 /// The lines that `work` prints on standard error.
@@ -63,7 +70,8 @@ BOOST_AUTO_TEST_CASE(transfers_are_collective_only_when_asked_for) {
               [&](Writer& step) {
                   collective_bytes = 0;
                   step.write("x", numbers(50000, 50000 * rank));
-                  BOOST_CHECK_EQUAL(collective_bytes, collective ? 200000 : 0);
+                  BOOST_CHECK_EQUAL(collective_bytes,
+                                    collective && may_write_collectively ? 200000 : 0);
               },
               Access::create, {.engine = Engine::mpio, .collective = collective})
             .has("x", numbers(50000UL * ranks, 0));
