@@ -30,7 +30,10 @@ std::vector<fs::path> prefixes(Variables variables, const fs::path& origin) {
     return directories;
 }
 
-bool is_there(const fs::path& path) { return sys::type_at(path) != fs::file_type::not_found; }
+bool is_there(const fs::path& path) {
+    const fs::file_type type = sys::type_at(path);
+    return type != fs::file_type::not_found && type != fs::file_type::directory;
+}
 
 std::optional<fs::path> search(Variables variables, const fs::path& name, const fs::path& parent) {
     if (name.is_absolute() && is_there(name)) {

@@ -248,7 +248,7 @@ f['a/up'], f['a/self'], f['type'] = f['/'], f['a'], np.dtype('i4')
 f['soft'], f['soft_group'] = h5py.SoftLink('/a/x'), h5py.SoftLink('a')
 f['loop'], f['dangling'] = h5py.SoftLink('/loop'), h5py.SoftLink('/gone')
 f['outside'] = h5py.ExternalLink('input.h5.other', '/far')
-f['lost'] = h5py.ExternalLink('missing.h5', '/far'))");
+f['lost'], f['folder'] = h5py.ExternalLink('missing.h5', '/far'), h5py.ExternalLink('.', '/'))");
     check_equal(file.datasets(), {"a/x", "outside", "soft"});
     check_equal(file.groups(), {"a", "a/self", "a/up", "soft_group"});
     check_equal(file.read<int>("soft_group/up/a/self/x"), {1, 2});
@@ -269,6 +269,7 @@ f['lost'] = h5py.ExternalLink('missing.h5', '/far'))");
                                               {"a/up", Target::known_group},
                                               {"a/x", Target::dataset},
                                               {"dangling", Target::nothing},
+                                              {"folder", Target::nothing},
                                               {"loop", Target::nothing},
                                               {"lost", Target::nothing},
                                               {"outside", Target::dataset},
