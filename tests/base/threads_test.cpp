@@ -97,7 +97,6 @@ BOOST_AUTO_TEST_CASE(helpers_block_signals_and_round_as_the_caller_does) {
     BOOST_TEST((rounds_up == std::array{1, 1, 1}));
 }
 
-#ifndef __SANITIZE_THREAD__  // That sanitizer cannot follow threads in a forked child.
 BOOST_AUTO_TEST_CASE(a_forked_child_gets_helpers_of_its_own) {
     on_three_threads([](std::size_t) {});
     const pid_t child = fork();
@@ -109,7 +108,6 @@ BOOST_AUTO_TEST_CASE(a_forked_child_gets_helpers_of_its_own) {
     waitpid(child, &status, 0);
     BOOST_TEST(status == 0);
 }
-#endif
 
 BOOST_AUTO_TEST_CASE(ranks_share_the_cores_of_their_node) {
     const auto share = [](const CoreLimits& limits) { return limits.share(); };
