@@ -1,5 +1,7 @@
 #include "format/decode/superblock.hpp"
 
+#include "format/signature.hpp"
+
 #include <cistern/error.hpp>
 
 #include <algorithm>
@@ -7,7 +9,6 @@
 namespace cistern::format::decode {
 namespace {
 
-constexpr std::string_view file_signature = "\x89HDF\r\n\x1a\n";
 constexpr Structure the_superblock{"superblock", no_address};
 
 std::uint64_t find_signature(const Source& source) {

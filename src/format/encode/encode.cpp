@@ -9,6 +9,7 @@
 #include "format/encode/mappings.hpp"
 #include "format/encode/named_messages.hpp"
 #include "format/encode/scales.hpp"
+#include "format/signature.hpp"
 
 #include <cistern/error.hpp>
 
@@ -80,7 +81,7 @@ public:
 
         Encoded encoded{{}, std::max(out_.address(), data_end)};
         Bytes superblock;
-        superblock.text("\x89HDF\r\n\x1a\n");
+        superblock.text(file_signature);
         superblock.u8(2);   // The version.
         superblock.u8(8);   // The size of addresses,
         superblock.u8(8);   // and of lengths.

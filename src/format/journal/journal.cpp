@@ -2,10 +2,10 @@
 
 #include "base/failure.hpp"
 #include "base/message.hpp"
+#include "base/sys/random.hpp"
 #include "format/journal/recovery.hpp"
 
 #include <algorithm>
-#include <random>
 
 namespace cistern::journal {
 namespace {
@@ -16,11 +16,6 @@ constexpr std::uint64_t least_gap_bytes = 16 * KiB;
 
 std::uint64_t next_page(std::uint64_t address) {
     return (address + page_bytes - 1) / page_bytes * page_bytes;
-}
-
-std::uint64_t random_token() {
-    std::random_device source;
-    return std::uniform_int_distribution<std::uint64_t>()(source);
 }
 
 void copy_within(const sys::File& file, FileRange from, std::uint64_t to) {
@@ -109,7 +104,7 @@ void Journal::flush() {
 // and the room in it grow with the records, so moving them costs a constant factor in all.
 void Journal::make_room(std::uint64_t bytes) {
     const std::uint64_t needed = record_bytes_ + bytes;
-    const Trailer old = trailer_ ? *trailer_ : Trailer{0, random_token(), committed_.size, 0};
+    const Trailer old = trailer_ ? *trailer_ : Trailer{0, sys::random_token(), committed_.size, 0};
     const bool must_move = !trailer_ || data_end_ > old.records;
     if (!must_move && old.records + needed <= old.address) {
         return;

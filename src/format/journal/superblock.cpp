@@ -1,6 +1,7 @@
 #include "format/journal/superblock.hpp"
 
 #include "format/checksum.hpp"
+#include "format/signature.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +9,8 @@
 namespace cistern::journal {
 namespace {
 
-constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
+using format::file_signature;
+
 constexpr std::uint8_t bar_bit = 0x80;
 constexpr std::uint8_t last_version = 3;
 constexpr std::uint64_t least_user_block_bytes = 512;
@@ -25,8 +27,8 @@ std::uint64_t number_in(const Head& head, std::size_t offset, std::size_t size) 
 }
 
 Superblock parse(const Head& head, std::uint64_t address) {
-    const auto stated = std::to_integer<std::uint8_t>(head[hdf5_signature.size()]);
-    Superblock found{address + hdf5_signature.size(), static_cast<std::uint8_t>(stated & ~bar_bit)};
+    const auto stated = std::to_integer<std::uint8_t>(head[file_signature.size()]);
+    Superblock found{address + file_signature.size(), static_cast<std::uint8_t>(stated & ~bar_bit)};
     found.is_barred = (stated & bar_bit) != 0 && found.version <= last_version;
     const bool is_old = found.version < 2;
     const std::size_t address_bytes = number_in(head, is_old ? 13 : 9, 1);
@@ -53,11 +55,11 @@ Superblock parse(const Head& head, std::uint64_t address) {
 std::optional<Superblock> find_superblock(const sys::File& file) {
     for (std::uint64_t address = 0;; address = std::max(2 * address, least_user_block_bytes)) {
         Head head{};
-        if (file.read_some(address, head) <= hdf5_signature.size()) {
+        if (file.read_some(address, head) <= file_signature.size()) {
             return std::nullopt;
         }
-        if (std::ranges::equal(std::span(head).first(hdf5_signature.size()),
-                               std::as_bytes(std::span(hdf5_signature)))) {
+        if (std::ranges::equal(std::span(head).first(file_signature.size()),
+                               std::as_bytes(std::span(file_signature)))) {
             return parse(head, address);
         }
     }

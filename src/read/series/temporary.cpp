@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 #include "base/sys/directory.hpp"
 #include "base/sys/hazards.hpp"
+#include "base/sys/random.hpp"
 #include "read/series/lock_file.hpp"
 
 #include <unistd.h>
@@ -10,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <iomanip>
-#include <random>
 
 namespace cistern::series {
 namespace {
@@ -89,8 +89,7 @@ bool is_spare_name(const Pattern& pattern, const fs::path& path) {
 }  // namespace
 
 fs::path temporary_name(const fs::path& target) {
-    std::random_device source;
-    const std::string token = hexadecimal(std::uniform_int_distribution<std::uint64_t>()(source));
+    const std::string token = hexadecimal(sys::random_token());
     return hidden_stem_of(target) += concat('.', token, suffix::unlocked);
 }
 
