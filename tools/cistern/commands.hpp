@@ -2,6 +2,7 @@
 /// The program's commands, each with the values of its command line.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -13,7 +14,7 @@ namespace cistern::program {
 /// The exit status.
 enum class Status : std::uint8_t {
     success = 0,
-    negative = 1,  ///< The command worked, and its answer is no: no iteration, damaged data.
+    negative = 1,  ///< The command worked, and its answer is no: no iteration, damage, a difference.
     failure = 2,
 };
 
@@ -44,6 +45,16 @@ struct Check {
     std::vector<std::string> paths;
     std::optional<std::uint64_t> iteration;
     bool json = false;
+};
+
+struct Diff {
+    std::array<std::string, 2> paths;
+    std::vector<std::string> names;
+    std::optional<std::uint64_t> iteration;
+    std::optional<std::uint64_t> other;  ///< The second path's iteration, if that is another.
+    double absolute = 0;
+    double relative = 0;
+    std::vector<std::string> excluded;
 };
 
 struct Plot {
@@ -132,6 +143,7 @@ Status run(const Ls& command);
 Status run(const Latest& command);
 Status run(const Stats& command);
 Status run(const Check& command);
+Status run(const Diff& command);
 Status run(const Plot& command);
 Status run(const Xdmf& command);
 Status run(const Vtkhdf& command);

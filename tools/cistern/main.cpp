@@ -80,6 +80,22 @@ void declare(CLI::App& app, Check& command) {
     add_json(app, command.json);
 }
 
+void declare(CLI::App& app, Diff& command) {
+    app.add_option("first", command.paths[0], path_help)->required();
+    app.add_option("second", command.paths[1], "The one to compare it with")->required();
+    app.add_option("names", command.names, "Datasets or groups; by default all");
+    CLI::Option* const iteration =
+        add_iteration(app, command.iteration, "Only this iteration; by default all");
+    add_number(app, "-j,--second-iteration", command.other, "Take this one from the second path")
+        ->needs(iteration);
+    app.add_option("--atol", command.absolute, "Numbers may differ by this much");
+    app.add_option("--rtol", command.relative, "And by this fraction of the larger one");
+    app.add_option("-x,--exclude", command.excluded,
+                   "Leave out the objects, or OBJECT@ATTRIBUTE, that match; may be repeated")
+        ->type_name("PATTERN")
+        ->allow_extra_args(false);
+}
+
 void declare(CLI::App& app, Plot& command) {
     app.add_option("path", command.path, path_help)->required();
     app.add_option("dataset", command.name,
@@ -217,6 +233,10 @@ void add_commands(CLI::App& app, Action& chosen) {
                {"cistern stats out/sim_100.h5", "cistern stats out/sim fields/rho --all"});
     add<Check>(app, chosen, "check", "Read every chunk and verify checksums; status 1 if damaged",
                {"cistern check out", "cistern check out/sim -i 100"});
+    add<Diff>(app, chosen, "diff", "Compare two iterations or two runs; status 1 if they differ",
+              {"cistern diff reference/sim out/sim --rtol 1e-12",
+               "cistern diff out/sim_100.h5 out/sim_200.h5 fields",
+               "cistern diff a/sim b/sim -i 100 -x timers -x '*@wall_time'"});
     add<Plot>(app, chosen, "plot", "Draw a slice of a field, a line or a histogram as a PNG",
               {"cistern plot out/sim fields/rho -o rho.png",
                "cistern plot out/sim fields/E/x -i 100 --slice :,32,:",
@@ -251,7 +271,7 @@ Status run_program(int argc, char** argv) {
     add_commands(app, chosen);
     app.footer(
         "A series is named by its base (out/sim), a pattern (out/sim_%06T.h5) or its directory.\n"
-        "Exit status: 0 success; 1 no iteration, or damage found; 2 any error.\n"
+        "Exit status: 0 success; 1 no iteration, damage or a difference; 2 any error.\n"
         "For a command's options and examples: cistern COMMAND --help");
     try {
         app.parse(argc, argv);

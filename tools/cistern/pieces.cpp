@@ -15,15 +15,6 @@ Shape grow(Shape unit, const Shape& limit, std::uint64_t elements) {
     return unit;
 }
 
-Shape piece_shape(const DatasetInfo& info) {
-    const std::uint64_t elements = piece_bytes / info.type.size();
-    const Shape& chunk = info.chunks.empty() ? info.shape : info.chunks;
-    if (info.filters.empty() && chunk.elements() > elements) {
-        return grow(Shape::filled(chunk.size(), 1), chunk, elements);
-    }
-    return grow(chunk, info.shape, std::min(elements, most_chunks * chunk.elements()));
-}
-
 void cut(const Shape& piece, const Box& region, Box& box, std::size_t axis,
          const std::function<void(const Box&)>& visit) {
     if (axis == piece.size()) {
@@ -73,11 +64,20 @@ Box common_part(const Box& left, const Box& right) {
     return part;
 }
 
+Shape piece_shape(const DatasetInfo& info, std::uint64_t bytes) {
+    const std::uint64_t elements = bytes / info.type.size();
+    const Shape& chunk = info.chunks.empty() ? info.shape : info.chunks;
+    if (info.filters.empty() && chunk.elements() > elements) {
+        return grow(Shape::filled(chunk.size(), 1), chunk, elements);
+    }
+    return grow(chunk, info.shape, std::min(elements, most_chunks * chunk.elements()));
+}
+
 void for_each_piece(const DatasetInfo& info, const Box& region,
                     const std::function<void(const Box&)>& visit) {
     if (region.shape.elements() != 0) {
         Box box = region;
-        cut(piece_shape(info), region, box, 0, visit);
+        cut(piece_shape(info, piece_bytes), region, box, 0, visit);
     }
 }
 

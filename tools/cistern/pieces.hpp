@@ -11,8 +11,11 @@ namespace cistern::program {
 /// Without elements if the boxes do not overlap.
 [[nodiscard]] Box common_part(const Box& left, const Box& right);
 
-/// Cuts `region` into pieces of about a megabyte along the chunks' borders, so that no chunk is
-/// decoded twice. A filtered chunk that is larger makes one piece.
+/// Of pieces of about so many `bytes` that end at the chunks' borders, so that no chunk is decoded
+/// twice. A filtered chunk that is larger makes one piece. \pre The dataset has elements.
+[[nodiscard]] Shape piece_shape(const DatasetInfo& info, std::uint64_t bytes);
+
+/// Cuts `region` into such pieces, of about a megabyte.
 void for_each_piece(const DatasetInfo& info, const Box& region,
                     const std::function<void(const Box&)>& visit);
 
