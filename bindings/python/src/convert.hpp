@@ -80,6 +80,7 @@ template <class T>
 
 void bind_reading(py::module_& module);
 void bind_conventions_reading(py::module_& module);
+void bind_description(py::module_& module);
 void bind_writing(py::module_& module);  ///< With the conventions.
 void bind_conventions_writing(py::module_& module);
 

@@ -54,5 +54,6 @@ PYBIND11_MODULE(_core, module) {
     bind_blocks(module);
     bind_reading(module);
     bind_conventions_reading(module);
+    bind_description(module);
     bind_writing(module);
 }

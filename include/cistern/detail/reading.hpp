@@ -1,6 +1,6 @@
 /// \file
-/// What the bindings need of a `Reader` beyond its members. This is not part of the public
-/// interface, and may change in any release.
+/// What the bindings and the conventions need of a `Reader` beyond its members. This is not part of
+/// the public interface, and may change in any release.
 #pragma once
 
 #include <cistern/reader.hpp>
@@ -21,6 +21,20 @@ struct Origin {
 
 /// \throws ChangedError for another version of the file, or as opening it does.
 [[nodiscard]] Reader reopen(const Origin& origin);
+
+/// What a dataset's header says, for one lookup and without a walk over its chunks.
+struct Outline {
+    Shape shape;
+    Type type;
+    Shape chunks = {};
+    std::vector<std::string> dimensions = {};
+    /// Only what Cistern's option `fill` has set. Another program's fill value may well be data.
+    std::optional<Value> fill = {};
+    bool is_bare_axis =
+        false;  ///< It stands for a dimension without coordinates, and has no values.
+};
+
+[[nodiscard]] Outline outline_of(const Reader& reader, std::string_view dataset);
 
 struct NamedValue {
     std::string name;
