@@ -112,8 +112,8 @@ conda_environment() {
 
 # benchmark_peers: prints the prefix of what the benchmark compares with, all on one MPI.
 benchmark_peers() {
-    conda_environment peers 'adios2=2.12.*=mpi_openmpi*' 'hdf5=*=mpi_openmpi*' h5py tensorstore \
-        mpi4py pybind11 python=3.12
+    conda_environment peers 'adios2=2.12.*=mpi_openmpi*' 'hdf5=*=mpi_openmpi*' \
+        'libpnetcdf=*=mpi_openmpi*' h5py tensorstore mpi4py pybind11 python=3.12
 }
 
 # node_modules NAME PACKAGE...: installs packages from npm once, and prints their directory.

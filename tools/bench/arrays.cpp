@@ -103,6 +103,24 @@ std::vector<float> read_sample(const std::filesystem::path& file) {
     return sample;
 }
 
+std::span<float> interior(const Workload& workload, std::span<float> cells,
+                          std::vector<float>& scratch) {
+    if (workload.ghost == 0) {
+        return cells;
+    }
+    const Triple buffer = as_triple(workload.buffer(), 1);
+    const Triple start = as_triple(workload.start(), 0);
+    const Triple shape = as_triple(workload.blocks.front().shape, 1);
+    scratch.resize(shape[0] * shape[1] * shape[2]);
+    float* next = scratch.data();
+    for (std::uint64_t z = start[0]; z < start[0] + shape[0]; ++z) {
+        for (std::uint64_t y = start[1]; y < start[1] + shape[1]; ++y) {
+            next = std::copy_n(&cells[(z * buffer[1] + y) * buffer[2] + start[2]], shape[2], next);
+        }
+    }
+    return scratch;
+}
+
 void erase(Arrays& arrays) {
     for (auto& array : arrays) {
         std::ranges::fill(array, ghost_value);

@@ -28,6 +28,10 @@ void erase(Arrays& arrays);
 /// within `tolerance`.
 void verify(const Workload& workload, const Arrays& arrays, double tolerance = 0);
 
+/// A block's `cells` without the ghost cells: themselves, or a copy in `scratch`.
+[[nodiscard]] std::span<float> interior(const Workload& workload, std::span<float> cells,
+                                        std::vector<float>& scratch);
+
 /// Calls `visit(dataset, box, cells)` for each block; `cells` include the ghost cells.
 template <class Visit>
 void for_each_block(const Workload& workload, Arrays& arrays, const Visit& visit) {

@@ -1,4 +1,4 @@
-// cistern-bench: times Cistern beside raw files, plain HDF5 and ADIOS2. See docs/performance.md.
+// cistern-bench: times Cistern beside raw files and other libraries. See docs/performance.md.
 
 #include "expense.hpp"
 #include "report.hpp"
@@ -57,10 +57,13 @@ void add_options(CLI::App& app, Request& request, int ranks) {
     app.option_defaults()->always_capture_default();
     add_list(app, "-w,--workloads", request.workloads, bench::workload_names(), "What to write");
     add_list(app, "-m,--methods", settings.methods, bench::method_names(), "How to write it");
-    add_list(app, "-p,--phases", request.phases, {"write", "sync", "read", "restart"},
-             "What to time: the write, the write and a sync, a read on the same ranks, on fewer");
+    add_list(app, "-p,--phases", request.phases, {"write", "sync", "tenth", "read", "restart"},
+             "What to time: the first iteration, the same until it is on disk, the tenth, a read "
+             "on the same ranks, on fewer");
     app.add_option("-r,--repeats", settings.repeats, "Runs of each method")
         ->check(CLI::Range(1, 1000));
+    app.add_option("--patience", settings.patience_seconds,
+                   "Seconds of writing after which a method is not repeated");
     app.add_option("-s,--scale", settings.scale, "Multiplies each workload's size")
         ->check(CLI::Range(1e-6, 1e6));
     app.add_option("--restart-ranks", settings.restart_ranks, "Ranks that read in a restart")
@@ -178,7 +181,7 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-    CLI::App app("Times Cistern beside raw files and plain HDF5. Run it under mpirun.");
+    CLI::App app("Times Cistern beside raw files and other libraries. Run it under mpirun.");
     Request request;
     add_options(app, request, ranks);
     int status = 0;

@@ -15,10 +15,13 @@ struct Entry {
 
 constexpr auto entries = std::to_array<Entry>({
     {"raw", make_raw},
+    {"raw-early", make_raw_early},
     {"hdf5", make_hdf5_collective},
     {"hdf5-independent", make_hdf5_independent},
+    {"hdf5-tuned", make_hdf5_tuned},
     {"hdf5-zfp", make_hdf5_zfp},
     {"cistern", make_cistern_default},
+    {"cistern-durable", make_cistern_durable},
     {"cistern-mpio", make_cistern_mpio},
     {"cistern-subfiles", make_cistern_subfiles},
     {"cistern-change", make_cistern_change},
@@ -30,6 +33,11 @@ constexpr auto entries = std::to_array<Entry>({
 #ifdef CISTERN_BENCH_ADIOS2
     {"adios2", make_adios2_default},
     {"adios2-tuned", make_adios2_tuned},
+    {"adios2-direct", make_adios2_direct},
+#endif
+#ifdef CISTERN_BENCH_PNETCDF
+    {"pnetcdf", make_pnetcdf_collective},
+    {"pnetcdf-independent", make_pnetcdf_independent},
 #endif
 });
 

@@ -19,7 +19,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::array phase_names{"write", "sync", "read", "restart"};
+constexpr std::array phase_names{"write", "sync", "tenth", "read", "restart"};
 
 const char* name_of(Phase phase) { return phase_names.at(static_cast<std::size_t>(phase)); }
 
@@ -44,7 +44,7 @@ std::string fixed(std::optional<double> value, int decimals) {
 
 void print_row(std::ostream& out, std::string_view phase, std::string_view method,
                std::initializer_list<std::string> cells) {
-    out << "  " << std::left << std::setw(9) << phase << std::setw(17) << method << std::right;
+    out << "  " << std::left << std::setw(9) << phase << std::setw(20) << method << std::right;
     for (const std::string& cell : cells) {
         out << std::setw(11) << cell;
     }

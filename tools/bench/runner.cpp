@@ -3,6 +3,7 @@
 #include "timing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <stdexcept>
 
@@ -80,7 +81,9 @@ public:
         for (int repeat = 0; repeat < settings_.repeats; ++repeat) {
             for (const std::string& name : settings_.methods) {
                 try {
-                    run_once(name, settings_.verify && repeat == 0);
+                    const bool verifying = settings_.verify && repeat == 0;
+                    run_one_iteration(name, verifying);
+                    run_ten_iterations(name, verifying);
                 } catch (const std::exception& error) {
                     throw std::runtime_error(name + " on " + result_.workload + ": " +
                                              error.what());
@@ -92,16 +95,29 @@ public:
     }
 
 private:
-    void run_once(const std::string& name, bool verifying) {
+    [[nodiscard]] bool is_wanted(const Method& method, Phase phase) const {
+        return settings_.phases.contains(phase) && method.supports(job_.workload, phase);
+    }
+
+    void run_one_iteration(const std::string& name, bool verifying) {
         const auto method = make_method(name);
-        const auto wanted = [&](Phase phase) {
-            return settings_.phases.contains(phase) && method->supports(job_.workload, phase);
-        };
-        if (std::ranges::none_of(settings_.phases, wanted)) {
+        const auto wanted = [&](Phase phase) { return is_wanted(*method, phase); };
+        double& spent = spent_seconds_[{name, Phase::write}];
+        if (std::ranges::none_of(std::array{Phase::write, Phase::sync, Phase::read, Phase::restart},
+                                 wanted) ||
+            spent > settings_.patience_seconds) {
             return;
         }
 
-        const Cost written = time_write(*method);
+        start_run(*method);
+        settle(result_.bytes);
+        const Cost written = time_together([&] {
+            method->open(job_);
+            method->write(job_);
+            method->close();
+        });
+        end_run(*method);
+        spent += written.seconds;
         if (wanted(Phase::write)) {
             record(name, Phase::write, written, method->breakdown());
         }
@@ -122,14 +138,38 @@ private:
         }
     }
 
-    Cost time_write(Method& method) {
-        empty_directory(job_.directory);
-        method.before_write(job_);
+    void run_ten_iterations(const std::string& name, bool verifying) {
+        const auto method = make_method(name);
+        double& spent = spent_seconds_[{name, Phase::tenth}];
+        if (!is_wanted(*method, Phase::tenth) || spent > settings_.patience_seconds) {
+            return;
+        }
+
+        start_run(*method);
+        spent += time_together([&] {
+                     for (method->open(job_); job_.iteration < 9; ++job_.iteration) {
+                         method->write(job_);
+                     }
+                 }).seconds;
         settle(result_.bytes);
-        const Cost cost = time_together([&] { method.write(job_); });
-        method.after_write();
+        const Cost written = time_together([&] { method->write(job_); });
+        method->close();
+        end_run(*method);
+        record(name, Phase::tenth, written, method->breakdown());
+        if (verifying) {
+            verify_output(*method);
+        }
+    }
+
+    void start_run(Method& method) {
+        empty_directory(job_.directory);
+        job_.iteration = 0;
+        method.before_run(job_);
+    }
+
+    static void end_run(Method& method) {
+        method.after_run();
         barrier();
-        return cost;
     }
 
     /// A rank without a job only waits.
@@ -180,6 +220,7 @@ private:
     Readers restart_;
     Readers rotated_;
     Measurement result_;
+    std::map<std::pair<std::string, Phase>, double> spent_seconds_;
 };
 
 }  // namespace

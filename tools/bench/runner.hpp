@@ -5,6 +5,7 @@
 #include "machine.hpp"
 #include "method.hpp"
 
+#include <limits>
 #include <set>
 
 namespace bench {
@@ -16,6 +17,8 @@ struct Settings {
     std::filesystem::path sample;     ///< For a workload that `is_sampled`.
     double scale = 1;
     int repeats = 5;
+    /// A method is not repeated once it has spent this long on writing a workload.
+    double patience_seconds = std::numeric_limits<double>::infinity();
     int restart_ranks = 0;
     bool verify = true;
     bool rotate = false;  ///< In `Phase::read`, each rank reads what the next one has written.

@@ -51,7 +51,8 @@ Workload tiles(const Size& size, std::uint64_t count, Split split) {
             .global = global,
             .blocks = {slab(global, 2, split, size)},
             .layout = Workload::Layout::tiled,
-            .grid = {1, 1, size.ranks}};
+            .grid = {1, 1, size.ranks},
+            .is_even = split == Split::even && global[2] % size.ranks == 0};
 }
 
 Workload columns(const Size& size, std::uint64_t count, std::uint64_t length) {
@@ -104,6 +105,7 @@ Workload patches(const Size& size) {
     const auto side = static_cast<std::uint64_t>(std::lround(std::cbrt(size.scaled(4096))));
     Workload workload{.datasets = {"field"},
                       .global = {size.ranks * side * cells, side * cells, side * cells},
+                      .is_even = true,
                       .queued = true};
     for (std::uint64_t at = size.rank; at < size.ranks * side * side * side; at += size.ranks) {
         workload.blocks.push_back(

@@ -24,6 +24,7 @@ struct Workload {
     std::vector<Box> blocks = {};
     Layout layout = Layout::placed;
     Shape grid = {};          ///< The process grid, if tiled.
+    bool is_even = false;     ///< The blocks of all ranks have one shape.
     std::uint64_t ghost = 0;  ///< Cells around each block, on every side.
     bool compressed = false;  ///< Byte shuffle and gzip level 1.
     bool queued = false;      ///< Handed over all at once, where a library has such a call.

@@ -4,6 +4,8 @@
 
 #include <adios2.h>
 
+#include <optional>
+
 namespace bench {
 namespace {
 
@@ -16,37 +18,56 @@ void select(adios2::Variable<float>& variable, const Workload& workload, const B
     }
 }
 
+enum class Tuning : std::uint8_t { none, page_cache, direct };
+
+/// A run is one output, with a step for each iteration. So it describes its variables and stores
+/// its attributes only once.
 class Adios2 final : public Method {
 public:
-    explicit Adios2(bool tuned) : tuned_(tuned) {}
+    explicit Adios2(Tuning tuning) : tuning_(tuning) {}
 
-    /// It has no shuffle and gzip to compare with.
-    [[nodiscard]] bool supports(const Workload& workload, Phase /*phase*/) const override {
-        return !workload.compressed;
+    /// It could shuffle and deflate only with Blosc, which conda-forge's build lacks.
+    [[nodiscard]] bool supports(const Workload& workload, Phase phase) const override {
+        return !workload.compressed && (tuning_ != Tuning::direct || phase == Phase::sync);
     }
 
-    void write(Job& job) override {
+    void open(Job& job) override {
         const Workload& workload = job.workload;
-        adios2::ADIOS adios(job.comm);
-        adios2::IO io = declare(adios, job);
-        std::vector<adios2::Variable<float>> variables;
+        adios2::IO io = declare(adios_.emplace(job.comm), job);
+        if (tuning_ == Tuning::direct) {
+            io.SetParameter("DirectIO", "On");
+        }
         for (const std::string& dataset : workload.datasets) {
-            variables.push_back(io.DefineVariable<float>(dataset, adios_dims(workload.global)));
+            variables_.push_back(io.DefineVariable<float>(dataset, adios_dims(workload.global)));
             for (const std::string& name : workload.attributes) {
                 if (job.rank == 0) {
                     io.DefineAttribute(name, attribute_value, dataset);
                 }
             }
         }
+        engine_ = io.Open(job.directory / "out.bp", adios2::Mode::Write);
+    }
 
-        adios2::Engine engine = io.Open(job.directory / "out.bp", adios2::Mode::Write);
-        engine.BeginStep();
+    void write(Job& job) override {
+        const Workload& workload = job.workload;
+        engine_.BeginStep();
         for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
-            select(variables[index], workload, box);
-            engine.Put(variables[index], cells.data());
+            if (tuning_ != Tuning::none && workload.ghost > 0) {
+                // With a selection in memory it would fill a buffer as large as the whole step.
+                variables_[index].SetSelection({adios_dims(box.offset), adios_dims(box.shape)});
+                engine_.Put(variables_[index], interior(workload, cells, packed_).data());
+                engine_.PerformDataWrite();
+            } else {
+                select(variables_[index], workload, box);
+                engine_.Put(variables_[index], cells.data());
+            }
         });
-        engine.EndStep();
-        engine.Close();
+        engine_.EndStep();
+    }
+
+    void close() override {
+        engine_.Close();
+        adios_.reset();
     }
 
     void read(Job& job) override {
@@ -54,6 +75,10 @@ public:
         adios2::ADIOS adios(job.comm);
         adios2::IO io = declare(adios, job);
         adios2::Engine engine = io.Open(job.directory / "out.bp", adios2::Mode::Read);
+        for (int step = 0; step < job.iteration; ++step) {
+            engine.BeginStep();
+            engine.EndStep();
+        }
         engine.BeginStep();
         for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
             auto variable = io.InquireVariable<float>(workload.datasets[index]);
@@ -65,24 +90,32 @@ public:
     }
 
 private:
-    /// Tuned: a file per rank, written from the caller's arrays, and no pass for minima and maxima.
+    /// Tuned: a file per rank, written from the caller's arrays unless they are tiny, no pass for
+    /// minima and maxima, and no profile.
     adios2::IO declare(adios2::ADIOS& adios, const Job& job) const {
         adios2::IO io = adios.DeclareIO("bench");
         io.SetEngine("BP5");
-        if (tuned_) {
+        if (tuning_ != Tuning::none) {
             io.SetParameters({{"AggregationType", "EveryoneWrites"},
                               {"NumAggregators", std::to_string(job.ranks)},
-                              {"StatsLevel", "0"}});
+                              {"MinDeferredSize", "16384"},
+                              {"StatsLevel", "0"},
+                              {"Profile", "Off"}});
         }
         return io;
     }
 
-    bool tuned_;
+    Tuning tuning_;
+    std::optional<adios2::ADIOS> adios_;
+    adios2::Engine engine_;
+    std::vector<adios2::Variable<float>> variables_;
+    std::vector<float> packed_;
 };
 
 }  // namespace
 
-std::unique_ptr<Method> make_adios2_default() { return std::make_unique<Adios2>(false); }
-std::unique_ptr<Method> make_adios2_tuned() { return std::make_unique<Adios2>(true); }
+std::unique_ptr<Method> make_adios2_default() { return std::make_unique<Adios2>(Tuning::none); }
+std::unique_ptr<Method> make_adios2_tuned() { return std::make_unique<Adios2>(Tuning::page_cache); }
+std::unique_ptr<Method> make_adios2_direct() { return std::make_unique<Adios2>(Tuning::direct); }
 
 }  // namespace bench

@@ -38,10 +38,25 @@ public:
     explicit Cistern(cistern::Options options = {}, Access access = Access::create)
         : options_(std::move(options)), access_(access) {}
 
+    void open(Job& job) override {
+        cistern::Options options = options_;
+        if (job.workload.compressed) {
+            options.compression = cistern::Compression::gzip(1);
+        }
+        if (!job.workload.chunk.empty()) {
+            options.chunks = job.workload.chunk;
+        }
+        out_.emplace(job.comm, job.series(), access_, options);
+    }
+
+    void close() override {
+        out_.value().close();
+        out_.reset();
+    }
+
     void write(Job& job) override {
         const Workload& workload = job.workload;
-        ParallelDataCollector out = open(job);
-        Writer step = out.begin(0);
+        Writer step = begin(job);
         for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
             const Block block = block_of(workload, box, workload.layout);
             if (workload.queued) {
@@ -52,14 +67,13 @@ public:
         });
         set_attributes(step, workload);
         step.commit();
-        out.close();
         stats_ = step.stats();
     }
 
     void read(Job& job) override {
         const Workload& workload = job.workload;
         ParallelDataCollector in(job.comm, job.series(), Access::read_only);
-        const cistern::Reader step = in.read(0);
+        const cistern::Reader step = in.read(job.iteration);
         for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
             step.read_into(workload.datasets[index], cells,
                            block_of(workload, box, Layout::placed));
@@ -76,23 +90,25 @@ public:
     }
 
 protected:
-    [[nodiscard]] ParallelDataCollector open(const Job& job) const {
-        cistern::Options options = options_;
-        if (job.workload.compressed) {
-            options.compression = cistern::Compression::gzip(1);
-        }
-        if (!job.workload.chunk.empty()) {
-            options.chunks = job.workload.chunk;
-        }
-        return {job.comm, job.series(), access_, options};
-    }
+    [[nodiscard]] Writer begin(const Job& job) { return out_.value().begin(job.iteration); }
 
     void add_rule(const cistern::DatasetOptions& rule) { options_.datasets.push_back({"*", rule}); }
 
 private:
     cistern::Options options_;
     Access access_;
+    std::optional<ParallelDataCollector> out_;
     cistern::WriteStats stats_;
+};
+
+/// What a program sets that wants each iteration on the disk.
+class CisternDurable final : public Cistern {
+public:
+    CisternDurable() : Cistern({.durable = true}) {}
+
+    [[nodiscard]] bool supports(const Workload& /*workload*/, Phase phase) const override {
+        return phase == Phase::sync;
+    }
 };
 
 class CisternMpio final : public Cistern {
@@ -111,7 +127,11 @@ class CisternChange final : public Cistern {
 public:
     CisternChange() : Cistern({}, Access::append) {}
 
-    void before_write(Job& job) override { open(job).begin(0).commit(); }
+    void before_run(Job& job) override {
+        open(job);
+        begin(job).commit();
+        close();
+    }
 };
 
 class CisternRounded final : public Cistern {
@@ -121,7 +141,7 @@ public:
     }
     [[nodiscard]] bool is_lossy() const override { return true; }
 
-    void before_write(Job& job) override { add_rule({.tolerance = job.workload.tolerance()}); }
+    void before_run(Job& job) override { add_rule({.tolerance = job.workload.tolerance()}); }
 };
 
 /// The program holds the values as doubles, and stores them as `stored`.
@@ -133,7 +153,7 @@ public:
         return phase == Phase::write && workload.blocks.size() == 1;
     }
 
-    void before_write(Job& job) override {
+    void before_run(Job& job) override {
         for (const std::vector<float>& array : job.arrays) {
             doubles_.emplace_back(array.begin(), array.end());
         }
@@ -141,15 +161,13 @@ public:
 
     void write(Job& job) override {
         const Workload& workload = job.workload;
-        ParallelDataCollector out = open(job);
-        Writer step = out.begin(0);
+        Writer step = begin(job);
         const Block block = block_of(workload, workload.blocks.front(), workload.layout);
         for (std::size_t index = 0; index < doubles_.size(); ++index) {
             step.write(workload.datasets[index], doubles_[index], block);
         }
         set_attributes(step, workload);
         step.commit();
-        out.close();
     }
 
     [[nodiscard]] std::map<std::string, double> breakdown() const override { return {}; }
@@ -165,11 +183,11 @@ public:
         return phase == Phase::write && workload.blocks.size() == 1;
     }
 
-    void before_write(Job& job) override { snapshot_ = job.arrays; }
+    void before_run(Job& job) override { snapshot_ = job.arrays; }
 
     void write(Job& job) override {
         const Workload& workload = job.workload;
-        Writer step = out_.emplace(open(job)).begin(0);
+        Writer step = begin(job);
         const Block block = block_of(workload, workload.blocks.front(), workload.layout);
         for (std::size_t index = 0; index < snapshot_.size(); ++index) {
             step.put(workload.datasets[index], std::move(snapshot_[index]), block);
@@ -178,16 +196,18 @@ public:
         step.commit_async();
     }
 
-    void after_write() override { out_.value().close(); }
+    void close() override {}
+    void after_run() override { Cistern::close(); }
 
 private:
     Arrays snapshot_;
-    std::optional<ParallelDataCollector> out_;
 };
 
 }  // namespace
 
 std::unique_ptr<Method> make_cistern_default() { return std::make_unique<Cistern>(); }
+
+std::unique_ptr<Method> make_cistern_durable() { return std::make_unique<CisternDurable>(); }
 
 std::unique_ptr<Method> make_cistern_rounded() { return std::make_unique<CisternRounded>(); }
 

@@ -17,8 +17,8 @@ Dimensions dimensions(const Shape& shape, hsize_t padding = 1) {
     return result;
 }
 
-void open(splash::ParallelDataCollector& collector, const Job& job,
-          DataCollector::FileAccType mode) {
+void open_series(splash::ParallelDataCollector& collector, const Job& job,
+                 DataCollector::FileAccType mode) {
     DataCollector::FileCreationAttr attr;
     attr.fileAccType = mode;
     collector.open(job.series().c_str(), attr);
@@ -35,7 +35,7 @@ public:
         const Workload& workload = job.workload;
         const Shape grid = workload.layout == Layout::tiled ? workload.grid : Shape{job.ranks};
         splash::ParallelDataCollector out(job.comm, MPI_INFO_NULL, dimensions(grid), 1);
-        open(out, job, DataCollector::FAT_CREATE);
+        open_series(out, job, DataCollector::FAT_CREATE);
 
         const auto ndims = static_cast<std::uint32_t>(workload.global.size());
         const bool is_derived = workload.layout == Layout::tiled || ndims == 1;
@@ -45,13 +45,13 @@ public:
             const splash::Selection select(dimensions(workload.buffer()), dimensions(box.shape),
                                            dimensions(workload.start(), 0));
             if (is_derived) {
-                out.write(0, type, ndims, select, name, cells.data());
+                out.write(job.iteration, type, ndims, select, name, cells.data());
             } else {
-                out.write(0, dimensions(workload.global), dimensions(box.offset, 0), type, ndims,
-                          select, name, cells.data());
+                out.write(job.iteration, dimensions(workload.global), dimensions(box.offset, 0),
+                          type, ndims, select, name, cells.data());
             }
             for (const std::string& attribute : workload.attributes) {
-                out.writeAttribute(0, splash::ColTypeDouble(), name, attribute.c_str(),
+                out.writeAttribute(job.iteration, splash::ColTypeDouble(), name, attribute.c_str(),
                                    &attribute_value);
             }
         });
@@ -61,10 +61,10 @@ public:
     void read(Job& job) override {
         const Workload& workload = job.workload;
         splash::ParallelDataCollector in(job.comm, MPI_INFO_NULL, dimensions({job.ranks}), 1);
-        open(in, job, DataCollector::FAT_READ);
+        open_series(in, job, DataCollector::FAT_READ);
         for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
             Dimensions size;
-            in.read(0, dimensions(box.shape), dimensions(box.offset, 0),
+            in.read(job.iteration, dimensions(box.shape), dimensions(box.offset, 0),
                     workload.datasets[index].c_str(), dimensions(workload.buffer()),
                     dimensions(workload.start(), 0), size, cells.data());
         });

@@ -1,5 +1,5 @@
-// Parallel HDF5 as its manual teaches: the MPI-IO driver, contiguous datasets, and one hyperslab
-// per block. Every rank is told the global shape and its offset, so nothing is gathered.
+// Parallel HDF5 with the MPI-IO driver: as its manual teaches, and tuned. Every rank is told the
+// global shape and its offset, so nothing is gathered.
 
 #include "hdf5/handle.hpp"
 #include "method.hpp"
@@ -39,6 +39,12 @@ h5::Properties mpi_access(MPI_Comm comm) {
     h5::Properties access(ok(H5Pcreate(H5P_FILE_ACCESS)));
     ok(H5Pset_fapl_mpio(access, comm, MPI_INFO_NULL));
     return access;
+}
+
+h5::Properties transfer_properties(H5FD_mpio_xfer_t mode) {
+    h5::Properties transfer(ok(H5Pcreate(H5P_DATASET_XFER)));
+    ok(H5Pset_dxpl_mpio(transfer, mode));
+    return transfer;
 }
 
 /// H5Z-ZFP's mode of fixed accuracy takes a mode, a spare word, and the tolerance's two words.
@@ -113,7 +119,8 @@ void transfer_blocks(Transfer transfer, hid_t dataset, const Workload& workload,
 
 void read_file(Job& job, hid_t access, hid_t transfer, bool with_attributes) {
     const h5::File file(ok(H5Fopen(job.hdf5_file().c_str(), H5F_ACC_RDONLY, access)));
-    const h5::Group group(ok(H5Gopen2(file, "data/0", H5P_DEFAULT)));
+    const h5::Group group(
+        ok(H5Gopen2(file, ("data/" + std::to_string(job.iteration)).c_str(), H5P_DEFAULT)));
     for (std::size_t index = 0; index < job.arrays.size(); ++index) {
         const h5::Dataset dataset(
             ok(H5Dopen2(group, job.workload.datasets[index].c_str(), H5P_DEFAULT)));
@@ -124,11 +131,10 @@ void read_file(Job& job, hid_t access, hid_t transfer, bool with_attributes) {
     }
 }
 
+/// Contiguous datasets, and one hyperslab per block.
 class Hdf5 : public Method {
 public:
-    explicit Hdf5(H5FD_mpio_xfer_t mode) : mode_(mode), transfer_(ok(H5Pcreate(H5P_DATASET_XFER))) {
-        ok(H5Pset_dxpl_mpio(transfer_, mode));
-    }
+    explicit Hdf5(H5FD_mpio_xfer_t mode) : mode_(mode) {}
 
     /// HDF5 compresses only in collective writes.
     [[nodiscard]] bool supports(const Workload& workload, Phase /*phase*/) const override {
@@ -136,25 +142,100 @@ public:
     }
 
     void write(Job& job) override {
-        const h5::File file(ok(
-            H5Fcreate(job.hdf5_file().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, mpi_access(job.comm))));
-        const h5::Group group = create_group(create_group(file, "data"), "0");
-        const h5::Properties creation = creation_properties(job.workload, is_lossy());
+        const h5::File file(ok(H5Fcreate(job.hdf5_file().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT,
+                                         access_properties(job))));
+        const h5::Group group =
+            create_group(create_group(file, "data"), std::to_string(job.iteration).c_str());
+        const h5::Properties creation = dataset_properties(job.workload);
+        const h5::Properties transfer = transfer_properties(mode_);
         const h5::Space space = space_of(job.workload.global);
         for (std::size_t index = 0; index < job.arrays.size(); ++index) {
             const h5::Dataset dataset(
                 ok(H5Dcreate2(group, job.workload.datasets[index].c_str(), H5T_NATIVE_FLOAT, space,
                               H5P_DEFAULT, creation, H5P_DEFAULT)));
-            transfer_blocks(H5Dwrite, dataset, job.workload, job.arrays[index].data(), transfer_);
+            write_blocks(dataset, job.workload, job.arrays[index], transfer);
             write_attributes(dataset, job.workload);
         }
     }
 
-    void read(Job& job) override { read_file(job, mpi_access(job.comm), transfer_, false); }
+    void read(Job& job) override {
+        read_file(job, mpi_access(job.comm), transfer_properties(mode_), false);
+    }
+
+protected:
+    [[nodiscard]] virtual h5::Properties access_properties(const Job& job) const {
+        return mpi_access(job.comm);
+    }
+    [[nodiscard]] virtual h5::Properties dataset_properties(const Workload& workload) const {
+        return creation_properties(workload, is_lossy());
+    }
+    virtual void write_blocks(hid_t dataset, const Workload& workload, std::span<float> cells,
+                              hid_t transfer) {
+        transfer_blocks(H5Dwrite, dataset, workload, cells.data(), transfer);
+    }
 
 private:
     H5FD_mpio_xfer_t mode_;
-    h5::Properties transfer_;
+};
+
+/// Each block is one run of the file, and its rank writes it independently: an array of one axis is
+/// contiguous, and any other has a chunk for each block. Nothing is filled, ghost cells are packed
+/// away first, and the metadata stays in memory until all ranks write it together.
+class Hdf5Tuned final : public Hdf5 {
+public:
+    Hdf5Tuned() : Hdf5(H5FD_MPIO_INDEPENDENT) {}
+
+    /// A dataset's chunks have one shape, which uneven tiles lack.
+    [[nodiscard]] bool supports(const Workload& workload, Phase phase) const override {
+        return Hdf5::supports(workload, phase) && (workload.global.size() == 1 || workload.is_even);
+    }
+
+    /// Ranks that only read need no MPI-IO, and HDF5 has more caches without it.
+    void read(Job& job) override { read_file(job, H5P_DEFAULT, H5P_DEFAULT, false); }
+
+private:
+    [[nodiscard]] h5::Properties access_properties(const Job& job) const override {
+        constexpr hsize_t mebibyte = 1 << 20;
+        h5::Properties access = mpi_access(job.comm);
+        ok(H5Pset_libver_bounds(access, H5F_LIBVER_LATEST, H5F_LIBVER_LATEST));
+        ok(H5Pset_coll_metadata_write(access, true));
+        ok(H5Pset_meta_block_size(access, mebibyte));
+        ok(H5Pset_alignment(access, mebibyte, 4096));
+        H5AC_cache_config_t cache{};
+        cache.version = H5AC__CURR_CACHE_CONFIG_VERSION;
+        ok(H5Pget_mdc_config(access, &cache));
+        cache.evictions_enabled = false;
+        cache.incr_mode = H5C_incr__off;
+        cache.flash_incr_mode = H5C_flash_incr__off;
+        cache.decr_mode = H5C_decr__off;
+        cache.dirty_bytes_threshold = 32 * mebibyte;
+        ok(H5Pset_mdc_config(access, &cache));
+        return access;
+    }
+
+    [[nodiscard]] h5::Properties dataset_properties(const Workload& workload) const override {
+        h5::Properties creation(ok(H5Pcreate(H5P_DATASET_CREATE)));
+        if (const Shape& block = workload.blocks.front().shape; block.size() > 1) {
+            ok(H5Pset_chunk(creation, static_cast<int>(block.size()), dims(block).data()));
+        }
+        ok(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+        ok(H5Pset_obj_track_times(creation, false));
+        return creation;
+    }
+
+    void write_blocks(hid_t dataset, const Workload& workload, std::span<float> cells,
+                      hid_t transfer) override {
+        if (workload.ghost == 0) {
+            Hdf5::write_blocks(dataset, workload, cells, transfer);
+            return;
+        }
+        const Box& tile = workload.blocks.front();
+        ok(H5Dwrite(dataset, H5T_NATIVE_FLOAT, space_of(tile.shape),
+                    selection(workload.global, tile.offset, tile.shape), transfer,
+                    interior(workload, cells, packed_).data()));
+    }
+
+    std::vector<float> packed_;
 };
 
 class Hdf5Zfp final : public Hdf5 {
@@ -185,6 +266,8 @@ void load_plugin(const std::filesystem::path& file) {
 }
 
 std::unique_ptr<Method> make_hdf5_zfp() { return std::make_unique<Hdf5Zfp>(); }
+
+std::unique_ptr<Method> make_hdf5_tuned() { return std::make_unique<Hdf5Tuned>(); }
 
 void read_with_stock_hdf5(Job& job) { read_file(job, H5P_DEFAULT, H5P_DEFAULT, true); }
 
