@@ -27,7 +27,7 @@ foreach(language C CXX Fortran)
 endforeach()
 
 if(CISTERN_READER_ONLY)
-  set(without_mpi REGEX "include/cistern/(c|cistern\\.h|(cistern|clock|collector|options|repack|views)\\.hpp)$" EXCLUDE)
+  set(without_mpi REGEX "include/cistern/(c|cistern\\.h|(cistern|clock|collector|history|options|repack|views)\\.hpp)$" EXCLUDE)
 endif()
 cistern_install_package(Cistern cistern ${PROJECT_VERSION} include/cistern ${without_mpi})
 foreach(component C Fortran)

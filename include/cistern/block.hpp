@@ -29,6 +29,7 @@ struct BlockSpec {
     Shape start;
     Shape stride;
     Shape row_shape;
+    Shape id_axis;                      ///< What `along` was given, if it was called.
     std::shared_ptr<const RowIds> ids;  ///< Null unless the block is indexed.
     bool is_shared = false;
     bool has_coordinates = false;
@@ -56,11 +57,17 @@ public:
     /// in another way. No two ranks have the same.
     [[nodiscard]] Block at(Shape coordinates) const;
 
-    /// An id of this indexed block may be given more than once, as with nodes that several ranks
-    /// have. The lowest rank's row counts, and of that rank's the first.
+    /// This indexed or placed block may have elements in common with others of its round, as with
+    /// nodes or faces that several ranks have, if those are shared too. The lowest rank's value
+    /// counts, and of that rank's the first.
     [[nodiscard]] Block shared() const;
 
-    /// An indexed block with the same ids, and so the same route, for rows of another shape.
+    /// The ids of this indexed block index `axis`, in memory and in the file, and its row shape
+    /// gives the other axes: `indexed(columns, ids, {levels}).along(1)` is `[levels, columns]`.
+    [[nodiscard]] Block along(detail::Extent axis) const;
+
+    /// An indexed block with the same ids and axis, and so the same route, for rows of another
+    /// shape.
     [[nodiscard]] Block rows_of(Shape row_shape) const;
 
     /// For the library's own use.
@@ -81,7 +88,8 @@ private:
 [[nodiscard]] Block tiled(Shape grid, Shape shape);
 
 /// An explicit place in a dataset of shape `global`. A rank may give any number of blocks, over
-/// any number of flushes. Blocks must not overlap; what none covers reads as zero.
+/// any number of flushes. Blocks must not overlap unless they are `shared()`; what none covers
+/// reads as zero.
 [[nodiscard]] Block placed(Shape global, Shape offset, Shape shape);
 
 namespace detail {

@@ -20,6 +20,7 @@
 #include <cistern/c/base.h>
 #include <cistern/c/block.h>
 #include <cistern/c/collector.h>
+#include <cistern/c/history.h>
 #include <cistern/c/openpmd.h>
 #include <cistern/c/reader.h>
 #include <cistern/c/type.h>

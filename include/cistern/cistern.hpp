@@ -7,6 +7,7 @@
 #include <cistern/collector.hpp>
 #include <cistern/data.hpp>
 #include <cistern/error.hpp>
+#include <cistern/history.hpp>
 #include <cistern/options.hpp>
 #include <cistern/reader.hpp>
 #include <cistern/series.hpp>

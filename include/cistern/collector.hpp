@@ -2,6 +2,7 @@
 /// A series of iterations, as the ranks of a communicator see it.
 #pragma once
 
+#include <cistern/history.hpp>
 #include <cistern/options.hpp>
 #include <cistern/reader.hpp>
 #include <cistern/writer.hpp>
@@ -41,6 +42,10 @@ public:
 
     /// Starts an iteration, creating directories as needed. One may be open at a time.
     [[nodiscard]] Writer begin(std::uint64_t id);
+
+    /// Starts or continues a table with a row for each step: `energy` of the series `out/sim` is
+    /// the file `out/sim.energy.h5`. \throws UsageError for a bad name, or another kind of file.
+    [[nodiscard]] History history(std::string_view name);
 
     /// Opens a committed iteration. \throws NotFoundError, FormatError, IoError
     [[nodiscard]] Reader read(std::uint64_t id);
@@ -100,8 +105,8 @@ public:
     /// Finishes a background commit.
     void wait();
 
-    /// Finishes a background commit, abandons an open iteration, and releases the communicator.
-    /// `Reader`s stay valid. May be repeated.
+    /// Finishes a background commit, abandons an open iteration, writes the rows of its histories,
+    /// and releases the communicator. `Reader`s stay valid. May be repeated.
     void close();
 
     /// Local, for a rank that has failed and cannot tell whether the others have. Closes as the

@@ -87,7 +87,9 @@ struct DatasetOptions {
     std::optional<double> tolerance = {};
     /// Rounds floating-point values to nearest, keeping this many bits of the mantissa.
     std::optional<int> significant_bits = {};
-    std::optional<FillValue> fill = {};  ///< What unwritten elements read as. Default: zero.
+    /// What unwritten elements read as. Any number but zero, the default, also marks missing
+    /// values, and is recorded as the attribute `_FillValue`.
+    std::optional<FillValue> fill = {};
     /// A name for each axis, as in `{"y", "x"}`, which netCDF's readers and xarray show. A dataset
     /// with one axis and the name of an axis holds its coordinates.
     std::vector<std::string> dimensions = {};

@@ -106,6 +106,11 @@ public:
         make_attribute(std::nullopt, name, [&] { return to_value(value); });
     }
 
+    /// Local. States the iteration's physical time, as its attributes `time` and `time_units`.
+    /// The units are optional, and spelt as in the CF conventions: "s", "days since 2000-01-01".
+    /// One rank is enough; ranks that state it must agree.
+    void set_time(double time, std::string_view units = {});
+
     /// Local. A dataset without blocks, which reads as zeros until blocks are placed in it.
     template <Element T>
     void declare(std::string_view name, const Shape& shape, const DatasetOptions& options = {}) {

@@ -25,8 +25,8 @@ int cistern_joined(int axes, const int64_t* shape, cistern_block** block);
 /// The dataset's size and the offsets follow from all ranks' shapes, which may be uneven.
 int cistern_tiled(int axes, const int64_t* grid, const int64_t* shape, cistern_block** block);
 
-/// An explicit place in a dataset of shape `global`. Blocks must not overlap; what none covers
-/// reads as zero.
+/// An explicit place in a dataset of shape `global`. Blocks must not overlap unless they are
+/// shared; what none covers reads as zero.
 int cistern_placed(int axes, const int64_t* global, const int64_t* offset, const int64_t* shape,
                    cistern_block** block);
 
@@ -53,9 +53,13 @@ int cistern_block_within(cistern_block* block, int axes, const int64_t* buffer,
 /// The block's elements count as one axis, so that unequal patches can join one dataset.
 int cistern_block_flatten(cistern_block* block);
 
-/// An id of this indexed block may be given more than once, as with nodes that several ranks have.
-/// The lowest rank's row counts.
+/// This indexed or placed block may have elements in common with others of its round, as with nodes
+/// or faces that several ranks have, if those are shared too. The lowest rank's value counts.
 int cistern_block_share(cistern_block* block);
+
+/// The ids of this indexed block index `axis`, in memory and in the file. Its row shape gives the
+/// other axes.
+int cistern_block_along(cistern_block* block, int axis);
 
 int cistern_block_free(cistern_block* block);
 

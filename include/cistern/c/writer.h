@@ -56,6 +56,10 @@ int cistern_commit_async(cistern_writer* step);
 /// the iteration get `CISTERN_ERROR_PEER`.
 int cistern_abandon(cistern_writer* step);
 
+/// Local. States the iteration's physical time. `units` is null, or spelt as in the CF conventions:
+/// "s", "days since 2000-01-01". One rank is enough; ranks that state it must agree.
+int cistern_set_time(cistern_writer* step, double time, const char* units);
+
 /// Local. A dataset without blocks, which reads as zeros until blocks are placed in it.
 int cistern_declare(cistern_writer* step, const char* name, const cistern_type* type, int axes,
                     const int64_t* shape, const char* options);

@@ -4,6 +4,8 @@
 
 #include <cistern/writer.hpp>
 
+#include <cmath>
+
 namespace cistern {
 
 using collector::PendingAttributes;
@@ -81,6 +83,16 @@ void Writer::set_value(std::optional<std::string_view> path, std::string_view na
     iteration().edit([&](Queue&, PendingAttributes& attributes) {
         attributes.set(path, name, std::move(value));
     });
+}
+
+void Writer::set_time(double time, std::string_view units) {
+    if (!std::isfinite(time)) {
+        reject(concat("set_time: expected a finite number, received ", time));
+    }
+    set_attribute("", "time", time);
+    if (!units.empty()) {
+        set_attribute("", "time_units", units);
+    }
 }
 
 void Writer::declare(std::string_view name, const Type& type, const Shape& shape,

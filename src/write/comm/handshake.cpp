@@ -19,19 +19,11 @@ struct Caller {
         : call(static_cast<std::size_t>(word / half)), rank(static_cast<int>(word % half)) {}
 
     [[nodiscard]] const char* name() const {
-        static constexpr std::array names{"nothing",
-                                          "begin",
-                                          "a Writer's write, flush or commit",
-                                          "read",
-                                          "read_into",
-                                          "restore",
-                                          "iterations or latest",
-                                          "wait_for_next",
-                                          "together",
-                                          "remove",
-                                          "remove_after",
-                                          "wait",
-                                          "close"};
+        static constexpr std::array names{
+            "nothing",       "begin",     "history", "a Writer's write, flush or commit",
+            "read",          "read_into", "restore", "iterations or latest",
+            "wait_for_next", "together",  "remove",  "remove_after",
+            "wait",          "close"};
         return names.at(call);
     }
 

@@ -16,6 +16,7 @@ namespace cistern::comm {
 enum class Call : std::uint8_t {
     none,  ///< The rank only sends signals.
     begin,
+    history,
     round,
     read,
     read_into,
@@ -35,6 +36,7 @@ enum class Signal : std::uint8_t {
     leaving,      ///< It closes or destroys its collector.
     unwinding,    ///< It does so without waiting, and will join no further step.
     failed,       ///< It has an error to `agree` on.
+    history,      ///< One of its histories has an error to `agree` on.
     working,      ///< It has not reached `commit`.
     queued,       ///< It has something for this round.
     tally,        ///< It has a number other than 0 to sum up.
