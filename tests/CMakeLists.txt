@@ -3,7 +3,7 @@
 list(TRANSFORM cistern_bindings PREPEND bindings/ OUTPUT_VARIABLE bindings)
 foreach(directory support base base/codec format hdf5 read
                   write/collector write/comm write/config write/engine write/faults write/plan
-                  write/precision write/series whole/faults whole/scale
+                  write/precision write/routing write/series whole/faults whole/scale
                   conventions conventions/mesh classic packaging ${bindings} docs)
   add_subdirectory(${directory})
 endforeach()

@@ -50,11 +50,21 @@ Block Block::shared() const {
     return Block(std::move(spec));
 }
 
+Block Block::along(detail::Extent axis) const {
+    BlockSpec spec = spec_;
+    spec.id_axis = Shape{axis};
+    return Block(std::move(spec)).rows_of(spec_.row_shape);
+}
+
 Block Block::rows_of(Shape row_shape) const {
     BlockSpec spec = spec_;
     if (spec.ids) {
+        // The call that uses the block refuses an axis that it does not have.
+        const std::size_t axis =
+            spec.id_axis.empty() ? 0 : std::min<std::uint64_t>(spec.id_axis[0], row_shape.size());
         spec.shape = Shape::filled(row_shape.size() + 1, spec.ids->size());
-        std::ranges::copy(row_shape, spec.shape.begin() + 1);
+        std::copy(row_shape.begin(), row_shape.begin() + axis, spec.shape.begin());
+        std::copy(row_shape.begin() + axis, row_shape.end(), spec.shape.begin() + axis + 1);
     }
     spec.row_shape = std::move(row_shape);
     return Block(std::move(spec));

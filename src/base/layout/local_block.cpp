@@ -138,8 +138,11 @@ LocalBlock resolve(const Block& block, const Elements& buffer) {
         throw UsageError(concat("expected elements at least ", element_bytes,
                                 " bytes apart, received a stride of ", buffer.stride_bytes));
     }
-    if (!spec.ids && (spec.is_shared || !spec.row_shape.empty())) {
-        throw UsageError("shared and rows_of: expected an indexed block");
+    if (!spec.ids && (!spec.id_axis.empty() || !spec.row_shape.empty())) {
+        throw UsageError("along and rows_of: expected an indexed block");
+    }
+    if (spec.is_shared && !spec.ids && spec.placement != Placement::placed) {
+        throw UsageError("shared: expected an indexed or a placed block");
     }
     if (spec.has_coordinates && spec.placement != Placement::tiled) {
         throw UsageError("at: expected a tiled block");
@@ -152,6 +155,7 @@ LocalBlock resolve(const Block& block, const Elements& buffer) {
         spec.placement, spec.frame, {{}, spec.flat ? Shape{shape.elements()} : shape}, {}};
     place(local, spec, element_bytes);
     local.memory = memory_of(spec, shape, buffer);
+    local.is_shared = spec.is_shared;
     return local;
 }
 

@@ -18,6 +18,7 @@ struct LocalBlock {
     Box box;
     /// In the buffer. If the box has one axis, the view may have several.
     View memory;
+    bool is_shared = false;
 };
 
 /// Checks all that one rank can know of a block.

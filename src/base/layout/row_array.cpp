@@ -32,31 +32,41 @@ void with_size(std::size_t bytes, const Work& work) {
 /// How many rows ahead to ask for memory, as rows in no order miss the cache.
 constexpr std::size_t lookahead = 24;
 
-Shape with_rows(Shape shape, std::uint64_t rows) {
-    shape[0] = rows;
-    return shape;
-}
-
 }  // namespace
 
 RowArray::RowArray(std::size_t row_bytes)
     : stride_bytes_(row_bytes), run_bytes_(row_bytes), runs_{0} {}
 
-RowArray::RowArray(const View& view)
-    : stride_bytes_(view.stride_bytes[0]), run_bytes_(view.element_bytes), runs_{view.start_bytes} {
-    for (std::size_t axis = view.shape.size() - 1; axis > 0; --axis) {
-        const std::size_t inner = runs_.size();
-        if (view.shape[axis] == 0 || (inner == 1 && view.stride_bytes[axis] == run_bytes_)) {
-            run_bytes_ *= view.shape[axis];
+RowArray::RowArray(const View& view, std::size_t axis)
+    : stride_bytes_(view.stride_bytes[axis]),
+      run_bytes_(view.element_bytes),
+      runs_{view.start_bytes} {
+    for (std::size_t inner = view.shape.size() - 1; inner > axis; --inner) {
+        const std::size_t known = runs_.size();
+        if (view.shape[inner] == 0 || (known == 1 && view.stride_bytes[inner] == run_bytes_)) {
+            run_bytes_ *= view.shape[inner];
             continue;
         }
-        for (std::size_t run = inner; run < inner * view.shape[axis]; ++run) {
-            runs_.push_back(runs_[run - inner] + view.stride_bytes[axis]);
+        for (std::size_t run = known; run < known * view.shape[inner]; ++run) {
+            runs_.push_back(runs_[run - known] + view.stride_bytes[inner]);
         }
+    }
+    for (std::size_t outer = axis; outer-- > 0;) {
+        layer_axes_.push_back(
+            {view.shape[outer], static_cast<std::int64_t>(view.stride_bytes[outer])});
     }
 }
 
-/// Calls `copy(in_array, in_packed, bytes, is_superseded, upcoming_in_array)` with byte offsets.
+std::uint64_t RowArray::layer_offset(std::uint64_t index) const noexcept {
+    std::uint64_t offset = 0;
+    for (const auto& [count, stride_bytes] : layer_axes_) {
+        offset += index % count * static_cast<std::uint64_t>(stride_bytes);
+        index /= count;
+    }
+    return offset;
+}
+
+/// Calls `copy(in_layer, in_packed, bytes, is_superseded, upcoming_in_layer)` with byte offsets.
 template <class Copy>
 void RowArray::for_each_run(const RowList& rows, const Copy& copy) const noexcept {
     if (rows.count == 0 || run_bytes_ == 0) {
@@ -91,31 +101,50 @@ void RowArray::for_each_run(const RowList& rows, const Copy& copy) const noexcep
     });
 }
 
-void RowArray::gather(const std::byte* array, const RowList& rows,
+void RowArray::gather(const std::byte* layer, const RowList& rows,
                       std::byte* packed) const noexcept {
     for_each_run(rows, [=](std::size_t from, std::size_t to, auto bytes, bool, std::size_t soon) {
-        __builtin_prefetch(at(array, soon));
-        std::memcpy(packed + to, at(array, from), bytes);
+        __builtin_prefetch(at(layer, soon));
+        std::memcpy(packed + to, at(layer, from), bytes);
     });
 }
 
 void RowArray::scatter(const std::byte* packed, const RowList& rows,
-                       std::byte* array) const noexcept {
+                       std::byte* layer) const noexcept {
     for_each_run(rows, [=](std::size_t to, std::size_t from, auto bytes, bool is_superseded,
                            std::size_t soon) {
-        __builtin_prefetch(at(array, soon), 1);
+        __builtin_prefetch(at(layer, soon), 1);
         if (!is_superseded) {
-            std::memcpy(at(array, to), packed + from, bytes);
+            std::memcpy(at(layer, to), packed + from, bytes);
         }
     });
 }
 
-Block IndexedBlock::rows(std::uint64_t first, std::uint64_t count) const {
-    return placed(global, with_rows(Shape::filled(global.size(), 0), first),
-                  with_rows(global, count));
+Shape IndexedBlock::with_rows(std::uint64_t count) const {
+    Shape shape = global;
+    shape[axis] = count;
+    return shape;
 }
 
-std::uint64_t IndexedBlock::row_elements() const { return with_rows(global, 1).elements(); }
+Box IndexedBlock::rows(std::uint64_t first, std::uint64_t count) const {
+    Box box{Shape::filled(global.size(), 0), with_rows(count)};
+    box.offset[axis] = first;
+    return box;
+}
+
+Block IndexedBlock::place(const Box& box, std::uint64_t first, std::uint64_t count) const {
+    Shape buffer = box.shape;
+    buffer[axis] = count;
+    return place(box).within(std::move(buffer), rows(first, 0).offset);
+}
+
+std::uint64_t IndexedBlock::layers() const {
+    return Shape(std::span(global.data(), axis)).elements();
+}
+
+std::uint64_t IndexedBlock::row_elements() const {
+    return Shape(std::span(global.begin() + axis + 1, global.end())).elements();
+}
 
 IndexedBlock resolve_indexed(const Block& block, const void* data, const Elements& buffer) {
     const std::size_t count = buffer.count;
@@ -126,9 +155,15 @@ IndexedBlock resolve_indexed(const Block& block, const void* data, const Element
     }
     spec.frame.validate("the number of rows");
     spec.row_shape.validate("the row shape");
-    IndexedBlock indexed{spec.ids, spec.is_shared, with_rows(spec.shape, spec.frame[0]),
-                         resolve(block, buffer).memory};
-    (void)resolve(indexed.rows(0, 0), {0, element_bytes, 0});  // Checks the dataset's size.
+    spec.id_axis.validate("along");
+    const std::uint64_t axis = spec.id_axis.empty() ? 0 : spec.id_axis[0];
+    if (axis > spec.row_shape.size()) {
+        throw UsageError(concat("along: the ids and the row shape ", spec.row_shape,
+                                " make too few axes for this one"));
+    }
+    IndexedBlock indexed{spec.ids, spec.is_shared, spec.shape, resolve(block, buffer).memory, axis};
+    indexed.global[axis] = spec.frame[0];
+    (void)resolve(indexed.place(indexed.rows(0, 0)), {0, element_bytes, 0});  // Checks its size.
     if (indexed.row_elements() > limits::transfer_bytes / element_bytes) {
         throw UsageError(concat("expected rows below 1 GiB, received ", spec.row_shape, " of ",
                                 element_bytes, " bytes each"));

@@ -1,5 +1,9 @@
 /// \file
 /// Copying chosen rows of an array to and from packed rows.
+///
+/// Ids may index any axis. A *layer* is the part of the array that has one index on each of the
+/// axes before that one, and a *row* is what one id selects of a layer. So ids along axis 0 have
+/// one layer, and `[levels, columns]` along axis 1 has a layer for each level.
 #pragma once
 
 #include "base/layout/buffer.hpp"
@@ -10,7 +14,7 @@
 
 namespace cistern::layout {
 
-/// Some rows of an array, by their positions along its first axis.
+/// Some rows of a layer, by their positions.
 struct RowList {
     /// A position with this bit can be gathered from, but `scatter` passes over it.
     static constexpr std::uint32_t superseded = 1U << 31U;
@@ -25,18 +29,26 @@ class RowArray {
 public:
     /// Rows that are unbroken and follow each other.
     explicit RowArray(std::size_t row_bytes);
-    explicit RowArray(const View& view);
+    RowArray(const View& view, std::size_t axis);
 
     /// Of a packed row.
     [[nodiscard]] std::size_t row_bytes() const noexcept { return run_bytes_ * runs_.size(); }
 
-    void gather(const std::byte* array, const RowList& rows, std::byte* packed) const noexcept;
-    void scatter(const std::byte* packed, const RowList& rows, std::byte* array) const noexcept;
+    /// Where a layer lies in `array`. Layers count in C order.
+    template <class Byte>
+    [[nodiscard]] Byte* layer(Byte* array, std::uint64_t index) const noexcept {
+        return at(array, layer_offset(index));
+    }
+
+    void gather(const std::byte* layer, const RowList& rows, std::byte* packed) const noexcept;
+    void scatter(const std::byte* packed, const RowList& rows, std::byte* layer) const noexcept;
 
 private:
+    [[nodiscard]] std::uint64_t layer_offset(std::uint64_t index) const noexcept;
     template <class Copy>
     void for_each_run(const RowList& rows, const Copy& copy) const noexcept;
 
+    std::vector<BufferAxis> layer_axes_;  ///< The fastest first.
     std::size_t stride_bytes_;
     std::size_t run_bytes_;
     std::vector<std::uint64_t> runs_;  ///< Where each unbroken part of row 0 starts.
@@ -48,9 +60,18 @@ struct IndexedBlock {
     bool is_shared = false;
     Shape global;  ///< The dataset's shape.
     View memory;
+    std::size_t axis = 0;  ///< That the ids index.
 
-    /// The dataset's rows from `first`, as a placed block.
-    [[nodiscard]] Block rows(std::uint64_t first, std::uint64_t count) const;
+    /// The dataset's shape, with `count` rows in each layer.
+    [[nodiscard]] Shape with_rows(std::uint64_t count) const;
+    /// The dataset's rows from `first`, in all layers.
+    [[nodiscard]] Box rows(std::uint64_t first, std::uint64_t count) const;
+    [[nodiscard]] Block place(const Box& box) const {
+        return placed(global, box.offset, box.shape);
+    }
+    /// The same for a box that lies from row `first` on in a packed array of `count` rows a layer.
+    [[nodiscard]] Block place(const Box& box, std::uint64_t first, std::uint64_t count) const;
+    [[nodiscard]] std::uint64_t layers() const;
     [[nodiscard]] std::uint64_t row_elements() const;
 };
 

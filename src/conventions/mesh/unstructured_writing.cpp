@@ -16,6 +16,9 @@ std::uint64_t node_count_of(const Block& nodes) {
     if (!nodes.spec().ids) {
         throw UsageError("expected the nodes as an indexed block");
     }
+    if (!nodes.spec().id_axis.empty() && nodes.spec().id_axis[0] != 0) {
+        throw UsageError("expected the ids of the nodes along axis 0");
+    }
     nodes.spec().frame.validate("the number of nodes");
     return nodes.spec().frame[0];
 }

@@ -2,7 +2,6 @@
 
 #include "base/limits.hpp"
 #include "base/message.hpp"
-#include "write/layout/overlap.hpp"
 #include "write/layout/tile_grid.hpp"
 
 #include <cistern/error.hpp>
@@ -29,7 +28,10 @@ bool is_zero(Numbers shape) {
 
 }  // namespace
 
-void Contribution::add(const Box& box) {
+void Contribution::add(const Box& box, bool is_shared) {
+    if (is_shared) {
+        shared.push_back(blocks);
+    }
     axes = box.shape.size();
     numbers.insert(numbers.end(), box.offset.begin(), box.offset.end());
     numbers.insert(numbers.end(), box.shape.begin(), box.shape.end());
@@ -81,6 +83,9 @@ void Arranger::add(int rank, const Contribution& contribution) {
     const Numbers numbers = contribution.numbers;
     if (first_.placement == Placement::tiled && contribution.blocks > 1) {
         throw UsageError(concat("expected one tile, received ", contribution.blocks), rank);
+    }
+    for (const std::size_t block : contribution.shared) {
+        shared_.push_back(blocks_.size() + block);
     }
     for (std::size_t block = 0; block < contribution.blocks; ++block) {
         blocks_.push_back(rank, numbers.subspan(2 * block * contribution.axes, contribution.axes),
@@ -183,14 +188,20 @@ void Arranger::place(Decomposition& result) {
     // Ranks that give a scalar have been found to agree on it, so one of them is enough.
     const std::size_t count =
         first_.frame.empty() ? std::min<std::size_t>(blocks_.size(), 1) : blocks_.size();
+    std::vector<bool> is_shared;
     for (std::size_t block = 0; block < count; ++block) {
         if (blocks_.elements(block) > 0) {
+            is_shared.push_back(std::ranges::binary_search(shared_, block));
             result.blocks.push_back(blocks_.ranks()[block], blocks_.offset(block),
                                     blocks_.shape(block));
         }
     }
     blocks_ = BoxList();
-    check_disjoint(result.blocks);
+    if (shared_.empty()) {
+        check_disjoint(result.blocks);
+    } else {
+        result.origins = std::make_shared<const Origins>(cut_shared(result.blocks, is_shared));
+    }
 }
 
 }  // namespace cistern::layout

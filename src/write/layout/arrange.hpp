@@ -4,6 +4,7 @@
 
 #include "base/layout/box_list.hpp"
 #include "base/layout/local_block.hpp"
+#include "write/layout/overlap.hpp"
 
 namespace cistern::layout {
 
@@ -14,8 +15,9 @@ struct Contribution {
     std::size_t axes = 0;
     std::vector<std::uint64_t> numbers;  ///< For each block, its offset and then its shape.
     std::size_t blocks = 0;
+    std::vector<std::size_t> shared = {};  ///< The numbers of those that are `shared()`.
 
-    void add(const Box& box);
+    void add(const Box& box, bool is_shared = false);
 
     /// Joined blocks whose extents are all zero say nothing, and go with any other contribution.
     [[nodiscard]] bool is_blank() const;
@@ -32,6 +34,8 @@ struct Decomposition {
     /// The blocks that have elements, in rank order, then call order. They do not overlap.
     BoxList blocks;
     std::uint64_t elements = 0;  ///< Of the blocks.
+    /// Null unless some were given as `shared()`. Then `blocks` are what is left of those.
+    std::shared_ptr<const Origins> origins = {};
 
     [[nodiscard]] bool covers_all() const { return elements == shape.elements(); }
 
@@ -64,6 +68,7 @@ private:
     Contribution first_;
     std::size_t blank_axes_ = 1;  ///< Of joined blocks whose extents are all zero.
     BoxList blocks_;
+    std::vector<std::size_t> shared_;  ///< Those of `blocks_` that are, ascending.
 };
 
 }  // namespace cistern::layout

@@ -12,6 +12,16 @@ namespace cistern::layout {
 /// \throws UsageError, with both boxes and their ranks, if two of the boxes overlap.
 void check_disjoint(const BoxList& boxes);
 
+/// The boxes that some others were cut from.
+struct Origins {
+    BoxList given;
+    std::vector<std::size_t> of_piece;  ///< For each of the others, its number among `given`.
+};
+
+/// Replaces each box by pieces that hold what it has, and no earlier one has.
+/// \throws UsageError as `check_disjoint`, if two overlap of which one is not shared.
+[[nodiscard]] Origins cut_shared(BoxList& boxes, const std::vector<bool>& is_shared);
+
 /// The boxes that a dataset has been given so far. Adding n boxes, in any number of steps, takes
 /// time in n log^2 n.
 class Coverage {

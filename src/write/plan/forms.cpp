@@ -1,5 +1,6 @@
 #include "write/plan/forms.hpp"
 
+#include "base/cast.hpp"
 #include "base/nearby.hpp"
 
 #include <cistern/error.hpp>
@@ -58,6 +59,15 @@ void check_averaging(const Averaging& averaging, std::span<const Value> markers)
             std::ranges::count(known, marker.given, &precision::Marker::given) == 0) {
             precision::refuse_late_marker(marker, "averaged");
         }
+    }
+}
+
+/// netCDF's readers take no notice of HDF5's fill value. What the program itself has set or removed
+/// stays so.
+void record_fill(const std::string& name, const Node& node, Attributes& attributes) {
+    if (!node.storage.fill.empty() && is_number(*node.type)) {
+        const AttributeChange marker{Value{*node.type, {}, node.storage.fill}};
+        attributes.try_emplace({name, "_FillValue"}, marker).first->second.must_exist = false;
     }
 }
 
@@ -305,6 +315,7 @@ void Forms::finish_attributes(Attributes& attributes) const {
                  precision::make_notes(*node.given_type, *node.type, node.precision)) {
                 attributes.insert_or_assign({entry.first, name}, AttributeChange{std::move(value)});
             }
+            record_fill(entry.first, node, attributes);
         }
     }
     for (const auto& note : inventory_.meanings().notes) {

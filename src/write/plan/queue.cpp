@@ -48,16 +48,25 @@ void add_block(std::optional<layout::Contribution>& contribution, const layout::
     layout::Contribution next{block.placement, block.frame, block.box.shape.size(), {}};
     const bool is_absent_scalar = next.axes == 0 && block.memory.shape.elements() == 0;
     if (!is_absent_scalar) {
-        next.add(block.box);
+        next.add(block.box, block.is_shared);
     }
     if (!contribution || contribution->is_blank()) {
         contribution = std::move(next);
     } else if (!next.is_blank()) {
         contribution->check_same_kind(next, "in an earlier call");
         if (!is_absent_scalar) {
-            contribution->add(block.box);
+            contribution->add(block.box, block.is_shared);
         }
     }
+}
+
+/// A shared block may lose a part, and what is left of a flattened one is no box in its memory.
+void pack_flat(Payload& data, layout::LocalBlock& block) {
+    const Type type = native_of(data.buffer.type);
+    std::vector<std::byte> bytes(block.box.shape.elements() * type.size());
+    SourceBlock(data, block.memory, block.box).pack(block.box, bytes.data());
+    data = detail::own(type, std::move(bytes));
+    block.memory = layout::View::dense(block.box.shape, type.size());
 }
 
 }  // namespace
@@ -96,6 +105,10 @@ const std::string& Queue::put(std::string_view name, Payload data, const Block& 
                       reinterpret_cast<std::byte*>(spec.scalar.emplace(bytes, '\0').data()));
         }
 
+        if (local.is_shared && bytes > 0 && local.memory.shape != local.box.shape) {
+            pack_flat(data, local);
+        }
+
         auto& [path, entry] = add(name, spec);
         add_block(entry.contribution, local);
         if (bytes > 0) {
@@ -119,7 +132,8 @@ const std::string& Queue::put_indexed(std::string_view name, Payload data, const
         return layout::resolve_indexed(block, buffer.data, buffer);
     });
     // An empty block has the name, type and options checked, and makes a dataset that gets no rows.
-    const std::string& path = put(name, {{buffer.type}, nullptr}, rows.rows(0, 0), options);
+    const std::string& path =
+        put(name, {{buffer.type}, nullptr}, rows.place(rows.rows(0, 0)), options);
     indexed_bytes_ += rows.memory.shape.elements() * buffer.type.size();
     indexed_[path].push_back({std::move(data), std::move(rows), options});
     return path;

@@ -21,6 +21,9 @@ std::string encode(const layout::Contribution& contribution) {
     for (const std::uint64_t number : contribution.numbers) {
         out.number(number);
     }
+    for (const std::size_t block : contribution.shared) {
+        out.number(block);
+    }
     return out.take();
 }
 
@@ -233,6 +236,9 @@ void decode_contribution(std::string_view packed, layout::Contribution& contribu
     contribution.numbers.resize(2 * contribution.axes * contribution.blocks);
     for (std::uint64_t& number : contribution.numbers) {
         number = in.number();
+    }
+    for (contribution.shared.clear(); !in.at_end();) {
+        contribution.shared.push_back(in.number());
     }
 }
 

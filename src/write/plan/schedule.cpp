@@ -55,6 +55,24 @@ std::uint64_t bytes_on_disk(const Update& update, const Shape& shape) {
     return std::min(chunks, limits::dataset_bytes / chunk_bytes) * chunk_bytes;
 }
 
+/// Where `count` blocks of one rank, from `first` on, lie in the shared blocks that it has queued.
+std::vector<QueuedBlock> pieces_of(const std::vector<QueuedBlock>& queued,
+                                   const layout::Decomposition& whole, std::size_t first,
+                                   std::size_t count) {
+    const auto& [given, of_piece] = *whole.origins;
+    const auto first_given = static_cast<std::size_t>(
+        std::ranges::lower_bound(given.ranks(), whole.blocks.ranks()[first]) -
+        given.ranks().begin());
+    std::vector<QueuedBlock> pieces;
+    pieces.reserve(count);
+    for (std::size_t piece = first; piece < first + count; ++piece) {
+        const auto& [payload, memory] = queued[of_piece[piece] - first_given];
+        pieces.push_back(
+            {payload, memory.part(whole.blocks.box(piece), given.offset(of_piece[piece]))});
+    }
+    return pieces;
+}
+
 class Scheduler {
 public:
     Scheduler(const ScheduleOptions& policy, Inventory& inventory, Queue& queue)
@@ -366,6 +384,9 @@ private:
         const std::vector<int>& ranks = blocks->get()->blocks.ranks();
         const auto mine = std::ranges::equal_range(ranks, policy_.rank);
         update.first_block = static_cast<std::size_t>(mine.begin() - ranks.begin());
+        if (blocks->get()->origins && !mine.empty()) {
+            queued = pieces_of(queued, *blocks->get(), update.first_block, mine.size());
+        }
         update.sources.reserve(mine.size());
         for (std::size_t index = 0; index < mine.size(); ++index) {
             SourceBlock source(std::move(queued[index].payload), std::move(queued[index].memory),

@@ -15,13 +15,18 @@ void Description::merge(const Description& other, std::string_view whence) {
         throw MismatchError(concat("expected the rows and the row shape ", shape, ", as ", whence,
                                    "; received ", other.shape));
     }
+    if (axis != other.axis) {
+        throw MismatchError(concat("expected ids along axis ", axis, ", as ", whence,
+                                   "; received some along axis ", other.axis));
+    }
     is_shared = is_shared && other.is_shared;
 }
 
 Descriptions agree_on(const comm::Communicator& comm, Descriptions mine) {
     Packer out;
     for (const auto& [name, description] : mine) {
-        out.text(name).type(description.type).shape(description.shape).flag(description.is_shared);
+        out.text(name).type(description.type).shape(description.shape);
+        out.number(description.axis).flag(description.is_shared);
     }
     // Usually all ranks run the same code, and then nothing need be gathered.
     const std::uint64_t hash = std::hash<std::string>{}(out.bytes());
@@ -38,7 +43,7 @@ Descriptions agree_on(const comm::Communicator& comm, Descriptions mine) {
         for (std::size_t rank = 0; rank < packed.size(); ++rank) {
             for (Unpacker in(packed[rank]); !in.at_end();) {
                 const std::string name(in.text());
-                const Description next{in.type(), in.shape(), in.flag()};
+                const Description next{in.type(), in.shape(), in.number(), in.flag()};
                 if (all.try_emplace(name, next).second) {
                     origins[name] = concat("on rank ", rank);
                 }

@@ -11,6 +11,7 @@ namespace cistern::routing {
 struct Description {
     Type type;  ///< Of strings, the widest.
     Shape shape;
+    std::size_t axis = 0;   ///< That the ids index.
     bool is_shared = true;  ///< Whether every block that has ids is `shared()`.
 
     /// \throws MismatchError, where `whence` tells where this description came from.

@@ -76,12 +76,13 @@ void work_out(const comm::Communicator& comm, std::span<const std::uint64_t> ids
         received =
             reinterpret_cast<std::uint64_t*>(storage.get(delivery.owned.back() * id_bytes).data());
     });
-    exchange(comm, id_bytes,
+    exchange(comm, id_bytes, 1,
              {delivery.given,
-              [&](std::size_t first, std::size_t count, std::byte* buffer) {
+              [&](std::uint64_t, std::size_t first, std::size_t count, std::byte* buffer) {
                   std::memcpy(buffer, &ids[first], count * id_bytes);
               }},
-             {delivery.owned, [&](std::size_t first, std::size_t count, const std::byte* buffer) {
+             {delivery.owned,
+              [&](std::uint64_t, std::size_t first, std::size_t count, const std::byte* buffer) {
                   std::memcpy(received + first, buffer, count * id_bytes);
               }});
     comm.together([&] { assign_slots(delivery, received); });

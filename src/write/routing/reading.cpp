@@ -11,8 +11,8 @@ namespace {
 std::string describe_request(std::string_view name, const Type& type,
                              const reader::IndexedReading& reading) {
     return concat(quote(normal_path(name, PathStart::file)), " as ", type, " of ", type.size(),
-                  " bytes in ", reading.block().global, ", read ", reading.granule(),
-                  " rows at a time");
+                  " bytes in ", reading.block().global, " along axis ", reading.block().axis,
+                  ", read ", reading.granule(), " rows at a time");
 }
 
 }  // namespace
@@ -39,24 +39,29 @@ void read_together(const comm::Communicator& comm, const Reader& reader, std::st
 
     const RowIds& ids = *reading->block().ids;
     const std::shared_ptr<const Delivery> delivery = delivery_for(comm, ids, reading->granule());
+    const std::uint64_t layers = reading->block().layers();
+    const std::size_t layer_bytes = delivery->distinct * reading->row_bytes();
     Scratch storage;
     std::byte* rows = nullptr;
     std::optional<layout::RowArray> stored;
     std::optional<layout::RowArray> destination;
     comm.together([&] {
         stored.emplace(reading->row_bytes());
-        destination.emplace(reading->block().memory);
-        rows = storage.get(delivery->distinct * reading->row_bytes()).data();
-        reading->read_runs(delivery->runs, rows);
+        destination.emplace(reading->block().memory, reading->block().axis);
+        rows = storage.get(layers * layer_bytes).data();
+        reading->read_runs(delivery->runs, delivery->distinct, rows);
     });
-    exchange(comm, reading->row_bytes(),
-             {delivery->owned,
-              [&](std::size_t first, std::size_t count, std::byte* packed) {
-                  stored->gather(rows, {delivery->slots, first, count}, packed);
-              }},
-             {delivery->given, [&](std::size_t first, std::size_t count, const std::byte* packed) {
-                  destination->scatter(packed, {ids.positions(), first, count}, buffer.data);
-              }});
+    const auto gather = [&](std::uint64_t layer, std::size_t first, std::size_t count,
+                            std::byte* packed) {
+        stored->gather(rows + layer * layer_bytes, {delivery->slots, first, count}, packed);
+    };
+    const auto scatter = [&](std::uint64_t layer, std::size_t first, std::size_t count,
+                             const std::byte* packed) {
+        destination->scatter(packed, {ids.positions(), first, count},
+                             destination->layer(buffer.data, layer));
+    };
+    exchange(comm, reading->row_bytes(), layers, {delivery->owned, gather},
+             {delivery->given, scatter});
 }
 
 }  // namespace cistern::routing

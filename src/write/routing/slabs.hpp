@@ -12,27 +12,28 @@ class Slabs {
 public:
     /// `gap_element` is what gaps are filled with, or empty if they must be left alone.
     /// `delivery` must outlive this.
-    Slabs(const Delivery& delivery, std::size_t row_bytes, std::vector<std::byte> gap_element);
+    Slabs(const Delivery& delivery, std::uint64_t layers, std::size_t row_bytes,
+          std::vector<std::byte> gap_element);
 
-    /// Where the range's distinct rows go, packed.
-    [[nodiscard]] std::byte* data() const noexcept { return data_; }
-    [[nodiscard]] std::shared_ptr<const void> owner() const noexcept { return storage_; }
+    /// Of each layer, with those that are filled in.
+    [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
+    [[nodiscard]] std::size_t layer_bytes() const noexcept { return rows_ * row_bytes_; }
 
-    /// Moves those rows apart and fills the gaps. Returns the blocks, which then follow each other
-    /// in `data()`.
-    [[nodiscard]] std::vector<RowRun> spread();
+    /// Each layer of `data` starts with the range's distinct rows, packed. Moves them apart and
+    /// fills the gaps. Returns the blocks, which then follow each other in every layer.
+    [[nodiscard]] std::vector<RowRun> spread(std::byte* data) const;
 
 private:
     /// The rows that are filled in before a run: all of its gap, or none.
     [[nodiscard]] std::uint64_t filled_before(std::size_t run) const noexcept;
+    void spread_layer(std::byte* layer, const std::byte* gap) const noexcept;
 
     const Delivery& delivery_;
+    std::uint64_t layers_;
     std::size_t row_bytes_;
     std::vector<std::byte> gap_element_;
     std::uint64_t longest_filled_gap_;
     std::size_t rows_;
-    std::shared_ptr<Scratch> storage_ = std::make_shared<Scratch>();
-    std::byte* data_ = nullptr;
 };
 
 }  // namespace cistern::routing

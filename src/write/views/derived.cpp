@@ -31,7 +31,8 @@ layout::Decomposition arrange(const RankBuffers& blocks) {
     for (std::size_t rank = 0; rank < blocks.size(); ++rank) {
         Unpacker in(blocks[rank]);
         layout::Contribution one{in.choice<layout::Placement>(), in.shape(), in.number(), {}};
-        one.add({in.shape(), in.shape()});
+        const Box box{in.shape(), in.shape()};
+        one.add(box, in.flag());
         arranger.add(static_cast<int>(rank), one);
     }
     return arranger.finish();
@@ -43,7 +44,8 @@ SpreadField locate(const comm::Communicator& comm, const Payload& data, const Bl
     comm.together([&] { own = resolve(data, block); });
     Packer out;
     out.choice(own.placement).shape(own.frame).number(own.box.shape.size());
-    const RankBuffers all = comm.all_gather(out.shape(own.box.offset).shape(own.box.shape).bytes());
+    out.shape(own.box.offset).shape(own.box.shape).flag(own.is_shared);
+    const RankBuffers all = comm.all_gather(out.bytes());
 
     SpreadField field{comm, {}, {}, false, own.memory};
     comm.together([&] {
@@ -53,8 +55,16 @@ SpreadField locate(const comm::Communicator& comm, const Payload& data, const Bl
         field.is_covered = whole.covers_all();
         field.boxes.assign(all.size(), {zeros, zeros});
         for (std::size_t index = 0; index < whole.blocks.size(); ++index) {
-            field.boxes[static_cast<std::size_t>(whole.blocks.ranks()[index])] =
-                whole.blocks.box(index);
+            const int rank = whole.blocks.ranks()[index];
+            Box& box = field.boxes[static_cast<std::size_t>(rank)];
+            if (box.shape.elements() > 0 && whole.origins) {
+                throw UsageError("expected a shared block of which lower ranks leave one box",
+                                 rank);
+            }
+            box = whole.blocks.box(index);
+        }
+        if (own.is_shared && field.own_box().shape.elements() > 0) {
+            field.memory = own.memory.part(field.own_box(), own.box.offset);
         }
     });
     return field;

@@ -87,4 +87,24 @@ BOOST_AUTO_TEST_CASE(the_fill_value_takes_the_datasets_type) {
     stored.h5py(python_call("check_fill_values"));
 }
 
+BOOST_AUTO_TEST_CASE(a_number_to_fill_with_is_recorded_for_netcdf) {
+    const auto work = [](Writer& step) {
+        step.declare<double>("x", {2}, {.store_as = type_of<float>(), .fill = -999});
+        step.declare<int>("zero", {2}, {.fill = 0});
+        step.declare<std::array<int, 2>>("pair", {2}, {.fill = std::array{1, 2}});
+        step.declare<int>("own", {2}, {.fill = 1});
+        step.set_attribute("own", "_FillValue", 2);
+        step.declare<int>("without", {2}, {.fill = 1});
+        step.remove_attribute("without", "_FillValue");
+    };
+    for (const Access access : {Access::create, Access::append}) {
+        const Stored stored = write(0, work, access);
+        BOOST_CHECK(stored->attribute<Value>("x", "_FillValue") == to_value(-999.0F));
+        BOOST_CHECK_EQUAL(stored->attribute<int>("own", "_FillValue"), 2);
+        for (const char* name : {"zero", "pair", "without"}) {
+            BOOST_CHECK(stored->attributes(name).empty());
+        }
+    }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
