@@ -11,7 +11,7 @@ from typing import Any, Iterator, KeysView, Mapping, Tuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core, _selection
+from . import _core, _display, _selection
 from ._arrays import Array, assign, to_destination, type_of, without_objects
 from ._blocks import Block, Extents, block_for
 from ._errors import MismatchError, NotFoundError, UnsupportedError, UsageError
@@ -83,8 +83,11 @@ class Attributes(Mapping[str, Any]):
     def __repr__(self) -> str:
         return f"<cistern.Attributes {list(self)}>"
 
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self)
 
-class Dataset:
+
+class Dataset(_display.Shown):
     """A stored array. Indexing it as in NumPy reads what is needed, and returns a new array."""
 
     def __init__(self, reader: _core.Reader, name: str) -> None:
@@ -153,6 +156,12 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<cistern.Dataset {self.name!r}: {self.dtype} {self.shape}>"
+
+    def _tables(self) -> Iterator[_display.Table]:
+        return _display.dataset_tables(self)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return list(self.dtype.names or ())
 
     def __len__(self) -> int:
         if not self.shape:

@@ -12,7 +12,7 @@ import pathlib
 import time
 from typing import Any, Callable, Iterable, Iterator, Mapping, NamedTuple, SupportsIndex, Union
 
-from . import _core
+from . import _core, _display
 from ._dataset import Attributes, Dataset
 from ._errors import ChangedError, FormatError, IoError, NotFoundError, UsageError
 
@@ -99,7 +99,7 @@ def _to_links(rows: Iterable[tuple[str, int, int, str, str, str]]) -> list[Link]
             for path, kind, target, *texts in rows]
 
 
-class Group(Mapping[str, Any]):
+class Group(Mapping[str, Any], _display.Shown):
     """Maps names to the datasets and groups within. A key may be a path, such as `fields/T`."""
 
     __eq__ = object.__eq__
@@ -144,6 +144,12 @@ class Group(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"<cistern.{type(self).__name__} {self.name or '/'!r}>"
+
+    def _tables(self) -> Iterator[_display.Table]:
+        return _display.group_tables(self)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return sorted(self.datasets() + self.groups())
 
     def datasets(self) -> list[str]:
         """The paths of the datasets at any depth below this group, sorted."""
@@ -222,7 +228,7 @@ def open_file(path: Path, threads: int | None = None) -> Reader:
     return Reader(_core.Reader(os.fsencode(path), to_threads(threads)))
 
 
-class Series(Mapping[int, Reader]):
+class Series(Mapping[int, Reader], _display.Shown):
     """Maps the numbers of committed iterations to readers. Each call looks at the disk afresh."""
 
     __eq__ = object.__eq__
@@ -258,6 +264,12 @@ class Series(Mapping[int, Reader]):
 
     def __repr__(self) -> str:
         return f"cistern.Series({self.name!r})"
+
+    def _tables(self) -> Iterator[_display.Table]:
+        return _display.series_tables(self)
+
+    def _ipython_key_completions_(self) -> list[int]:
+        return self._core.iterations()
 
     def iterations(self) -> list[int]:
         """The committed iterations, ascending. A series that has no file is a `NotFoundError`."""

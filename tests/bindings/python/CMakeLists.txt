@@ -7,7 +7,7 @@ set(environment "PYTHONPATH=$<TARGET_FILE_DIR:cistern-python>/.." PYTEST_DISABLE
 
 cistern_add_run(python.reading ENVIRONMENT ${environment}
   COMMAND ${pytest} "${here}/test_slicing.py" "${here}/test_reading.py"
-          "${here}/test_foreign.py")
+          "${here}/test_foreign.py" "${here}/test_display.py")
 cistern_add_run(python.description RANKS 1 ENVIRONMENT ${environment}
   COMMAND ${pytest} "${here}/test_description.py")
 cistern_add_run(python.xarray RANKS 1 ENVIRONMENT ${environment}
