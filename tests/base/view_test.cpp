@@ -11,6 +11,7 @@
 #include <numeric>
 #include <random>
 #include <set>
+#include <utility>
 
 using namespace cistern;
 using namespace cistern::layout;
@@ -90,6 +91,37 @@ struct Embedded {
     std::vector<std::byte> bytes;
 };
 
+/// An array whose axes lie in memory in any order and direction, some with gaps.
+struct Permuted {
+    Permuted(Dice& dice, const Shape& shape, std::size_t element_bytes)
+        : view{element_bytes, 0, shape, shape} {
+        Numbers axes(shape.size());
+        std::iota(axes.begin(), axes.end(), 0);
+        std::uint64_t step = element_bytes;
+        for (; !axes.empty(); axes.pop_back()) {
+            std::swap(axes[dice.roll(0, axes.size() - 1)], axes.back());
+            step += dice.roll(0, 3) == 0 ? element_bytes : 0;
+            const bool is_reversed = dice.roll(0, 3) == 0;
+            view.start_bytes += is_reversed ? (shape[axes.back()] - 1) * step : 0;
+            view.stride_bytes[axes.back()] = is_reversed ? 0 - step : step;
+            step *= shape[axes.back()];
+        }
+        bytes.resize(step);
+        places = {view.start_bytes};
+        for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+            for (const std::uint64_t outer : std::exchange(places, {})) {
+                for (std::uint64_t index = 0; index < shape[axis]; ++index) {
+                    places.push_back(outer + index * view.stride_bytes[axis]);
+                }
+            }
+        }
+    }
+
+    View view;
+    Numbers places;  ///< Of the elements, in C order.
+    std::vector<std::byte> bytes;
+};
+
 void check_refused(const Block& block, std::size_t count,
                    std::initializer_list<std::string_view> words) {
     test::check_throws<UsageError>(
@@ -124,6 +156,39 @@ BOOST_FIXTURE_TEST_CASE(a_copy_moves_its_elements_and_nothing_else, Dice) {
                 index % run * size);
         }
     }
+}
+
+BOOST_FIXTURE_TEST_CASE(a_copy_follows_axes_in_any_order_and_direction, Dice) {
+    for (int round = 0; round < 300; ++round) {
+        Shape block = shape(roll(2, 4), 1, 3);
+        block[roll(0, block.size() - 1)] = roll(1, 70);  // More than one tile, and a rest.
+        block[roll(0, block.size() - 1)] = roll(1, 140);
+        const std::size_t size = std::array<std::size_t, 8>{1, 2, 3, 4, 8, 16, 24, 72}[roll(0, 7)];
+        Permuted from(*this, block, size);
+        Permuted to(*this, block, size);
+        for (std::size_t index = 0; index < from.bytes.size(); ++index) {
+            from.bytes[index] = static_cast<std::byte>(1 + index % 251);
+        }
+
+        std::vector<std::byte> expected = to.bytes;
+        for (std::size_t index = 0; index < from.places.size(); ++index) {
+            std::copy_n(&from.bytes[from.places[index]], size, &expected[to.places[index]]);
+        }
+        copy(from.bytes.data(), from.view, to.bytes.data(), to.view);
+        BOOST_CHECK_MESSAGE(to.bytes == expected, "round " << round);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_view_knows_where_its_elements_lie_closest) {
+    const View fortran{4, 0, {5, 6, 7}, {4, 20, 120}};
+    BOOST_CHECK(fortran.is_transposed());
+    BOOST_CHECK_EQUAL(fortran.closest_axis(), 0U);
+    BOOST_CHECK_EQUAL(fortran.depth_of_two_lines(), 32U);
+    BOOST_CHECK_EQUAL(fortran.part({{0, 0, 0}, {1, 6, 7}}).closest_axis(), 1U);
+    BOOST_CHECK(!fortran.part({{0, 0, 0}, {5, 1, 1}}).is_transposed());
+    BOOST_CHECK(!View::dense({5, 6, 1}, 4).is_transposed());
+    BOOST_CHECK(!View::dense({}, 4).is_transposed());
+    BOOST_CHECK(!(View{4, 0, {5, 6}, {0, 4}}.is_transposed()));  // One row, repeated.
 }
 
 BOOST_AUTO_TEST_CASE(runs_are_as_long_as_they_can_be) {

@@ -21,6 +21,9 @@ target_link_libraries(cistern-bench-planner PRIVATE cistern-bench-core)
 add_executable(cistern-bench-format format.cpp)
 target_link_libraries(cistern-bench-format PRIVATE cistern-bench-core)
 
+add_executable(cistern-bench-layouts layouts.cpp timing.cpp)
+target_link_libraries(cistern-bench-layouts PRIVATE cistern-bench-core)
+
 # These hold no loop that is timed, and optimising CLI11 and the JSON library is slow.
 set_source_files_properties(main.cpp planner.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -10,6 +10,23 @@
 #include <cistern/error.hpp>
 
 namespace cistern::layout {
+namespace {
+
+/// A shape of about that many elements, which uses the cache lines that it touches.
+Shape piece_shape(const View& view, std::uint64_t elements) {
+    if (!view.is_transposed()) {
+        return slab_shape(view.shape, elements);
+    }
+    const std::size_t across = view.closest_axis();
+    const std::uint64_t depth = std::min(view.depth_of_two_lines(), view.shape[across]);
+    Shape piece = view.shape;
+    piece[across] = (piece[across] + depth - 1) / depth;
+    piece = slab_shape(piece, elements / depth);
+    piece[across] *= depth;
+    return piece;
+}
+
+}  // namespace
 
 View Elements::view() const {
     if (axes.empty()) {
@@ -71,7 +88,7 @@ void for_each_native_piece(const Type& type, const std::byte* base, const View& 
     if (view.shape.elements() == 0) {
         return;
     }
-    const ChunkGrid pieces(view.shape, slab_shape(view.shape, piece_bytes / view.element_bytes));
+    const ChunkGrid pieces(view.shape, piece_shape(view, piece_bytes / view.element_bytes));
     Scratch gathered;
     Scratch translated;
     for (std::uint64_t index = 0; index < pieces.count(); ++index) {

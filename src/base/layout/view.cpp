@@ -45,6 +45,31 @@ std::uint64_t View::run_bytes() const {
     return run;
 }
 
+std::size_t View::closest_axis() const noexcept {
+    std::size_t closest = shape.size() - 1;
+    for (std::size_t axis = closest; axis-- > 0;) {
+        if (shape[axis] > 1 &&
+            (shape[closest] <= 1 || gap(stride_bytes[axis]) < gap(stride_bytes[closest]))) {
+            closest = axis;
+        }
+    }
+    return closest;
+}
+
+std::uint64_t View::depth_of_two_lines() const noexcept {
+    return std::max<std::uint64_t>(2 * cache_line_bytes / gap(stride_bytes[closest_axis()]), 1);
+}
+
+bool View::is_transposed() const noexcept {
+    if (shape.size() < 2) {
+        return false;
+    }
+    const std::size_t closest = closest_axis();
+    return gap(stride_bytes[closest]) < cache_line_bytes &&
+           std::any_of(shape.begin() + closest + 1, shape.end(),
+                       [](std::uint64_t extent) { return extent > 1; });
+}
+
 std::vector<Box> boxes_of_range(const Shape& shape, std::uint64_t first, std::uint64_t count) {
     if (shape.empty()) {
         return std::vector<Box>(count > 0 ? 1 : 0);

@@ -4,9 +4,17 @@
 
 #include <cistern/shape.hpp>
 
+#include <algorithm>
 #include <optional>
 
 namespace cistern::layout {
+
+inline constexpr std::size_t cache_line_bytes = 64;
+
+/// How far apart a stride puts two elements. An element that is only repeated counts as farthest.
+[[nodiscard]] constexpr std::uint64_t gap(std::uint64_t stride_bytes) noexcept {
+    return stride_bytes == 0 ? ~std::uint64_t{0} : std::min(stride_bytes, 0 - stride_bytes);
+}
 
 /// Where an array's elements lie, relative to some base address. In a caller's memory the start and
 /// the strides may be negative; they are then held as their two's complement.
@@ -29,6 +37,16 @@ struct View {
     [[nodiscard]] std::uint64_t span_bytes() const;
 
     [[nodiscard]] bool is_dense() const { return run_bytes() == shape.elements() * element_bytes; }
+
+    /// The axis along which the elements lie closest. \pre There is an axis.
+    [[nodiscard]] std::size_t closest_axis() const noexcept;
+
+    /// How many elements along that axis take two cache lines; at least 1. Where an array starts
+    /// within a line is chance, so thinner parts waste much of what is fetched for them.
+    [[nodiscard]] std::uint64_t depth_of_two_lines() const noexcept;
+
+    /// Whether elements share cache lines along an axis that is not the fastest in C order.
+    [[nodiscard]] bool is_transposed() const noexcept;
 };
 
 /// `base` plus an offset of a `View`.

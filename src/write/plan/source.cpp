@@ -19,6 +19,15 @@ SourceBlock::SourceBlock(Payload payload, View memory, Box box)
     }
 }
 
+SourceBlock SourceBlock::packed(const Type& type, const std::byte* elements, Box box) {
+    const View memory = View::dense(box.shape, type.size());
+    return {{{type, elements, memory.shape.elements(), 0}, nullptr}, memory, std::move(box)};
+}
+
+const std::byte* SourceBlock::address_of(const Box& part) const {
+    return layout::at(payload_.buffer.data, memory_.part(part, box_.offset).start_bytes);
+}
+
 const Type& SourceBlock::type() const noexcept {
     return conversion_ ? conversion_->stored_type() : given_type();
 }

@@ -18,7 +18,18 @@ public:
     /// `memory` has the axes of `box`, or any number of them if the block is flattened.
     SourceBlock(Payload payload, layout::View memory, Box box);
 
+    /// Elements in C order, which the caller keeps alive.
+    [[nodiscard]] static SourceBlock packed(const Type& type, const std::byte* elements, Box box);
+
     [[nodiscard]] const Box& box() const noexcept { return box_; }
+    [[nodiscard]] const layout::View& memory() const noexcept { return memory_; }
+    /// Whether the box has one axis, and the memory several.
+    [[nodiscard]] bool is_folded() const noexcept {
+        return memory_.shape.size() != box_.shape.size();
+    }
+    /// Of a part's first element. \pre The block is not folded.
+    [[nodiscard]] const std::byte* address_of(const Box& part) const;
+
     /// Of the elements that this block hands out, and of those in the caller's memory.
     [[nodiscard]] const Type& type() const noexcept;
     [[nodiscard]] const Type& given_type() const noexcept {
@@ -45,10 +56,6 @@ public:
     [[nodiscard]] SourceBlock widened(const Type& wider) const;
 
 private:
-    [[nodiscard]] bool is_folded() const noexcept {
-        return memory_.shape.size() != box_.shape.size();
-    }
-
     void transfer(const layout::View& from, std::byte* to, const layout::View& view) const;
 
     Payload payload_;

@@ -37,6 +37,7 @@ StoredArray array_at(std::uint64_t address, const Update& update, const Task& ta
 
 void PlainWriter::prepare(const plan::Round& round) {
     cells_.clear();
+    dataset_ = nullptr;
     first_addresses_.assign(1, 0);
     std::size_t written = 0;
     for (const Update& update : round.updates) {
@@ -84,7 +85,11 @@ void PlainWriter::write(Outcome& outcome) {
         }
         attempt(outcome, [&] { defers ? deferred_.push_back(ready) : write_in_batches(ready); });
     }
-    exchange_->pump(outcome);
+    for (bool has_written = true; has_written;) {
+        exchange_->pump(outcome);
+        has_written = false;
+        attempt(outcome, [&] { has_written = pieces_.write_waiting(); });
+    }
     attempt(outcome, [&] { file_.output().flush(); });
     exchange_->finish(outcome);
     file_.finish_writes(outcome);
@@ -115,8 +120,11 @@ void PlainWriter::write(const Ready& ready) {
     const auto& [update, task] = ready.cell;
     const StoredArray array = array_at(ready.address, *update, *task);
     if (ready.assembled == nullptr) {
+        if (std::exchange(dataset_, update) != update) {
+            pieces_.begin_dataset();
+        }
         for (const layout::Piece& piece : task->pieces) {
-            file_.output().write(array, update->source_of(piece), piece.box);
+            pieces_.write(array, update->source_of(piece), piece.box);
         }
         return;
     }
@@ -126,15 +134,15 @@ void PlainWriter::write(const Ready& ready) {
         file_.output().write(span.start, {ready.assembled, bytes});
         return;
     }
-    const plan::SourceBlock cell(
-        {{update->type, ready.assembled, frame.shape.elements(), 0}, nullptr},
-        layout::View::dense(frame.shape, update->type.size()), frame);
-    file_.output().write(array, cell, frame);
+    file_.output().write(array, plan::SourceBlock::packed(update->type, ready.assembled, frame),
+                         frame);
 }
 
 void PlainWriter::write_deferred() {
     for (const Ready& ready : deferred_) {
         write(ready);
+    }
+    while (pieces_.write_waiting()) {
     }
     file_.output().flush();
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "write/transport/exchange.hpp"
+#include "write/transport/piece_writer.hpp"
 #include "write/transport/shared_file.hpp"
 
 namespace cistern::transport {
@@ -15,7 +16,8 @@ namespace cistern::transport {
 /// One rank's part. The round must outlive the writes.
 class PlainWriter {
 public:
-    PlainWriter(SharedFile& file, ExchangeBuffers& buffers) : file_(file), buffers_(buffers) {}
+    PlainWriter(SharedFile& file, ExchangeBuffers& buffers)
+        : file_(file), buffers_(buffers), pieces_(file.output()) {}
 
     /// Local. Allocates what a round needs. The ranks must agree on its success before `write`.
     void prepare(const plan::Round& round);
@@ -51,6 +53,8 @@ private:
 
     SharedFile& file_;
     ExchangeBuffers& buffers_;
+    PieceWriter pieces_;
+    const plan::Update* dataset_ = nullptr;  ///< The one that `pieces_` is at.
     std::vector<Cell> cells_;
     std::vector<std::uint64_t> addresses_;
     std::vector<std::size_t> first_addresses_;  ///< By update, and one more.

@@ -70,6 +70,64 @@ Buffer as(const Type& type, const std::vector<T>& data) {
 
 BOOST_FIXTURE_TEST_SUITE(foreign_arrays, Run)
 
+BOOST_AUTO_TEST_CASE(large_transposed_arrays_keep_their_values) {
+    // A plane is so large that several are packed ahead, and the last band is cut short.
+    const Shape mine{75, 80, 110};
+    const Shape whole{mine[0], mine[1], 2 * mine[2] * ranks};
+    std::array<Ints, 2> memory;
+    std::vector<std::pair<Buffer, Box>> blocks;
+    for (Ints& array : memory) {
+        const Box box{{0, 0, (2 * rank + blocks.size()) * mine[2]}, mine};
+        const Ints values = numbers_in(whole, box);
+        array.resize(values.size());
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            array[index % 110 * 6000 + index / 110 % 80 * 75 + index / 8800] = values[index];
+        }
+        Buffer buffer = borrow(array).buffer;
+        buffer.axes = {{75, 4}, {80, 4 * 75}, {110, 4 * 6000}};
+        blocks.emplace_back(buffer, box);
+    }
+    const Stored stored = write(0, [&](Writer& step) {
+        for (const auto& [buffer, box] : blocks) {
+            const Block block = placed(whole, box.offset, mine);
+            step.put("side_by_side", borrow(buffer), block, {.chunks = Chunks{5, 80, 110}});
+            step.put("wide", borrow(buffer), block, {.store_as = type_of<std::int64_t>()});
+            step.put("joined", borrow(buffer), joined(mine));
+        }
+    });
+    const Ints all = numbers(whole.elements());
+    stored.has("side_by_side", whole, all);
+    BOOST_CHECK(stored->read<int>("wide") == all);
+    for (std::size_t index = 0; index < blocks.size(); ++index) {
+        const Box box{{(2 * rank + index) * mine[0], 0, 0}, mine};
+        BOOST_CHECK(stored->read<int>("joined", box) == numbers_in(whole, blocks[index].second));
+    }
+}
+
+BOOST_AUTO_TEST_CASE(members_of_many_structs_reach_their_own_datasets) {
+    struct Triple {
+        int a, b, c;
+    };
+    const int count = 300'001;  // Two slabs and a rest.
+    std::vector<Triple> structs;
+    for (int index = rank * count; index < (rank + 1) * count; ++index) {
+        structs.push_back({index + 1, index + 5, index + 9});
+    }
+    ParallelDataCollector out = open();
+    for (const std::uint64_t id : {0U, 1U}) {
+        Writer step = out.begin(id);
+        step.put("x", borrow(member(structs, &Triple::c)));
+        step.put("y", numbers(2, 2 * rank + 1));
+        step.put("z", borrow(member(structs, &Triple::a)));
+        id == 0 ? step.commit() : step.commit_async();
+        out.wait();
+        const Stored stored(series, id);
+        stored.has("x", numbers(count * ranks, 9));
+        stored.has("y", numbers(2 * ranks));
+        stored.has("z", numbers(count * ranks));
+    }
+}
+
 BOOST_AUTO_TEST_CASE(any_strides_and_byte_order_are_written_and_read) {
     std::mt19937 random(15);
     for (std::uint64_t trial = 0; trial < 24; ++trial) {
