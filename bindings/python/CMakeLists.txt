@@ -5,7 +5,7 @@ set(site "${PROJECT_BINARY_DIR}/python")
 
 pybind11_add_module(cistern-python MODULE NO_EXTRAS
   src/arrays.cpp src/call.cpp src/conventions_reading.cpp src/convert.cpp src/description.cpp
-  src/module.cpp src/reading.cpp)
+  src/module.cpp src/reading.cpp src/stack.cpp)
 if(CISTERN_READER_ONLY)
   target_sources(cistern-python PRIVATE src/absent.cpp)
 else()

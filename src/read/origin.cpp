@@ -12,9 +12,13 @@ Origin origin_of(const Reader& reader) {
             disk.identity().size, disk.identity().modified_ns};
 }
 
-Reader reopen(const Origin& origin) {
-    Reader reader(std::make_shared<const reader::Source>(
+Reader reopen_latest(const Origin& origin) {
+    return Reader(std::make_shared<const reader::Source>(
         origin.file, origin.iteration, reader::Opening{.threads = origin.threads}));
+}
+
+Reader reopen(const Origin& origin) {
+    Reader reader = reopen_latest(origin);
     const Origin found = origin_of(reader);
     if (found.file_bytes != origin.file_bytes || found.modified_ns != origin.modified_ns) {
         throw ChangedError(concat(quote(origin.file.native()),

@@ -1,158 +1,116 @@
-"""Lazy arrays for xarray, whose first axis runs over the iterations of a series."""
+"""Lazy arrays for xarray. `<cistern/detail/stack.hpp>` says what they hold."""
 
 from __future__ import annotations
 
-import bisect
-import dataclasses
-from typing import Any, Iterator
+import math
+import uuid
+from typing import Any, Sequence
 
 import numpy as np
+import xarray
 from xarray.backends import BackendArray
-from xarray.core import indexing
+from xarray.core import indexing  # What xarray's guide to writing an engine prescribes.
 
-from . import _selection
-from ._arrays import Array
-from ._dataset import Dataset
-from ._errors import MismatchError
-from ._reader import Series
+from . import _core, _selection
+from ._arrays import Array, assign
 from ._selection import Indices
-from ._variables import Iteration, Variable
 
-_EXACT_INTEGERS = 2**53  # In a float64.
-_PADDING = {"f": np.nan, "c": np.nan, "O": "", "S": b""}  # By the kind of dtype.
-
-
-def have_same_values(left: Any, right: Any) -> bool:
-    left, right = np.asarray(left), np.asarray(right)
-    return (left.shape, left.dtype, left.tobytes()) == (right.shape, right.dtype, right.tobytes())
+_BUFFER_BYTES = 16 << 20  # For boxes of which only some elements are wanted.
+_TASK_BYTES = 128 << 20  # What dask's own chunks have by default.
 
 
-def _columns(array: Array) -> Iterator[Array]:
-    """Views of a structured array's members at any depth; or else the array itself."""
-    if array.dtype.names is None:
-        yield array
-    for name in array.dtype.names or ():
-        yield from _columns(array[name])
-
-
-def _was_rounded(out: Array, stored: np.dtype[Any]) -> bool:
-    """Whether integers may have changed on their way into `out`."""
-    return any(source.dtype.kind in "iu" and column.dtype.kind in "fc"
-               and np.any(np.abs(column) >= _EXACT_INTEGERS)
-               for source, column in zip(_columns(np.empty(0, stored)), _columns(out)))
-
-
-@dataclasses.dataclass(eq=False)
 class Stack(BackendArray):
     """Holds no open file, so that it pickles and any thread may read it."""
 
-    series: Series
-    iterations: Array
-    name: str
-    extents: tuple[int, ...]  # Of one iteration. What that lacks is padded.
-    element: np.dtype[Any]
+    def __init__(self, values: _core.StackValues, chunks: tuple[int, ...]) -> None:
+        self._values = values
+        self._stored = values.dtype()
+        self._storage = _selection.Storage(values.shape(), self._stored.itemsize, chunks or None,
+                                           bool(chunks))
+        places = values.places()
+        self._has_places = places is not None
+        self.shape = values.shape() if places is None else (places, *values.shape())
+        self.dtype = np.dtype(object) if self._stored.kind == "S" else self._stored
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return (len(self.iterations), *self.extents)
+    def preferred_chunks(self) -> list[int | None]:
+        """One iteration; its stored chunks, or else slabs. None leaves an axis to the user."""
+        shape, itemsize, chunks, _ = self._storage
+        within: list[int | None] = list(chunks or [None] * len(shape))
+        for axis in range(0 if chunks else len(shape)):
+            if math.prod(shape[axis:]) * itemsize > _TASK_BYTES:
+                within[axis] = max(1, _TASK_BYTES // (math.prod(shape[axis + 1:]) * itemsize))
+        return [1, *within] if self._has_places else within
 
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return self.element
-
-    def __getitem__(self, key: Any) -> Any:
-        return indexing.explicit_indexing_adapter(key, self.shape, indexing.IndexingSupport.OUTER,
-                                                  self._read)
-
-    def values(self, iteration: Iteration, number: int) -> tuple[Dataset | Array | None, float]:
-        """What one iteration holds, if anything, and the factor to apply to it."""
-        raise NotImplementedError
-
-    def surprise(self, number: int, what: str) -> MismatchError:
-        return MismatchError(f"{self.name!r} {what} in iteration {number}, unlike in those that "
-                             "were scanned; open the series with scan=None")
-
-    def _read(self, key: tuple[Any, ...]) -> Array:
-        """Each item of the key selects along its own axis."""
-        needed: list[Indices] = []
-        rest = []
-        for item, extent in zip(key, self.shape):
-            places, order = _selection.separate(_selection.expand(item, (extent,)), (extent,))
-            needed += places
-            rest += order
-        out = np.empty(tuple(map(len, needed)), self.dtype)
-        for row, place in enumerate(needed[0] if out.size else ()):
-            self._fill(out[row, ...], int(self.iterations[place]), needed[1:])
-        for axis in reversed(range(len(rest))):
-            out = out[(*[slice(None)] * axis, rest[axis], ...)]
+    def __getitem__(self, key: Any) -> Array:
+        """xarray's adapter is of no use here: it gets slices with a negative step wrong."""
+        items = [_selection.expand(item, (extent,))[0]
+                 for item, extent in zip(key.tuple, self.shape)]
+        if isinstance(key, indexing.VectorizedIndexer):
+            return self._points(items)
+        needed, orders = _selection.separate(items, self.shape)
+        out = self._combinations(needed)
+        for axis in reversed(range(len(orders))):
+            out = out[(*[slice(None)] * axis, orders[axis], ...)]
         return out
 
-    def _fill(self, out: Array, number: int, needed: list[Indices]) -> None:
-        values, scale = self.values(Iteration(self.series[number]), number)
-        if values is None or values.shape != self.extents:
-            what = "is missing" if values is None else f"has the shape {values.shape}"
-            fits = values is None or (values.ndim == len(self.extents) and all(
-                length <= extent for length, extent in zip(values.shape, self.extents)))
-            if not fits or any(column.dtype.kind not in _PADDING for column in _columns(out)):
-                raise self.surprise(number, what)
-            for column in _columns(out):
-                column[...] = _PADDING[column.dtype.kind]
-            if values is None:
-                return
-            needed = [places[:bisect.bisect_left(places, length)]  # type: ignore[arg-type]
-                      for places, length in zip(needed, values.shape)]
-            out = out[tuple(slice(len(places)) for places in needed)]
-        if (not np.can_cast(values.dtype, self.dtype) or values.dtype.names != self.dtype.names
-                or (scale != 1 and out.dtype.kind not in "fc")):
-            raise self.surprise(number, f"has the type {values.dtype} and the scale {scale}")
+    def _points(self, arrays: list[Array]) -> Array:
+        """Halves the points until reading all combinations of their indices wastes little."""
+        needed, rest = _selection.separate(arrays, self.shape)
+        shape = np.broadcast_shapes(*(array.shape for array in arrays))
+        if math.prod(map(len, needed)) <= max(2 * math.prod(shape),
+                                              _BUFFER_BYTES // self._stored.itemsize):
+            return self._combinations(needed)[tuple(rest)]
+        axis = max(range(len(shape)),
+                   key=lambda axis: (sum(array.shape[axis] > 1 for array in arrays), shape[axis]))
+        halves = zip(*(np.array_split(array, 2, axis) if array.shape[axis] > 1 else (array, array)
+                       for array in arrays))
+        return np.concatenate([self._points(list(half)) for half in halves], axis)
 
-        if not isinstance(values, Dataset) and values.size and not any(values.strides):
-            out[...] = values.flat[0]  # A constant, for which indices would cost more than values.
-        elif not isinstance(values, Dataset):
-            out[...] = values[np.ix_(*(np.asarray(places, np.intp) for places in needed))]
-        elif values.dtype == self.dtype and not values._stored.shape:
-            values._fill(out, needed)
+    def _combinations(self, needed: list[Indices]) -> Array:
+        """Reads every combination of some places on each axis."""
+        out = np.empty(tuple(map(len, needed)), self.dtype)
+        if self._has_places:
+            self._fill(out, needed[0], needed[1:])
         else:
-            out[...] = values._combinations(needed)
-        if _was_rounded(out, values.dtype):
-            raise MismatchError(f"{self.name!r} has integers in iteration {number} that "
-                                f"{self.dtype} would round; open that iteration alone, with "
-                                f"iterations=[{number}]")
-        if scale != 1:
-            out *= scale
+            self._fill(out[np.newaxis], range(1), needed)
+        return out
+
+    def _fill(self, out: Array, places: Indices, needed: list[Indices]) -> None:
+        is_text = self.dtype != self._stored
+        for piece in _selection.pieces(needed, self._storage, is_text):
+            is_direct = piece.is_dense() and not is_text
+            box_bytes = math.prod(piece.shape) * self._stored.itemsize
+            count = max(1, (_selection.DIRECT_BYTES if is_direct else _BUFFER_BYTES) // box_bytes)
+            for first in range(0, len(places), count):
+                batch = places[first:first + count]
+                target = out[(slice(first, first + count), *piece.target)]
+                if is_direct and target.flags.c_contiguous:
+                    self._read(batch, piece, target)
+                else:
+                    boxes = np.empty((len(batch), *piece.shape), self._stored)
+                    self._read(batch, piece, boxes)
+                    assign(target, np.moveaxis(piece.pick(np.moveaxis(boxes, 0, -1)), -1, 0))
+
+    def _read(self, places: Sequence[int] | Array, piece: _selection.Piece, out: Array) -> None:
+        self._values.read(list(places), piece.offset, piece.shape, out.reshape(-1).view(np.uint8))
 
 
-@dataclasses.dataclass(eq=False)
-class VariableStack(Stack):
-    """The values of a variable."""
+class LazyVariable(xarray.Variable):
+    """Gives dask's tasks names that no other opening has.
 
-    coordinates: list[Array | None]  # Those that xarray takes to hold for all iterations.
+    xarray names them after the arguments of `open_dataset` and the time of that file. A name such
+    as `out/sim` is no file, and may mean another run after a change of directory, or a moment
+    later. dask would take the two for the same.
+    """
 
-    def values(self, iteration: Iteration, number: int) -> tuple[Dataset | Array | None, float]:
-        variable = iteration.variable(self.name)
-        if variable is None:
-            return None, 1
-        for axis, expected in zip(variable.axes, self.coordinates):
-            if not (expected is None or axis.values is None
-                    or have_same_values(axis.values, expected)):
-                raise self.surprise(number, f"has other coordinates along {axis.name}")
-        return variable.values, variable.scale
+    __slots__ = ()
 
+    def chunk(self, *arguments: Any, **options: Any) -> Any:
+        options = dict(options)
+        for table in options, options.get("from_array_kwargs") or {}:
+            if table.get("name"):
+                table["name"] += f"-{uuid.uuid4().hex}"
+        return self.to_base_variable().chunk(*arguments, **options)
 
-@dataclasses.dataclass(eq=False)
-class CoordinateStack(Stack):
-    """The coordinates along one axis of a variable, where they change between iterations."""
-
-    axis: int
-
-    def values(self, iteration: Iteration, number: int) -> tuple[Array | None, float]:
-        variable: Variable | None = iteration.variable(self.name)
-        return variable.axes[self.axis].values if variable else None, 1
-
-
-@dataclasses.dataclass(eq=False)
-class AttributeStack(Stack):
-    """A number that each iteration has as an attribute, such as its time."""
-
-    def values(self, iteration: Iteration, number: int) -> tuple[Array | None, float]:
-        return iteration.number(self.name)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return xarray.Variable.to_base_variable, (self.to_base_variable(),)

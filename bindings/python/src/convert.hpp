@@ -7,6 +7,7 @@
 #include <pybind11/stl.h>
 
 #include <cistern/data.hpp>
+#include <cistern/detail/description.hpp>
 #include <cistern/openpmd.hpp>
 
 namespace cistern::python {
@@ -78,9 +79,12 @@ template <class T>
 /// Of a mapping from each axis to its two ends.
 [[nodiscard]] openpmd::Region to_region(py::handle intervals);
 
+[[nodiscard]] py::dict from_attributes(const description::Attributes& attributes);
+
 void bind_reading(py::module_& module);
 void bind_conventions_reading(py::module_& module);
 void bind_description(py::module_& module);
+void bind_stack(py::module_& module);
 void bind_writing(py::module_& module);  ///< With the conventions.
 void bind_conventions_writing(py::module_& module);
 

@@ -18,14 +18,6 @@ py::list list_of(const Range& range, const Convert& convert) {
     return list;
 }
 
-py::dict from_attributes(const description::Attributes& attributes) {
-    py::dict values;
-    for (const auto& [name, value] : attributes) {
-        values[from_text(name)] = from_value(value);
-    }
-    return values;
-}
-
 py::tuple from_axis(const description::Axis& axis) {
     const py::object ruler =
         axis.ruler ? py::object(py::make_tuple(axis.ruler->origin, axis.ruler->spacing))
@@ -100,6 +92,17 @@ py::tuple describe_run(const Series& series, const std::vector<std::uint64_t>& i
 
 }  // namespace
 
-void bind_description(py::module_& module) { module.def("describe_run", &describe_run); }
+py::dict from_attributes(const description::Attributes& attributes) {
+    py::dict values;
+    for (const auto& [name, value] : attributes) {
+        values[from_text(name)] = from_value(value);
+    }
+    return values;
+}
+
+void bind_description(py::module_& module) {
+    module.def("describe_run", &describe_run);
+    bind_stack(module);
+}
 
 }  // namespace cistern::python

@@ -15,12 +15,17 @@ struct Origin {
     /// These two tell the file's version. Its inode may differ from node to node.
     std::uint64_t file_bytes = 0;
     std::int64_t modified_ns = 0;
+
+    friend bool operator==(const Origin&, const Origin&) = default;
 };
 
 [[nodiscard]] Origin origin_of(const Reader& reader);
 
 /// \throws ChangedError for another version of the file, or as opening it does.
 [[nodiscard]] Reader reopen(const Origin& origin);
+
+/// Whichever version the file has by now.
+[[nodiscard]] Reader reopen_latest(const Origin& origin);
 
 /// What a dataset's header says, for one lookup and without a walk over its chunks.
 struct Outline {

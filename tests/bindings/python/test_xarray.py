@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import threading
 
 import h5py
 import numpy as np
@@ -42,6 +43,7 @@ def test_a_series_has_an_iteration_axis(run):
     field = found["fields/T"]
     assert field.dims == ("iteration", "y", "x") and found.iteration.values.tolist() == NUMBERS
     assert field.attrs == {"unit": "K", "units": "K"} and found.attrs == {"solver": "cg"}
+    assert found["fields/T@largest"].values.tolist() == NUMBERS
     assert found.x.attrs == {"units": "m"} and found.time.values.tolist() == [0, 2.5, 5, 7.5]
     assert field.sel(iteration=20, x=1.5).values.tolist() == (T[:, 3] + 20).tolist()
     assert found["other/T"].dims == ("iteration", "y_1", "x_1") and "x_1" not in found.coords
@@ -83,33 +85,32 @@ def test_choosing_what_to_open(run):
 def test_pickles_and_dask_threads(run):
     expected = open_series(run).load()
     xarray.testing.assert_identical(pickle.loads(pickle.dumps(open_series(run))), expected)
-    chunked = open_series(run, chunks={"x": 2})
-    assert chunked["fields/T"].chunks == ((1,) * 4, (3,), (2, 2, 1))
+    chunked = open_series(run, chunks={"x_1": 2})
+    assert chunked["other/T"].chunks == ((1,) * 4, (5,), (2, 1))
     xarray.testing.assert_identical(chunked.compute(scheduler="threads", num_workers=8), expected)
 
 
-def test_surprises_outside_the_scan_are_errors(out, name):
-    for number in range(3):
+def test_one_odd_iteration_among_many_is_seen(out, name):
+    for number in range(40):
         with out.begin(number) as step:
             odd = number == 1
-            step.write("longer", np.ones(2 + odd))
-            step.write("shorter", np.full(2 - odd, 2**60))
-            step.write("finer", np.ones(2, float if odd else int))
-            step.write("x", np.arange(2) + odd)
-            step.write("moved", np.ones(2), dimensions=["x"])
-    sampled = open_series(name, scan=2)
-    for key in ("longer", "shorter", "finer", "moved"):
-        assert sampled[key][2].values.shape == (2,)
-        with pytest.raises(cistern.MismatchError, match="in iteration 1.*scan=None"):
-            sampled[key].load()
-    whole = open_series(name, scan=None)
-    assert whole.longer.shape == (3, 3) and whole.finer.dtype == float
-    assert whole.moved.x_values.values.tolist() == [[0, 1], [1, 2], [0, 1]]
+            step.put("longer", np.ones(2 + odd))
+            step.put("shorter", np.full(2 - odd, 2**60))
+            step.put("finer", np.full(2, 0.5) if odd else np.ones(2, int))
+            step.put("word", "longer" if odd else "µ")
+            step.put("x", np.arange(2) + odd)
+            step.put("moved", np.ones(2), dimensions=["x"])
+            if odd:
+                step.put("once", True)
+    whole = open_series(name)
+    assert whole.longer.shape == (40, 3) and whole.finer[:2, 0].values.tolist() == [1, 0.5]
+    assert whole.moved.x_values[:3].values.tolist() == [[0, 1], [1, 2], [0, 1]]
+    assert whole.word[:2].values.tolist() == ["µ", "longer"] and whole.once.sum() == 1
     with pytest.raises(cistern.MismatchError, match="would round"):
         whole.shorter.load()
 
 
-def test_shapes_that_change_are_looked_up_in_all_iterations(out, name):
+def test_structures_are_padded_too(out, name):
     counts = [2, 0, 7, None, 3]
     for number, count in enumerate(counts):
         with out.begin(number) as step:
@@ -117,7 +118,7 @@ def test_shapes_that_change_are_looked_up_in_all_iterations(out, name):
                 atoms = np.ones(count, [("id", "u4"), ("at", "f4", 2), ("tag", "S2")])
                 step.write("atoms", atoms)
                 step.write("id", atoms["id"])
-    found = open_series(name, scan=2)
+    found = open_series(name)
     assert found.id.count(found.id.dims[1]).values.tolist() == [2, 0, 7, 0, 3]
     atoms = found.atoms.values
     assert np.array_equal(atoms["id"], found.id, equal_nan=True)
@@ -125,16 +126,21 @@ def test_shapes_that_change_are_looked_up_in_all_iterations(out, name):
     assert atoms["tag"][0, :3].tolist() == [b"1", b"1", b""]
 
 
-def test_what_no_one_array_can_hold_is_named(out, name):
-    for number in range(3):
+@pytest.mark.parametrize("first, second, text", [
+    ({"data": [1]}, {"data": [[1]]}, "shapes"),
+    ({"data": [1]}, {"data": ["a"]}, "the types"),
+    ({"data": np.ones(2, [("a", "f8")])}, {"data": np.ones(2, [("b", "f8")])}, "the types"),
+    ({"data": 1, "attrs": {"units": "m"}}, {"data": 1, "attrs": {"units": "km"}}, "the units"),
+    ({"data": np.eye(2), "dimensions": ("y", "x")}, {"data": np.eye(2), "dimensions": ("x", "y")},
+     "the names")])
+def test_what_no_one_array_can_hold_is_named(out, name, first, second, text):
+    for number, options in enumerate([first, second, first]):
         with out.begin(number) as step:
-            step.write("axes", np.ones((2,) * (1 + number)))
-            step.write("members", np.ones(2, [("b" if number == 1 else "a", "f8")]))
-    for dropped, text in [("members", "'axes' has shapes"), ("axes", "'members' has the types")]:
-        with pytest.raises(cistern.MismatchError, match=f"{text}.*drop_variables"):
-            open_series(name, drop_variables=dropped)
-    with pytest.raises(cistern.MismatchError, match="in iteration 1.*scan=None"):
-        open_series(name, drop_variables="axes", scan=2).load()
+            step.put("odd", options["data"], **{k: v for k, v in options.items() if k != "data"})
+            step.put("fine", number)
+    with pytest.raises(cistern.MismatchError, match=f'"odd" has {text}.*drop_variables'):
+        open_series(name)
+    assert list(open_series(name, drop_variables="odd")) == ["fine"]
 
 
 def test_types_that_cannot_be_read_are_left_out(name):
@@ -142,7 +148,8 @@ def test_types_that_cannot_be_read_are_left_out(name):
         file["data/1/T"] = T
         file["data/1/link"] = file["data/1/T"].ref
         file["data/1/T"].attrs["link"] = file["data/1/T"].ref
-    found = open_series(name).load()
+    with pytest.warns(cistern.CisternWarning, match='left out "link"'):
+        found = open_series(name).load()
     assert list(found) == ["T"] and found["T"].attrs == {}
 
 
@@ -190,21 +197,16 @@ def test_openpmd_gives_coordinates_and_units(out, name):
     assert found["particles/ions/positionOffset/x"].dims == ("iteration", "ions")
 
 
-def test_opening_ten_thousand_iterations_reads_only_a_few(out, name):
-    """The others are empty files, which would not open."""
-    scanned = np.linspace(0, 9999, 16).round().astype(int).tolist()
-    for number in scanned:
-        with out.begin(number) as step:
-            step.write("T", T + number, attrs={"units": "K"})
-            step.set_attribute("", "time", number)
-    (name.parent / "empty").touch()
-    for number in set(range(10_000)).difference(scanned):
-        os.link(name.parent / "empty", f"{name}_{number}.h5")
-    found = open_series(name)
-    assert found["T"].shape == (10_000, 3, 5) and "time" in repr(found)
-    assert np.array_equal(found["T"][-1], T + 9999)
-    with pytest.raises(cistern.FormatError):
-        found["T"][1].load()
+def test_what_is_damaged_is_an_error_and_no_gap(run):
+    with h5py.File(f"{run}_20.h5", "r+") as file:
+        del file["data/20/energy"]
+        file["data/20/energy"] = h5py.ExternalLink("gone.h5", "energy")
+    with pytest.raises(cistern.FormatError, match="energy.*sim_20.h5"):
+        open_series(run)
+    assert "rare" in open_series(run, drop_variables="energy")
+    run.with_name("sim_15.h5").touch()
+    with pytest.raises(cistern.FormatError, match="sim_15.h5"):
+        open_series(run, drop_variables="energy")
 
 
 @pytest.mark.parametrize("has_namesake", [False, True])
@@ -219,3 +221,190 @@ def test_tasks_of_a_series_that_was_written_again_have_other_names(out, name, ha
             os.utime(path, (1e9, 1e9))  # As within one second on Lustre.
         lazy.append(open_series(name, chunks={})["x"].data)
     assert lazy[0].name != lazy[1].name and lazy[1].compute().tolist() == [[2]]
+
+
+def test_runs_of_one_relative_name_stay_apart(comm, name, monkeypatch):
+    fields = []
+    for value in 1.0, 3.0:
+        home = name.parent / str(value)
+        with cistern.Collector(comm, home / "sim", "create") as out, out.begin(0) as step:
+            step.write("T", np.full(4, value))
+        for path in home, *home.iterdir():
+            os.utime(path, (1e9, 1e9))
+        monkeypatch.chdir(home)
+        fields.append([open_series(given, chunks={})["T"] for given in ("sim", "sim_0.h5")])
+    assert [float((second - first).mean()) for first, second in zip(*fields)] == [2, 2]
+
+
+def test_dask_gets_the_stored_chunks_or_slabs(name):
+    with h5py.File(f"{name}_0.h5", "w") as file:
+        file.create_dataset("data/0/tiled", (8, 6), "f4", chunks=(4, 4))
+        file.create_dataset("data/0/plain", (1024, 512, 512), "f8")
+    found = open_series(name, chunks={})
+    assert found.tiled.chunks == ((1,), (4, 4), (4, 2))
+    assert found.plain.chunks == ((1,), (64,) * 16, (512,), (512,))
+
+
+def test_random_keys_give_what_they_give_in_memory(out, name, monkeypatch):
+    monkeypatch.setattr("cistern._stacks._BUFFER_BYTES", 256)
+    random = np.random.default_rng(0)
+    whole = np.full((5, 7, 9, 2), np.nan)
+    for number in 0, 1, 2, 4:
+        part = whole[number, :7 - number]
+        part[...] = random.random(part.shape)
+        with out.begin(number) as step:
+            step.put("u", part, dimensions=("z", "y", "x"))
+            step.put("packed", part, dimensions=("z", "y", "x"), compression="gzip")
+    with out.begin(3) as step:
+        step.put("other", 1)
+    found = open_series(name, cache=False)
+
+    def item(extent):
+        ends = random.integers(-extent, extent + 2, 2).tolist()
+        return [int(random.integers(-extent, extent)), slice(*ends), slice(None, None, -3),
+                slice(*ends, int(random.choice([-3, -1, 2]))), random.integers(0, extent, 3),
+                xarray.DataArray(random.integers(-extent, extent, 40), dims="point")
+                ][random.integers(6)]
+
+    for trial in range(300):
+        lazy = found[["u", "packed"][trial % 2]].variable
+        key = {axis: item(extent) for axis, extent in lazy.sizes.items()}
+        expected = xarray.Variable(lazy.dims, whole).isel(key)
+        np.testing.assert_array_equal(lazy.isel(key).values, expected.values, str(key), strict=True)
+
+
+def test_each_iteration_may_pack_and_mark_in_its_own_way(out, name):
+    for number, (scale, fill) in enumerate([(0.5, -1), (2.0, 7)]):
+        with out.begin(number) as step:
+            stored = np.array([4, -1, 7], "i2")
+            step.put("packed", stored, attrs={"scale_factor": scale, "add_offset": 100.0})
+            step.put("marked", stored, attrs={"_FillValue": np.int16(fill)})
+            step.put("scaled", stored, attrs={"unitSI": scale, "missing_value": 7})
+            step.put("retyped", np.array([1, 1e20], ["f4", "f8"][number]),
+                     attrs={"_FillValue": 1e20})
+            step.put("shorter", stored[:2 + number], fill=-1)
+    found = open_series(name)
+    for key, expected in {"packed": [[102, 99.5, 103.5], [108, 98, 114]],
+                          "marked": [[4, np.nan, 7], [4, -1, np.nan]],
+                          "scaled": [[2, -0.5, np.nan], [8, -2, np.nan]],
+                          "retyped": [[1, np.nan]] * 2,
+                          "shorter": [[4, np.nan, np.nan], [4, np.nan, 7]]}.items():
+        np.testing.assert_array_equal(found[key], expected, key)
+    raw = open_series(name, mask_and_scale=False).shorter
+    assert raw.dtype == "i2" and raw.values.tolist() == [[4, -1, -1], [4, -1, 7]]
+
+
+def test_an_attribute_that_changes_once_is_no_constant(out, name):
+    for number in range(40):
+        odd = number == 1
+        with out.begin(number) as step:
+            step.put("g/u", [1.0], attrs={"long_name": "speed", "clipped": int(odd)})
+            for path in "", "g":
+                step.set_attribute(path, f"hits{path}", 3 * odd)
+            step.set_attribute("", "solver", "gmres" if odd else "cg")
+            step.set_attribute("", "corner", [0, odd + 0])
+            step.set_attribute("", "fickle", "text" if odd else 0)
+            step.set_file_attribute("job", 7 + odd)
+            if odd:
+                step.set_attribute("", "restarted", 1)
+    with pytest.warns(cistern.CisternWarning, match='left out the attribute "fickle"'):
+        found = open_series(name, group="g").isel(iteration=[0, 1])
+    assert found.attrs == {} and found.u.attrs == {"long_name": "speed"}
+    for key, expected in {"hits": [0, 3], "hitsg": [0, 3], "solver": ["cg", "gmres"],
+                          "corner": [[0, 0], [0, 1]], "job": [7, 8], "restarted": [np.nan, 1],
+                          "u@clipped": [0, 1]}.items():
+        np.testing.assert_array_equal(found.coords[key], expected, key)
+
+
+def test_a_species_has_one_dimension(out, name):
+    for number, count in enumerate([3, 50, 0, 2]):
+        with out.begin(number) as step:
+            step.put("ions/x", np.arange(count, dtype=float))
+            step.put("ions/velocity", np.ones((count, 3)))
+            step.put("electrons/position", np.ones((count, 3)))
+            if number == 1:
+                step.put("ions/rare/energy", np.ones(count))
+    found = open_series(name)
+    assert found["ions/rare/energy"].dims == found["ions/x"].dims == ("iteration", "ions")
+    assert found["electrons/position"].dims[1] == "electrons"
+    cut = found["ions/velocity"].where(found["ions/x"] > 5)
+    assert cut.shape == (4, 50, 3) and cut.count() == 44 * 3
+
+
+def test_the_two_axes_of_a_square_matrix_stay_apart(out, name):
+    matrix = np.arange(9.0).reshape(3, 3)
+    with out.begin(0) as step:
+        step.put("x", [0.5, 1.5, 2.5])
+        step.put("C", matrix, dimensions=("x", "x"))
+    assert open_series(name).C.sel(iteration=0, x=1.5, x_1=2.5) == matrix[1, 2]
+
+
+@pytest.mark.parametrize("set_time, wanted", [
+    (lambda step, t: step.set_attribute("", "time", np.float32(t / 10)), 0.2),
+    (lambda step, t: step.put("time", t / 4, attrs={"units": "s"}), 0.5),
+    (lambda step, t: step.put("time", [t], attrs={"units": "s"}), 2),
+    (lambda step, t: (step.put("time", [t]), step.put("v", [1], dimensions=["time"])), 2),
+    (lambda step, t: step.put("time", t, attrs={"units": "days since 2000-01-01"}), "2000-01-03"),
+    (lambda step, t: (step.set_attribute("", "time", t),
+                      step.set_attribute("", "time_units", "hours since 2000-01-01")),
+     "2000-01-01T02")])
+def test_selecting_by_time(out, name, set_time, wanted):
+    for number in range(4):
+        with out.begin(10 * number) as step:
+            step.put("u", number)
+            set_time(step, number)
+    found = open_series(name)
+    assert found.u.sel(time=wanted) == found.u.sel(iteration=20) == 2 and found.attrs == {}
+    assert (found.u - found.u.sel(time=slice(wanted, None))).iteration.values.tolist() == [20, 30]
+    assert found.u.swap_dims(iteration="time").dims == ("time",)
+
+
+def test_an_iteration_that_was_written_again_is_not_mixed_in(out, run):
+    found = open_series(run)
+    with out.begin(10) as step:
+        step.set_attribute("", "time", 2.5)
+        step.write("energy", -1)
+    assert found.energy[0] == 0
+    with pytest.raises(cistern.ChangedError, match="sim_10.h5.*open it again"):
+        found.energy.load()
+
+
+def test_polling_a_file_that_a_job_adds_to(comm, name):
+    path = name.with_suffix(".h5")
+    seen, failures = [], []
+
+    def poll():
+        try:
+            while not seen or seen[-1] < 60:
+                found = open_series(path).isel(iteration=0).load()
+                assert np.array_equal(found.twice, 2 * found.time)
+                seen.append(found.sizes["time"])
+        except BaseException as failure:
+            failures.append(failure)
+
+    reader = threading.Thread(target=poll, daemon=True)
+    with cistern.Collector(comm, path, "read_write", durable=False) as out:
+        for row in range(60):
+            with out.begin(0) as step:
+                step.put("time", [float(row)], resizable=True)
+                step.put("twice", [2.0 * row], resizable=True, dimensions=["time"])
+            if row == 0:
+                first = open_series(path)
+                reader.start()
+    reader.join(60)
+    assert failures == [] and seen == sorted(seen) and seen[-1] == 60
+    assert first.twice.values.tolist() == [[0]]
+
+
+def test_types_of_other_writers(name):
+    for number, word in enumerate(["µ", "a longer one"]):
+        with h5py.File(f"{name}_{number}.h5", "w") as file:
+            step = file.create_group(f"data/{number}")
+            step.create_dataset("words", data=[word, ""], dtype=h5py.string_dtype())
+            step.create_dataset("vectors", (2,), "(3,)i2")[...] = np.arange(6).reshape(2, 3)
+            step.create_dataset("state", data=[1], dtype=h5py.enum_dtype({"on": 1}, "u1"))
+            step["wave"] = np.full(1 + number, 1j, ">c8")
+    found = pickle.loads(pickle.dumps(open_series(name, cache=False)))
+    assert found.words.values.tolist() == [["µ", ""], ["a longer one", ""]]
+    assert found.vectors[1, :, 1:].values.tolist() == [[1, 2], [4, 5]]
+    assert found.state.dtype == "u1" and found.wave.count() == 3
