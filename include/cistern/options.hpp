@@ -108,8 +108,8 @@ struct Options {
     std::optional<std::size_t> writers_per_node = {};
     /// Needs the `direct` engine, and a file for each iteration. Default: `"none"`.
     std::optional<Subfiles> subfiles = {};
-    /// The most threads that one read of a rank uses. Default: the rank's share of its node's
-    /// cores, but 1 at `MPI_THREAD_SINGLE`.
+    /// The most threads that one read of a rank uses, or its compression. Default: the rank's
+    /// share of its node's cores, but 1 at `MPI_THREAD_SINGLE`.
     std::optional<std::size_t> threads = {};
 
     /// Local. Reads JSON or TOML, or the file named after an `@`. An unknown key is a warning.

@@ -42,14 +42,25 @@ public:
         }
     }
 
+    /// The caller's part.
+    void lead(const std::function<void()>& own_work) noexcept {
+        try {
+            own_work();
+        } catch (...) {
+            next_ = count_;
+            own_error_ = std::current_exception();
+        }
+        run(0);
+    }
+
     void help(std::size_t slot) noexcept {
         std::fesetenv(&environment_);
         run(slot);
     }
 
     void throw_if_failed() const {
-        if (error_) {
-            std::rethrow_exception(error_);
+        if (own_error_ || error_) {
+            std::rethrow_exception(own_error_ ? own_error_ : error_);
         }
     }
 
@@ -63,6 +74,7 @@ private:
     const IndexedWork& work_;
     std::fenv_t environment_{};
     std::atomic<std::size_t> next_ = 0;
+    std::exception_ptr own_error_;
     std::mutex error_mutex_;
     std::exception_ptr error_;
     std::size_t failed_index_ = 0;
@@ -109,7 +121,7 @@ public:
         return *pool;
     }
 
-    void run(Loop& loop, std::size_t helpers) {
+    void offer(Loop& loop, std::size_t helpers) {
         std::unique_lock lock(mutex_);
         start_workers(helpers);
         loop.free_slots = helpers;
@@ -118,10 +130,11 @@ public:
         for (std::size_t woken = 0; woken < helpers; ++woken) {
             help_wanted_.notify_one();
         }
+    }
 
-        loop.run(0);
-
-        lock.lock();
+    /// Returns when the last helper has left.
+    void withdraw(Loop& loop) {
+        std::unique_lock lock(mutex_);
         std::erase(wanting_help_, &loop);
         loop.helpers_left.wait(lock, [&] { return loop.helpers == 0; });
     }
@@ -168,15 +181,30 @@ private:
 }  // namespace
 
 void parallel_for(std::size_t count, std::size_t threads, const IndexedWork& work) {
+    parallel_for(count, threads, work, [] {});
+}
+
+void parallel_for(std::size_t count, std::size_t threads, const IndexedWork& work,
+                  const std::function<void()>& own_work) {
     const std::size_t slots = std::min(count, threads);
     if (slots <= 1) {
+        own_work();
         for (std::size_t index = 0; index < count; ++index) {
             work(index, 0);
         }
         return;
     }
     Loop loop(count, work);
-    ThreadPool::of_this_process().run(loop, slots - 1);
+    ThreadPool* pool = nullptr;
+    try {
+        pool = &ThreadPool::of_this_process();
+        pool->offer(loop, slots - 1);
+    } catch (const std::bad_alloc&) {  // NOLINT(*-empty-catch): the caller does all the work.
+    }
+    loop.lead(own_work);
+    if (pool != nullptr) {
+        pool->withdraw(loop);
+    }
     loop.throw_if_failed();
 }
 

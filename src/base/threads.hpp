@@ -19,6 +19,12 @@ namespace cistern {
 void parallel_for(std::size_t count, std::size_t threads,
                   const std::function<void(std::size_t index, std::size_t slot)>& work);
 
+/// The same, but the caller first does `own_work`, which may call MPI, while the helpers begin. It
+/// is called exactly once, whatever else fails, and what it throws comes before `work`'s failures.
+void parallel_for(std::size_t count, std::size_t threads,
+                  const std::function<void(std::size_t index, std::size_t slot)>& work,
+                  const std::function<void()>& own_work);
+
 /// What limits the threads of a process. 0 stands for no limit.
 struct CoreLimits {
     std::size_t own_cores = 1;    ///< That this process may run on.

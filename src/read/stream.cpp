@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t line_bytes = 64;
 /// In shorter runs, the broken lines at both ends cost more than the rest gains.
-constexpr std::size_t least_run_bytes = 8 * line_bytes;
+constexpr std::size_t least_run_bytes = 6 * line_bytes;
 
 /// Only whole cache lines are streamed.
 void stream_run(const std::byte* from, std::byte* to, std::size_t bytes) {

@@ -133,3 +133,29 @@ BOOST_AUTO_TEST_CASE(a_thread_that_is_bound_to_one_core_wants_no_helper) {
     }).join();
     BOOST_TEST(threads == 1U);
 }
+
+BOOST_AUTO_TEST_CASE(the_caller_does_its_own_work_while_the_helpers_begin) {
+    const std::thread::id caller = std::this_thread::get_id();
+    std::latch all_done(4);
+    bool is_on_caller = false;
+    parallel_for(
+        4, 2, [&](std::size_t, std::size_t) { all_done.count_down(); },
+        [&] {
+            all_done.wait();
+            is_on_caller = std::this_thread::get_id() == caller;
+        });
+    BOOST_TEST(is_on_caller);
+}
+
+BOOST_AUTO_TEST_CASE(own_work_runs_once_and_its_failure_comes_first) {
+    for (const std::size_t count : {0U, 1U, 100U}) {
+        int calls = 0;
+        const auto work = [](std::size_t, std::size_t) { throw std::range_error("work"); };
+        const auto own_work = [&] {
+            ++calls;
+            throw std::length_error("own work");
+        };
+        BOOST_CHECK_THROW(parallel_for(count, 3, work, own_work), std::length_error);
+        BOOST_TEST(calls == 1);
+    }
+}

@@ -153,6 +153,7 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
     const Options& options = settings_.options();
     transport::WriteRules rules = write_rules(options, nodes_, file_system, in.number());
     rules.will_be_synced = is_durable;
+    rules.threads = settings_.threads();
     check_sharing(path);
     comm_.together([&] { handles_->make_room(); });
     result.engine = uses_mpio(settings_) ? Engine::mpio : Engine::direct;

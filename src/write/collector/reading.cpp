@@ -23,7 +23,7 @@ reader::Opened open_on_all_ranks(const Session& session, const std::filesystem::
                 opened = reader::open_iteration(
                     file, id,
                     {session.handles(),
-                     session.threads(),
+                     session.settings().threads(),
                      {comm.rank(), comm.size()},
                      std::make_shared<const reader::Preload>(std::move(metadata))});
             });

@@ -1,7 +1,6 @@
 #include "write/collector/session.hpp"
 
 #include "base/message.hpp"
-#include "base/threads.hpp"
 #include "write/collector/iteration.hpp"
 
 namespace cistern::collector {
@@ -51,15 +50,6 @@ Session::Session(MPI_Comm parent, const std::filesystem::path& name, Access acce
     if (access != Access::read_only) {
         files_.emplace(comm_, settings_, handles_, options.info.value_or(MPI_INFO_NULL));
     }
-}
-
-std::size_t Session::threads() const {
-    if (const std::optional<std::size_t> chosen = settings_.options().threads) {
-        return *chosen;
-    }
-    int level = MPI_THREAD_SINGLE;
-    MPI_Query_thread(&level);
-    return level == MPI_THREAD_SINGLE ? 1 : default_threads(static_cast<std::size_t>(comm_.size()));
 }
 
 void Session::warn_once(const std::string& text) {

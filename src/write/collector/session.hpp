@@ -39,8 +39,6 @@ public:
     [[nodiscard]] const std::shared_ptr<reader::OpenFiles>& handles() const noexcept {
         return handles_;
     }
-    /// The most that one read may use.
-    [[nodiscard]] std::size_t threads() const;
     /// \pre The access is not `read_only`.
     [[nodiscard]] FileStarter& files() noexcept { return *files_; }
 

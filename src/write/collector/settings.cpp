@@ -1,6 +1,7 @@
 #include "write/collector/settings.hpp"
 
 #include "base/message.hpp"
+#include "base/threads.hpp"
 #include "write/config/settings.hpp"
 
 #include <array>
@@ -11,6 +12,12 @@ namespace {
 const char* name_of(Access access) {
     static constexpr std::array names{"create", "append", "read_write", "read_only"};
     return names.at(static_cast<std::size_t>(access));
+}
+
+std::size_t share_of_cores(const comm::Communicator& comm) {
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    return level == MPI_THREAD_SINGLE ? 1 : default_threads(static_cast<std::size_t>(comm.size()));
 }
 
 }  // namespace
@@ -35,7 +42,10 @@ Settings::Settings(const comm::Communicator& comm, const std::filesystem::path& 
     });
     const std::string text =
         comm.from_root([&] { return config::serialise(config::with_environment(options)); });
-    comm.together([&] { options_ = config::deserialise(text); });
+    comm.together([&] {
+        options_ = config::deserialise(text);
+        threads_ = options_.threads ? *options_.threads : share_of_cores(comm);
+    });
 }
 
 }  // namespace cistern::collector

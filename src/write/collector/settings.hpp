@@ -19,11 +19,14 @@ public:
     [[nodiscard]] Access access() const noexcept { return access_; }
     [[nodiscard]] const Options& options() const noexcept { return options_; }
     [[nodiscard]] const series::Catalog& catalog() const noexcept { return *catalog_; }
+    /// The most that one read or write of this rank may use. Only this may differ between ranks.
+    [[nodiscard]] std::size_t threads() const noexcept { return threads_; }
 
 private:
     Access access_;
     Options options_;
     std::optional<series::Catalog> catalog_;
+    std::size_t threads_ = 1;
 };
 
 }  // namespace cistern::collector

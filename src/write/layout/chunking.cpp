@@ -4,6 +4,7 @@
 #include "base/limits.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace cistern::layout {
@@ -15,6 +16,12 @@ constexpr std::uint64_t least_bytes = 16 * KiB;
 constexpr std::uint64_t least_dense_bytes = 64 * KiB;
 /// A filtered chunk is read whole, and is best encoded within the processor's cache.
 constexpr std::uint64_t most_filtered_bytes = 1 * MiB;
+/// With several axes it is smaller still, since a plane needs only a slice of each that it meets.
+constexpr std::uint64_t compact_bytes = 512 * KiB;
+/// Shorter rows slow the copy between an array and its chunks. They are taken only where a plane
+/// would otherwise meet over a third of the chunks.
+constexpr std::uint64_t good_row_bytes = 384;
+constexpr std::uint64_t least_row_bytes = 256;
 /// A chunk that joins small blocks takes whole rows if it stays below this. A restart then reads
 /// long runs straight into its arrays.
 constexpr std::uint64_t whole_rows_bytes = 512 * KiB;
@@ -116,6 +123,62 @@ void shrink(Shape& chunk, std::uint64_t most) {
         const std::uint64_t divisor = divisor_within(chunk[axis], divide_up(room, 4), room);
         chunk[axis] = divisor != 0 ? divisor : divide_up(chunk[axis], divide_up(chunk[axis], room));
     }
+}
+
+/// The next smaller side for a chunk within a block, which is at least `least`; or 0. Only a block
+/// that spans the dataset may be cut unequally, as the chunks would else reach into its neighbour.
+std::uint64_t smaller_side(std::uint64_t side, std::uint64_t least, std::uint64_t block,
+                           bool spans_dataset) {
+    if (side <= least) {
+        return 0;
+    }
+    const std::uint64_t divisor = divisor_within(block, std::max(least, side / 2), side - 1);
+    if (divisor != 0 || !spans_dataset) {
+        return divisor != 0 ? divisor : divisor_within(block, std::max(least, side / 8), side - 1);
+    }
+    const std::uint64_t parts = divide_up(block, side);
+    const std::uint64_t unequal = divide_up(block, parts + divide_up(parts, 4));
+    return unequal >= least ? std::min(unequal, side - 1) : 0;
+}
+
+/// Cuts a filtered chunk so that a plane across any axis meets a small share of the dataset's.
+///
+/// First comes a larger box, in the dataset's proportions as far as long rows and moderate sides
+/// allow. Then the slowest axes alone are cut further. That costs the other planes nothing, helps
+/// those who read along axis 0, and keeps the part of an array that a chunk lies in short.
+void make_compact(Shape& chunk, const Shape& shape, std::size_t element_bytes) {
+    const Shape block = chunk;
+    const std::uint64_t most = std::max<std::uint64_t>(compact_bytes / element_bytes, 1);
+    const std::uint64_t box = std::clamp(shape.elements() / 16, most, 6 * most);
+    const auto sides = std::ranges::count_if(chunk, [](std::uint64_t side) { return side > 1; });
+    const double long_side =
+        4 * std::pow(static_cast<double>(box), 1 / std::max(static_cast<double>(sides), 1.0));
+    while (chunk.elements() > box) {
+        std::size_t best_axis = 0;
+        std::uint64_t best_side = 0;
+        double best_need = 0;
+        std::uint64_t step_bytes = element_bytes;
+        for (std::size_t axis = chunk.size(); axis-- > 0; step_bytes *= chunk[axis]) {
+            const auto side = static_cast<double>(chunk[axis]);
+            const double share = side / static_cast<double>(std::max(shape[axis], block[axis]));
+            const double need = side > long_side ? side : share;
+            const std::uint64_t row_bytes = 3 * share > 1 ? least_row_bytes : good_row_bytes;
+            const std::uint64_t smaller =
+                smaller_side(chunk[axis], divide_up(row_bytes, step_bytes), block[axis],
+                             block[axis] >= shape[axis]);
+            if (smaller != 0 && need > best_need) {
+                best_axis = axis;
+                best_side = smaller;
+                best_need = need;
+            }
+        }
+        if (best_side == 0) {
+            break;
+        }
+        chunk[best_axis] = best_side;
+    }
+    chunk[0] = block[0];
+    shrink(chunk, most);
 }
 
 /// Widens the fastest axes first, by whole multiples, until the chunk has `least` elements.
@@ -230,6 +293,9 @@ Shape choose_chunks(const Decomposition& decomposition, const ChunkNeeds& needs)
     if (needs.filtered && decomposition.blocks.empty() && shape.size() > 1) {
         // Blocks of any orientation may come, and each encodes anew the chunks that it touches.
         shrink_evenly(chunk, elements(2 * least_dense_bytes));
+    }
+    if (needs.filtered && shape.size() > 1) {
+        make_compact(chunk, shape, needs.element_bytes);
     }
     shrink(chunk, elements(needs.filtered ? most_filtered_bytes : most_bytes));
     if (needs.for_parallel_hdf5 && !needs.filtered) {

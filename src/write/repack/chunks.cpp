@@ -168,10 +168,11 @@ void ChunkCopier::copy(hid_t copy, const std::filesystem::path& path) {
         });
         for_each_round(job, [&](Chunks round) {
             together(job, [&] {
-                for (const std::uint64_t chunk : share_of(round)) {
+                batch.start(share_of(round).size());
+                for (std::size_t place = 0; const std::uint64_t chunk : share_of(round)) {
                     const codec::Encoded encoded =
                         encoder.encode(storage.pipeline, source->read(chunk));
-                    batch.add(0, chunk, encoded.skipped, encoded.bytes);
+                    batch.set(place++, 0, chunk, encoded.skipped, encoded.bytes);
                 }
             });
             Outcome outcome;

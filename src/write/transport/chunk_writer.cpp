@@ -3,6 +3,7 @@
 #include "base/fill.hpp"
 #include "base/limits.hpp"
 #include "base/message.hpp"
+#include "base/threads.hpp"
 
 namespace cistern::transport {
 namespace {
@@ -12,6 +13,8 @@ using plan::Update;
 
 /// Of the chunks that one rank encodes in a batch, before their filters.
 constexpr std::uint64_t chunk_batch_bytes = 16 * MiB;
+/// Less is encoded by the time that a thread has woken.
+constexpr std::uint64_t least_thread_bytes = 128 * KiB;
 
 /// This rank's cells, by batch. All ranks get as many batches, and put a cell in the same one.
 std::vector<std::vector<Cell>> cut_into_batches(const plan::Round& round) {
@@ -42,86 +45,158 @@ bool is_still_filling(const Update& update, const Task& task) {
            task.origin[0] + update.storage.chunk[0] > update.storage.shape[0];
 }
 
-/// The chunk in the caller's memory, if one piece is all of it and needs no packing.
-std::optional<std::span<const std::byte>> chunk_in_place(const Cell& cell, const Box& frame) {
-    const layout::Piece& piece = cell.task->pieces.front();
-    return piece.box == frame ? cell.update->source_of(piece).run(frame) : std::nullopt;
+Box frame_of(const Cell& cell) { return {cell.task->origin, cell.update->storage.chunk}; }
+
+std::size_t chunk_bytes_of(const Cell& cell) {
+    return cell.update->bytes_of(cell.update->storage.chunk);
+}
+
+Failure in_dataset(const Failure& failure, const Cell& cell) {
+    return failure.in("dataset " + quote(cell.update->name));
 }
 
 }  // namespace
 
-std::span<std::byte> ChunkWriter::start_chunk(const Cell& cell, const codec::ChunkLocation* old) {
-    const auto& [update, task] = cell;
-    const std::span<std::byte> chunk = chunk_.get(update->bytes_of(update->storage.chunk));
-    if (old != nullptr) {
-        const std::span<std::byte> stored = old_chunk_.get(old->size);
-        file_.local().read(old->address, stored);
-        decoder_->decode(update->storage.pipeline, {stored, old->skipped}, chunk);
+void ChunkWriter::find_jobs(std::span<const Cell> cells, const OldChunks& old_chunks,
+                            const Exchange& exchange) {
+    const auto is_foreign = [&](const layout::Piece& piece) {
+        return piece.rank != file_.comm().rank();
+    };
+    jobs_.clear();
+    gathered_.reset();
+    std::uint64_t bytes = 0;
+    for (const Cell& cell : cells) {
+        if (exchange.owns(*cell.task)) {
+            const auto found = old_chunks.find({cell.update, cell.task->cell});
+            const auto* const old = found != old_chunks.end() ? &found->second : nullptr;
+            jobs_.push_back(
+                {cell, old, old != nullptr || std::ranges::any_of(cell.task->pieces, is_foreign)});
+            bytes += chunk_bytes_of(cell);
+        }
+    }
+    busy_threads_ = std::clamp<std::size_t>(bytes / least_thread_bytes, 1, threads_);
+    while (workspaces_.size() < std::min(busy_threads_, jobs_.size())) {
+        workspaces_.emplace_back();
+    }
+}
+
+void ChunkWriter::start_chunk(const Job& job, std::span<std::byte> chunk) {
+    const auto& [update, task] = job.cell;
+    if (job.old != nullptr) {
+        const std::span<std::byte> stored = old_chunk_.get(job.old->size);
+        file_.local().read(job.old->address, stored);
+        (decoder_ ? *decoder_ : decoder_.emplace())
+            .decode(update->storage.pipeline, {stored, job.old->skipped}, chunk);
     } else if (!task->covered || task->bounds.shape != update->storage.chunk) {
         repeat_fill(update->storage.fill, chunk);
+    }
+}
+
+void ChunkWriter::gather(Exchange& exchange, Outcome& outcome) {
+    for (Job& job : jobs_) {
+        if (!job.must_be_gathered) {
+            exchange.pass(outcome);
+            continue;
+        }
+        const bool had_failed = outcome.has_value();
+        Box frame;
+        attempt(outcome, [&] {
+            frame = frame_of(job.cell);
+            job.gathered = gathered_.take(chunk_bytes_of(job.cell));
+            start_chunk(job, job.gathered);
+        });
+        exchange.collect(job.cell, frame, job.gathered.data(), outcome);
+        if (outcome && !had_failed) {
+            outcome = in_dataset(*outcome, job.cell);
+        }
+    }
+    exchange.finish(outcome);
+}
+
+std::span<const std::byte> ChunkWriter::values_of(const Job& job, Scratch& room) {
+    if (job.must_be_gathered) {
+        return job.gathered;
+    }
+    const auto& [update, task] = job.cell;
+    const Box frame = frame_of(job.cell);
+    if (const layout::Piece& first = task->pieces.front(); first.box == frame) {
+        if (const auto in_place = update->source_of(first).run(frame)) {
+            return *in_place;
+        }
+    }
+    const std::span<std::byte> chunk = room.get(chunk_bytes_of(job.cell));
+    start_chunk(job, chunk);
+    const layout::View view = layout::View::dense(frame.shape, update->type.size());
+    for (const layout::Piece& piece : task->pieces) {
+        update->source_of(piece).copy(piece.box, chunk.data(), view.part(piece.box, frame.offset));
     }
     return chunk;
 }
 
-void ChunkWriter::encode(const plan::Round& round, const Cell& cell,
-                         const codec::ChunkLocation* old, Exchange& exchange, Outcome& outcome) {
-    const Update& update = *cell.update;
-    const bool had_failed = outcome.has_value();
-    Box frame;
-    std::optional<std::span<const std::byte>> chunk;
-    std::span<std::byte> room;
-    attempt(outcome, [&] {
-        frame = {cell.task->origin, update.storage.chunk};
-        chunk = chunk_in_place(cell, frame);
-        room = chunk ? room : start_chunk(cell, old);
-    });
-    if (chunk) {
-        exchange.pass(outcome);
-    } else {
-        exchange.collect(cell, frame, room.data(), outcome);
-    }
-    attempt(outcome, [&] {
-        const Pipeline& pipeline = update.storage.pipeline;
-        const codec::Encoded encoded = old != nullptr && is_still_filling(update, *cell.task)
-                                           ? encoder_->store(pipeline, chunk.value_or(room))
-                                           : encoder_->encode(pipeline, chunk.value_or(room));
-        batch_.add(static_cast<std::size_t>(&update - round.updates.data()), cell.task->cell,
-                   encoded.skipped, encoded.bytes);
-    });
-    if (outcome && !had_failed) {
-        outcome = outcome->in("dataset " + quote(update.name));
-    }
+codec::Encoded ChunkWriter::encode(const Job& job, Workspace& workspace) {
+    const auto& [update, task] = job.cell;
+    const std::span<const std::byte> values = values_of(job, workspace.chunk);
+    return job.old != nullptr && is_still_filling(*update, *task)
+               ? workspace.encoder.store(update->storage.pipeline, values)
+               : workspace.encoder.encode(update->storage.pipeline, values);
+}
+
+void ChunkWriter::encode_jobs(const plan::Round& round, bool are_gathered, ChunkBatch& batch,
+                              const std::function<void()>& own_work) {
+    const auto encode_job = [&](std::size_t place, std::size_t slot) {
+        Job& job = jobs_[place];
+        if (job.must_be_gathered == are_gathered) {
+            attempt(job.outcome, [&] {
+                const codec::Encoded encoded = encode(job, workspaces_[slot]);
+                batch.set(place, static_cast<std::size_t>(job.cell.update - round.updates.data()),
+                          job.cell.task->cell, encoded.skipped, encoded.bytes);
+            });
+        }
+    };
+    parallel_for(jobs_.size(), busy_threads_, std::cref(encode_job), own_work);
 }
 
 void ChunkWriter::write(const plan::Round& round, const OldChunks& old_chunks,
                         ChunkAllocator* allocator, Outcome& outcome) {
     const comm::Communicator& comm = file_.comm();
     std::vector<std::vector<Cell>> batches;
-    attempt(outcome, [&] {
-        batches = cut_into_batches(round);
-        if (!encoder_ || !decoder_) {
-            encoder_.emplace();
-            decoder_.emplace();
-        }
-    });
+    attempt(outcome, [&] { batches = cut_into_batches(round); });
     comm.agree(outcome);
-    for (const std::vector<Cell>& cells : batches) {
-        {
-            const Stopwatch stopwatch(file_.counters(), Phase::compress);
-            std::optional<Exchange> exchange;
-            attempt(outcome, [&] { exchange.emplace(comm, cells, buffers_); });
-            comm.agree(outcome);
-            for (const Cell& cell : cells) {
-                if (exchange->owns(*cell.task)) {
-                    const auto old = old_chunks.find({cell.update, cell.task->cell});
-                    encode(round, cell, old != old_chunks.end() ? &old->second : nullptr, *exchange,
-                           outcome);
-                }
-            }
-            exchange->finish(outcome);
+
+    ChunkBatch* waiting = nullptr;
+    const auto store_waiting = [&] {
+        if (waiting != nullptr) {
+            file_.store(*std::exchange(waiting, nullptr), allocator, outcome);
         }
-        file_.store(batch_, allocator, outcome);
+    };
+    for (const std::vector<Cell>& cells : batches) {
+        ChunkBatch& batch = batches_[waiting == batches_.data() ? 1 : 0];
+        std::optional<Exchange> exchange;
+        attempt(outcome, [&] {
+            find_jobs(cells, old_chunks, exchange.emplace(comm, cells, buffers_));
+            batch.start(jobs_.size());
+        });
+        comm.agree(outcome);
+
+        std::optional<Stopwatch> stopwatch;
+        const auto communicate = [&] {
+            store_waiting();
+            stopwatch.emplace(file_.counters(), Phase::compress);
+            gather(*exchange, outcome);
+        };
+        // Nothing may allocate on the way there, since the other ranks are waiting.
+        encode_jobs(round, false, batch, std::cref(communicate));
+        if (!outcome && gathered_.used() > 0) {
+            encode_jobs(round, true, batch, [] {});
+        }
+        for (const Job& job : jobs_) {
+            if (job.outcome && !outcome) {
+                outcome = in_dataset(*job.outcome, job.cell);
+            }
+        }
+        waiting = &batch;
     }
+    store_waiting();
 }
 
 }  // namespace cistern::transport

@@ -15,12 +15,19 @@ Growth Growth::allocate(const sys::File& file, ByteSpan span) {
             as_allocated(span).is_allocated && file.allocate(span.start, span.end - span.start)};
 }
 
-void ChunkBatch::add(std::size_t dataset, std::uint64_t cell, std::uint32_t skipped,
-                     std::span<const std::byte> bytes) {
+void ChunkBatch::start(std::size_t chunks) {
+    claims_.resize(chunks);
+    chunks_.resize(chunks);
+}
+
+void ChunkBatch::set(std::size_t place, std::size_t dataset, std::uint64_t cell,
+                     std::uint32_t skipped, std::span<const std::byte> bytes) {
+    std::unique_lock lock(memory_mutex_);
     const std::span<std::byte> kept = memory_.take(bytes.size());
+    lock.unlock();
     std::ranges::copy(bytes, kept.begin());
-    chunks_.emplace_back(kept);
-    claims_.push_back({static_cast<std::uint32_t>(dataset), skipped, cell, bytes.size()});
+    chunks_[place] = kept;
+    claims_[place] = {static_cast<std::uint32_t>(dataset), skipped, cell, bytes.size()};
 }
 
 SharedFile::SharedFile(const comm::Communicator& comm, const layout::NodeMap& nodes,

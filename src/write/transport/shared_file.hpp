@@ -5,6 +5,8 @@
 #include "write/transport/counters.hpp"
 #include "write/transport/output.hpp"
 
+#include <mutex>
+
 namespace cistern::transport {
 
 /// A rank's need for space for one chunk.
@@ -51,13 +53,17 @@ public:
 /// Encoded chunks that wait for their addresses.
 class ChunkBatch {
 public:
-    /// Keeps a copy of the bytes.
-    void add(std::size_t dataset, std::uint64_t cell, std::uint32_t skipped,
+    /// Makes a place for each chunk. They are stored in that order, whichever is ready first.
+    void start(std::size_t chunks);
+
+    /// Keeps a copy of the bytes. Several threads may fill different places at once.
+    void set(std::size_t place, std::size_t dataset, std::uint64_t cell, std::uint32_t skipped,
              std::span<const std::byte> bytes);
 
 private:
     friend class SharedFile;
 
+    std::mutex memory_mutex_;
     Arena memory_;
     std::vector<Claim> claims_;
     std::vector<std::span<const std::byte>> chunks_;
@@ -69,6 +75,7 @@ struct WriteRules {
     std::size_t writers_per_node = 8;  ///< More add to a file server's load, and not to the speed.
     bool may_map = false;  ///< All ranks share a node, whose file system overwrites in place.
     bool will_be_synced = false;
+    std::size_t threads = 1;  ///< That may encode this rank's chunks.
 };
 
 class SharedFile {

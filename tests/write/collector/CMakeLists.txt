@@ -20,7 +20,7 @@ cistern_add_run(collector ${on_both_engines} RANKS 1 2 4 ENVIRONMENT ${plain})
 cistern_add_run(collector-filters ${on_both_engines} RANKS 3 LABELS portable quick ENVIRONMENT ${filtered})
 cistern_add_run(collector-filters ${on_both_engines} RANKS 1 2 4 ENVIRONMENT ${filtered})
 cistern_add_run(collector-background RANKS 2 LABELS threads
-  COMMAND $<TARGET_FILE:test-collector> --run_test=storage/*background*)
+  COMMAND $<TARGET_FILE:test-collector> --run_test=storage/*background*,*threads*)
 cistern_add_run(collector-pairs RANKS 5 BOTH_ENGINES
   COMMAND $<TARGET_FILE:test-collector> --run_test=*/pairs_of_ranks_*)
 

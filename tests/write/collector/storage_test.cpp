@@ -5,7 +5,9 @@
 
 #include <malloc.h>
 
+#include <fstream>
 #include <random>
+#include <sstream>
 
 using namespace cistern;
 using namespace test;
@@ -57,6 +59,38 @@ BOOST_AUTO_TEST_CASE(ranks_share_compressed_chunks, *with_filters() * needs_filt
     stored.has("a", {rows.total, 30}, numbers(30UL * rows.total, 'a'));
     stored.has("b", {rows.total, 30}, numbers(30UL * rows.total, 'b'));
     stored.h5py(python_call("check_gzip"));
+}
+
+BOOST_AUTO_TEST_CASE(compressed_files_are_the_same_on_any_number_of_threads) {
+    // Chunks of one rank and of several, and chunks that are stored twice.
+    const Shape whole{1512, 601};
+    const auto file_on = [&](std::size_t threads) {
+        const Stored stored = write(
+            0, [&](Writer& step) { write_every_layout(step, whole); }, Access::create,
+            {.engine = Engine::direct, .compression = Compression::gzip(), .threads = threads});
+        for (const char* name : {"tiles", "one rank", "columns", "flushes", "grown"}) {
+            BOOST_TEST((stored->read<std::int32_t>(name) == numbers(whole.elements())), name);
+        }
+        std::ostringstream bytes;
+        bytes << std::ifstream(directory / "sim_0.h5", std::ios::binary).rdbuf();
+        return std::move(bytes).str();
+    };
+    const std::string on_one = file_on(1);
+    BOOST_TEST(on_one.size() > 10'000U);
+    BOOST_TEST((file_on(4) == on_one));
+}
+
+BOOST_AUTO_TEST_CASE(threads_encode_a_batch_while_the_one_before_is_stored) {
+    const Shape whole{150, 256, 250};
+    const Ints values = numbers(whole.elements());
+    const Stored stored = write(
+        0,
+        [&](Writer& step) {
+            step.write("field", is_last ? values : Ints(), is_last ? joined(whole) : joined());
+        },
+        Access::create,
+        {.engine = Engine::direct, .compression = Compression::lz4(), .threads = 3});
+    BOOST_TEST((stored->read<std::int32_t>("field") == values));
 }
 
 BOOST_AUTO_TEST_CASE(every_codec_works_for_every_layout_or_is_refused_by_name, *with_filters()) {

@@ -28,7 +28,8 @@ public:
     Direct(const Setup& setup, const transport::WriteRules& rules)
         : setup_(setup),
           comm_(setup.comm),
-          file_(comm_, setup.nodes, setup.path, rules, format::superblock_bytes, setup.counters) {
+          file_(comm_, setup.nodes, setup.path, rules, format::superblock_bytes, setup.counters),
+          chunks_(file_, buffers_, rules.threads) {
         if (setup.is_empty) {
             planner_.emplace(file_, rules.stripe_bytes);
         }
@@ -224,7 +225,7 @@ private:
     transport::SharedFile file_;
     transport::ExchangeBuffers buffers_;
     transport::PlainWriter plain_{file_, buffers_};
-    transport::ChunkWriter chunks_{file_, buffers_};
+    transport::ChunkWriter chunks_;
     std::optional<AddressPlanner> planner_;  ///< For a new file.
     std::unique_ptr<Builder> builder_;       ///< On rank 0.
     Round round_;                            ///< Outlives `write` only if that has deferred bytes.
