@@ -14,6 +14,7 @@ endforeach()
 cistern_add_program_test(subfiles "${CISTERN_TEST_PYTHON}" JOB=$<TARGET_FILE:fault-job>)
 cistern_add_program_test(xdmf "${CISTERN_TEST_PYTHON}"
   "HEAT=$<$<BOOL:${CISTERN_BUILD_EXAMPLES}>:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/heat>")
+cistern_add_program_test(grids "${CISTERN_TEST_PYTHON}")
 cistern_add_program_test(vtkhdf "${CISTERN_TEST_PYTHON}"
   "EXAMPLES=$<$<BOOL:${CISTERN_BUILD_EXAMPLES}>:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}>")
 

@@ -1,6 +1,7 @@
 """Prints as JSON what this Python's VTK reads in each of the files that are named.
 
 A list of files (`.series`) goes through ParaView, and gives its times with what each shows.
+`FILE#1#3` is what rank 1 of 3 reads.
 """
 
 import json
@@ -23,6 +24,10 @@ def cell_of(data, index):
 
 
 def describe(data):
+    if data is None:  # Another rank has this partition.
+        return None
+    if data.IsA("vtkPartitionedDataSet"):
+        return [describe(data.GetPartition(i)) for i in range(data.GetNumberOfPartitions())]
     if data.IsA("vtkOverlappingAMR"):
         count = getattr(data, "GetNumberOfBlocks", None)
         count = count if hasattr(data, "GetDataSetAsCartesianGrid") else data.GetNumberOfDataSets
@@ -37,9 +42,10 @@ def describe(data):
 
 
 def read_file(path):
+    path, *piece = path.split("#")
     reader = vtkHDFReader()
     reader.SetFileName(path)
-    reader.Update()
+    reader.UpdatePiece(*map(int, piece or (0, 1)), 0)
     return describe(reader.GetOutputDataObject(0))
 
 

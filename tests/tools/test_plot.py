@@ -130,6 +130,60 @@ class Plots(Case):
         self.fails("plot", "f.h5", "t", "--against", "short", saying=["3 values", "short"])
         self.fails("plot", "f.h5", "table", "--line", "-s", ":,:", saying=["one range"])
 
+    def test_a_number_of_each_iteration_over_time(self):
+        time, energy = np.array([0., 1, 4]), np.array([5., 7, 6])
+        for step in range(3):
+            with iteration(step) as group:
+                group.attrs.update(time=time[step], total=energy[step])
+                group.update({"energy": energy[step], "g/one": [[energy[step]]], "t": time[step],
+                              "u": np.diag([0, energy[step]])})
+                group["g"].attrs["sum"] = energy[step]
+        with iteration(3) as group:
+            group["other"] = 1.0
+        for words, along in [(["energy"], time), (["energy", "--line"], time), (["total"], time),
+                             (["g/sum"], time), (["g/one"], time), (["u", "-s", "1,-1"], time),
+                             (["energy", "--against", "t"], time),
+                             (["energy", "--against", "iteration"], [0, 2, 4])]:
+            np.testing.assert_allclose(self.line("out/sim", *words), np.interp(
+                np.arange(0.5, 640) / 160, along, (energy - 5) / 2), atol=0.01, err_msg=str(words))
+        self.assertEqual(self.cistern("plot", "out/sim", "g/one").stdout, "g_one.png\n")
+        self.fails("plot", "out/sim", "energy", "--against", "u", saying=["--against", '"u"'])
+
+    def test_an_error_names_only_options_that_were_given(self):
+        with iteration(0) as group:
+            group.update(one=1.0, cell=[[1.0]])
+        self.write(1.0)
+        for words in ["out", "one", "-i", 0], ["out", "cell", "-i", 0], ["f.h5", "v"]:
+            error = self.cistern("plot", *words, "--line", status=2).stderr
+            self.assertIn("is one value", error)
+            self.assertNotIn("--slice", error)
+            self.assertEqual("-i" in words, " -i" in error)
+
+    def test_the_column_of_a_history_is_a_line_over_its_time(self):
+        time, energy = np.array([0., 1, 4]), np.array([5., 7, 6])
+        for columns, along in ({"time": time}, time), ({}, [0, 3, 4]):
+            with h5py.File("sim.energy.h5", "w") as file:
+                file.update(columns, iteration=[10, 40, 50], kinetic=energy)
+                file["iteration"].make_scale("iteration")
+                file["kinetic"].dims[0].attach_scale(file["iteration"])
+            np.testing.assert_allclose(self.line("sim.energy.h5", "kinetic"), np.interp(
+                np.arange(0.5, 640) / 160, along, (energy - 5) / 2), atol=0.01)
+
+    def test_stretched_cells_have_their_widths(self):
+        with h5py.File("f.h5", "w") as file:
+            file.update(v=np.int8([[0, 2, 4]] * 2), x=[0.0, 1, 4])
+            for axis, name in enumerate("yx"):
+                file.require_dataset(name, file["v"].shape[axis], "f8").make_scale(name)
+                file["v"].dims[axis].attach_scale(file[name])
+        self.assertEqual(self.cells((1, 6), "f.h5", "v"), [[LOW, MIDDLE, MIDDLE] + [HIGH] * 3])
+
+    def test_packed_values_are_unpacked(self):
+        self.write(np.int8([[0, 2, 4]] * 2))
+        with h5py.File("f.h5", "a") as file:
+            file["v"].attrs.update(scale_factor=0.5, add_offset=10.0)
+        self.assertEqual(self.cells((1, 3), "f.h5", "v", "--min", 10, "--max", 12),
+                         [[LOW, MIDDLE, HIGH]])
+
     def test_a_line_through_a_field(self):
         y, x = np.indices((3, 5))
         self.write(10.0**(x * y))
@@ -155,9 +209,9 @@ class Plots(Case):
             self.cistern("plot", "f.h5", "v", "-o", "p.png")
             return Image.open("p.png").tobytes()
 
-        spelled = picture(unit="0.001 m s^-1")
+        spelled = picture(unit="0.001 m s-1")
         self.assertTrue(spelled != picture())
-        self.assertTrue(spelled == picture(units="0.001 m s^-1"))
+        self.assertTrue(spelled == picture(units="0.001 m s-1"))
         self.assertTrue(spelled == picture(unitSI=1e-3, unitDimension=[1., 0, -1, 0, 0, 0, 0]))
 
     def test_an_adaptive_mesh_shows_its_finest_values(self):

@@ -127,6 +127,43 @@ class InAnyReader:
             {"points": points.tolist(), "cells": cells, "cell_data": {"wall": [[1], [0], [1]]},
              "point_data": {"f_v": points[:, :2].tolist()}}]))
 
+    def read_on_ranks(self, path, count):
+        """The partitions that have points. No rank reads more than one."""
+        found = []
+        for own in self.read(*(f"{path}#{rank}#{count}" for rank in range(count))):
+            parts = [part for part in (own if isinstance(own, list) else [own])
+                     if part and part["points"]]
+            self.assertLessEqual(len(parts), 1)
+            found += parts
+        return found
+
+    def test_ranks_share_the_partitions(self):
+        points = np.random.default_rng(1).random((40, 3))
+        cells = [[3, [i, i + 1]] if i % 2 else [5, [i, (7 * i) % 40, 39]] for i in range(30)]
+        for step, count in enumerate([10, 2, 0]):
+            with iteration(step) as group:
+                write_unstructured(group, points + step, cells)
+                write_field(group, "v", "point", 2 * (points + step))
+                write_field(group, "number", "cell", np.arange(30))
+                group.update({"p/position": points[:count].T, "p/id": np.arange(count)})
+        self.cistern("vtkhdf", "out", "--partitions", 3)
+        for step, count in enumerate([10, 2, 0]):
+            found = {name: self.read_on_ranks(f"out/sim.{name}.{step}.vtkhdf", 3)
+                     for name in ("mesh", "p")}
+            self.assertEqual([len(part["cells"]) for part in found["mesh"]], [10] * 3)
+            for part in found["mesh"]:
+                own = np.array(part["points"])
+                self.assertLess(len(own), 40)
+                close(part["point_data"]["v"], 2 * own)
+                for (number,), (kind, nodes) in zip(part["cell_data"]["number"], part["cells"]):
+                    self.assertEqual(kind, cells[int(number)][0])
+                    close(own[nodes], points[cells[int(number)][1]] + step)
+            self.assertEqual(len(found["p"]), min(count, 3))
+            self.assertEqual([row for part in found["p"] for row in part["points"]],
+                             points[:count].tolist())
+            self.assertEqual([i for part in found["p"] for i, in part["point_data"]["id"]],
+                             list(range(count)))
+
     def test_adaptive_meshes(self):
         levels = [[([0, 0, 0], [2, 3, 2]), ([0, 0, 2], [2, 3, 3])], [([0, 2, 4], [2, 4, 2])],
                   [([0, 4, 8], [2, 2, 2]), ([2, 6, 8], [2, 2, 4])], []]
@@ -205,8 +242,26 @@ class Files(Case):
         self.assertLess(os.path.getsize("out/sim.rho.0.vtkhdf"), 2000)
         self.assertLess(os.path.getsize("out/sim.p.0.vtkhdf"), values.nbytes / 50)
         with h5py.File("out/sim.p.0.vtkhdf") as file:
-            self.assert_equal(file["VTKHDF/Connectivity"], np.arange(10**6))
+            self.assert_equal(file["VTKHDF/NumberOfPoints"], [10**5] * 10)
+            self.assert_equal(file["VTKHDF/Connectivity"], np.arange(10**6) % 10**5)
             self.assert_equal(file["VTKHDF/Points"], rows(values, values, 0))
+
+    def test_a_mesh_is_divided_once_unless_its_nodes_are_scattered(self):
+        count = 800_000
+        for order, partitions in (np.arange, 8), (np.random.default_rng(1).permutation, 1):
+            nodes = order(count + 1)
+            for step in 0, 1:
+                with iteration(step) as group:
+                    group.create_group("mesh").attrs.update(mesh_type="unstructured", axes=3)
+                    group["mesh"].update(points=np.zeros((count + 1, 3), "f4"),
+                                         types=np.full(count, 3, "u1"),
+                                         offsets=2 * np.arange(count + 1),
+                                         connectivity=rows(nodes[:-1], nodes[1:]).ravel())
+            self.cistern("vtkhdf", "out")
+            self.assertLess(os.path.getsize("out/sim.mesh.1.vtkhdf"), 15_000)
+            with h5py.File("out/sim.mesh.1.vtkhdf") as file:
+                self.assert_equal(file["VTKHDF/NumberOfPoints"],
+                                  [count // partitions + 1] * partitions)
 
     def test_what_is_left_out_is_named(self):
         with iteration(0) as group:

@@ -93,15 +93,16 @@ class InParaView(Case):
         close(second["points"], rows(4 * x, 1 + 2 * y, 0))
         self.assertEqual((set(first), set(second)), ({"points", "E/x"}, {"points", "E/y"}))
 
-    def test_particles_follow_a_mesh_whose_x_is_slowest(self):
+    def test_particles_lie_in_a_mesh_whose_x_is_slowest(self):
         x, y, z = np.indices((2, 3, 4))
         with iteration(0) as group:
             group.update({"E/x": x, "E/y": y, "E/z": z})
             set_mesh(group["E"], "xyz", [1., 1., 1.], [0., 0., 0.])
             group.update({f"ions/position/{name}": [at] for name, at in zip("xyz", (1, 2, 3))})
-        self.assertIn("data's z, y and x", self.cistern("xdmf", "out").stderr)
+        self.assertEqual(self.cistern("xdmf", "out").stderr, "")
         mesh, ions = View("out/sim.xmf").grids()
-        close(mesh["points"], mesh["E"])
+        close(mesh["points"], rows(x, y, z))
+        close(mesh["E"], rows(x, y, z))
         close(ions["points"], [mesh["points"][-1]])
 
     def mesh(self, view, step):
@@ -132,7 +133,7 @@ class InParaView(Case):
                     write_field(group, "v", "point", points + step)
                     write_field(group, "p", "cell", np.arange(len(cells)) - step)
             view = self.view("out/sim")
-            self.assertEqual((view.times, len(glob.glob("out/*.cells"))), ((0.5, 1.5), lists))
+            self.assertEqual((view.times, len(glob.glob("out/*.array"))), ((0.5, 1.5), lists))
             for step in 0, 1:
                 grid, found, pressure = self.mesh(view, step)
                 self.assertEqual(found, cells)
@@ -314,7 +315,7 @@ class AsText(Case):
     def test_says_what_it_leaves_out(self):
         with iteration(1) as group:
             group.update({"a:b": np.eye(2), "bell\a": np.eye(2), "z": np.eye(2) * 1j,
-                          "four": np.ones((2,) * 4)})
+                          "four": np.ones((10,) * 4)})
         self.assertEqual(self.cistern("xdmf", "out", status=2).stderr.count("left out"), 4)
         with h5py.File("out/sim_1.h5", "a") as file:
             file["data/1/v"] = np.eye(2)

@@ -9,15 +9,16 @@ if(NOT possible)
 endif()
 
 add_executable(cistern-program
-  check.cpp contents.cpp input.cpp json.cpp latest.cpp ls.cpp main.cpp mesh.cpp names.cpp
+  check.cpp contents.cpp input.cpp json.cpp latest.cpp ls.cpp main.cpp names.cpp
   numbers.cpp pieces.cpp print_text.cpp reports.cpp stats.cpp
   summary.cpp terminal.cpp
   diff/datasets.cpp diff/diff.cpp diff/elements.cpp
   parquet/arrow_process.cpp parquet/export.cpp parquet/metadata.cpp
   plot/amr.cpp plot/extremes.cpp plot/figure.cpp plot/labels.cpp plot/line.cpp plot/plot.cpp
-  plot/scale.cpp plot/slice.cpp plot/source.cpp
-  view/frame.cpp view/index_file.cpp view/meshes.cpp view/pool.cpp view/scene.cpp view/timeline.cpp
-  vtkhdf/arrays.cpp vtkhdf/grid_index.cpp vtkhdf/vtkhdf.cpp
+  plot/scale.cpp plot/slice.cpp plot/source.cpp plot/over_time.cpp
+  view/computed.cpp view/index_file.cpp view/timeline.cpp
+  vtkhdf/arrays.cpp vtkhdf/partitions.cpp vtkhdf/structured.cpp vtkhdf/unstructured.cpp
+  vtkhdf/vtkhdf.cpp
   xdmf/grid_writer.cpp xdmf/items.cpp xdmf/splash.cpp xdmf/topology.cpp xdmf/xdmf.cpp)
 if(CISTERN_READER_ONLY)
   target_sources(cistern-program PRIVATE absent.cpp)

@@ -14,7 +14,8 @@ namespace cistern::program {
 /// The exit status.
 enum class Status : std::uint8_t {
     success = 0,
-    negative = 1,  ///< The command worked, and its answer is no: no iteration, damage, a difference.
+    negative =
+        1,  ///< The command worked, and its answer is no: no iteration, damage, a difference.
     failure = 2,
 };
 
@@ -67,7 +68,7 @@ struct Plot {
     std::optional<double> min;
     std::optional<double> max;
     bool log = false;
-    unsigned bins = 64;
+    unsigned bins = 0;  ///< With 0, the user has not asked for a histogram.
     bool line = false;
     std::string against;
 };
@@ -85,6 +86,7 @@ struct Vtkhdf {
     std::vector<std::string> paths;
     std::string directory;
     bool paraview_5_11 = false;
+    unsigned partitions = 0;  ///< With 0, their number follows the size.
 };
 
 struct Repack {

@@ -4,8 +4,8 @@
 
 #include "commands.hpp"
 
+#include <cistern/detail/description.hpp>
 #include <cistern/error.hpp>
-#include <cistern/reader.hpp>
 
 #include <functional>
 #include <set>
@@ -37,6 +37,11 @@ private:
 /// Whether data is missing because of this link. A soft link may lead nowhere on purpose.
 [[nodiscard]] bool is_loss(const LinkInfo& link);
 
+/// The description of `start`. Links that lead to nothing new get a remark.
+[[nodiscard]] description::Iteration describe_with_remarks(const Reader& reader,
+                                                           const std::string& start,
+                                                           Remarks& remarks);
+
 /// An openPMD constant: an empty group whose attribute `value` stands for all its elements.
 struct Constant {
     std::string name;
@@ -47,9 +52,11 @@ struct Constant {
 
 /// Each list is sorted by path.
 struct Contents {
-    std::vector<std::string> datasets;
-    std::vector<std::string> groups;  ///< With the one that was asked for, and with the constants.
-    std::vector<Constant> constants;
+    description::Iteration described;
+    std::vector<std::string> datasets = {};
+    std::vector<std::string> groups =
+        {};  ///< With the one that was asked for, and with the constants.
+    std::vector<Constant> constants = {};
 };
 
 /// The object `start`, and all below it. Links that lead to nothing new get a remark.

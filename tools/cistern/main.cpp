@@ -99,7 +99,7 @@ void declare(CLI::App& app, Diff& command) {
 void declare(CLI::App& app, Plot& command) {
     app.add_option("path", command.path, path_help)->required();
     app.add_option("dataset", command.name,
-                   "The dataset to draw, or MESH/FIELD of an adaptive mesh")
+                   "The dataset or attribute to draw, or MESH/FIELD of an adaptive mesh")
         ->required();
     add_iteration(app, command.iteration);
     app.add_option("-o,--output", command.output, "The PNG file; by default named for the dataset");
@@ -132,7 +132,10 @@ void declare(CLI::App& app, Vtkhdf& command) {
     app.add_option("-d,--directory", command.directory,
                    "Put the index files here, instead of beside the data");
     app.add_flag("--paraview-5.11", command.paraview_5_11,
-                 "Name the files .hdf, and make flat grids two points thick");
+                 "Name the files .hdf, and use only the kinds of grid that this version reads");
+    add_number(app, "--partitions", command.partitions,
+               "Parts of each species and mesh; by default one for 100,000 rows, up to 64", 1)
+        ->check(CLI::Range(1, 1024).description(""));
 }
 
 void declare(CLI::App& app, Repack& command) {
@@ -237,12 +240,13 @@ void add_commands(CLI::App& app, Action& chosen) {
               {"cistern diff reference/sim out/sim --rtol 1e-12",
                "cistern diff out/sim_100.h5 out/sim_200.h5 fields",
                "cistern diff a/sim b/sim -i 100 -x timers -x '*@wall_time'"});
-    add<Plot>(app, chosen, "plot", "Draw a slice of a field, a line or a histogram as a PNG",
-              {"cistern plot out/sim fields/rho -o rho.png",
-               "cistern plot out/sim fields/E/x -i 100 --slice :,32,:",
-               "cistern plot out/sim fields/rho --line --slice 8,8,:",
-               "cistern plot out/history.h5 energy --against time",
-               "cistern plot out/sim particles/energy --bins 100 --log"});
+    add<Plot>(
+        app, chosen, "plot", "Draw a slice, a histogram, or a value over time, as a PNG",
+        {"cistern plot out/sim fields/rho -o rho.png",
+         "cistern plot out/sim fields/E/x -i 100 --slice :,32,:",
+         "cistern plot out/sim fields/rho --line --slice 8,8,:",
+         "cistern plot out/sim fields/rho --slice 8,8,8", "cistern plot out/sim.energy.h5 kinetic",
+         "cistern plot out/sim particles/energy --bins 100 --log"});
     add<Xdmf>(app, chosen, "xdmf", "Describe a time series for ParaView and VisIt",
               {"cistern xdmf out/sim", "cistern xdmf out/sim_100.h5 -o view.xmf"});
     add<Vtkhdf>(app, chosen, "vtkhdf", "Index grids, particles and meshes for ParaView and VTK",

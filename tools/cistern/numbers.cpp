@@ -1,8 +1,6 @@
 #include "numbers.hpp"
 
 #include "base/cast.hpp"
-#include "names.hpp"
-#include "reports.hpp"
 
 #include <cmath>
 #include <limits>
@@ -66,11 +64,6 @@ std::vector<long double> marks_in(const Value& value, const std::string& name) {
         }
     }
     return marks;
-}
-
-bool is_cisterns(const std::filesystem::path& file) {
-    const Reader reader = Reader::open_file(file);
-    return reader.contains("header") && find_attribute(reader, "header", "cisternFormat");
 }
 
 bool is_fixed(const Type& type) {
@@ -155,15 +148,13 @@ std::vector<Field> other_parts_of(const Type& stored) {
     return parts;
 }
 
-MissingValues::MissingValues(const Object& dataset, const DatasetInfo& info, const Field& number) {
-    for (const char* const name : {"_FillValue", "missing_value"}) {
-        if (const std::optional<Value> value = find_attribute(dataset.reader, dataset.name, name)) {
-            std::ranges::copy(marks_in(*value, number.name), std::back_inserter(marks_));
-        }
-    }
-    if (info.fill && is_cisterns(dataset.snapshot.file)) {
-        std::ranges::copy_if(marks_in(*info.fill, number.name), std::back_inserter(marks_),
-                             [](long double mark) { return mark != 0 && !std::isnan(mark); });
+MissingValues::MissingValues(const description::Variable& variable, const Field& number) {
+    for (const Value& missing : variable.missing) {
+        // The fill value of a struct has a zero for each member that needs no mark.
+        const bool is_struct = missing.type.kind() == Kind::compound;
+        std::ranges::copy_if(
+            marks_in(missing, number.name), std::back_inserter(marks_),
+            [&](long double mark) { return !std::isnan(mark) && (mark != 0 || !is_struct); });
     }
     // Programs often mark single-precision data with an attribute of double precision.
     for (long double& mark : marks_) {

@@ -2,15 +2,13 @@
 /// Finding the numbers in elements whose type is known only at run time.
 #pragma once
 
-#include <cistern/reader.hpp>
+#include <cistern/detail/description.hpp>
 
 #include <algorithm>
 #include <cstring>
 #include <variant>
 
 namespace cistern::program {
-
-struct Object;
 
 /// Integers stay exact.
 using Number = std::variant<std::int64_t, std::uint64_t, double>;
@@ -56,13 +54,11 @@ bool visit_number(const Type& type, const Visitor& visitor) {
 /// type without any number, that is the type itself, with an empty name.
 [[nodiscard]] std::vector<Field> other_parts_of(const Type& stored);
 
-/// The values that stand for a missing element in one number of a dataset. They are given by the
-/// attributes `_FillValue` and `missing_value`, as in netCDF and the CF conventions, and in
-/// Cistern's files by the option `fill`. Another program's fill value may well be data.
+/// The values that stand for a missing element in one number of a variable.
 class MissingValues {
 public:
     MissingValues() = default;
-    MissingValues(const Object& dataset, const DatasetInfo& info, const Field& number);
+    MissingValues(const description::Variable& variable, const Field& number);
 
     [[nodiscard]] bool empty() const noexcept { return marks_.empty(); }
 

@@ -42,7 +42,8 @@ public:
         for (std::size_t i = 0; i < count; ++i) {
             progress_.begin_step(step * count + i, steps * count);
             try {
-                add_dataset({object.snapshot, object.reader, contents.datasets[i]});
+                add_dataset({object.snapshot, object.reader, contents.datasets[i]},
+                            *contents.described.find(contents.datasets[i]));
             } catch (const Error& error) {
                 warn(error.what());
                 has_failed = true;
@@ -64,7 +65,7 @@ private:
         return type ? numbers_in(*type) : std::vector<Field>{};
     }
 
-    void add_dataset(const Object& dataset) {
+    void add_dataset(const Object& dataset, const description::Variable& variable) {
         const DatasetInfo info = dataset.reader.info(dataset.name);
         const std::vector<Field> numbers = numbers_of(dataset.name, info.type);
         const std::optional<Type> type = memory_type(info.type);
@@ -74,7 +75,7 @@ private:
         std::vector<MissingValues> missing;
         missing.reserve(numbers.size());
         for (const Field& number : numbers) {
-            missing.emplace_back(dataset, info, number);
+            missing.emplace_back(variable, number);
         }
         BoxReader boxes(dataset.reader, dataset.name, info.shape, *type);
         std::vector<Summary> summaries(numbers.size());

@@ -127,6 +127,9 @@ struct Iteration {
 /// them, wherever those lie. It reads no values but the time. A missing `start` is `skipped`.
 [[nodiscard]] Iteration describe(const Reader& reader, std::string_view start = "");
 
+/// The same as `describe(reader).time`, for less work.
+[[nodiscard]] std::optional<Time> time_of(const Reader& reader);
+
 /// How one thing changes in the course of a run. It is absent from the iterations between spans.
 template <class T>
 struct Span {

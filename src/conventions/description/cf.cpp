@@ -73,16 +73,16 @@ bool may_be_time(const Variable& variable) {
 }
 
 /// One number beside the iteration's other variables, which is called `time` or marked as that.
-Variable* time_variable(Objects& objects) {
+Variable* time_variable(Objects& objects, bool by_marks) {
     if (Variable* const named = objects.variable("time"); named != nullptr && may_be_time(*named)) {
         return named;
     }
-    for (const std::string& path : objects.listed()) {
-        const Attributes& attributes = objects.attributes(path);
-        if (parent_path(path).empty() && may_be_time(*objects.variable(path)) &&
-            (text_of(attributes, "standard_name") == "time" ||
-             text_of(attributes, "axis") == "T")) {
-            return objects.variable(path);
+    for (const std::string& path : by_marks ? objects.outermost() : std::vector<std::string>()) {
+        Variable* const variable = objects.variable(path);
+        if (variable != nullptr && may_be_time(*variable) &&
+            (text_of(variable->attributes, "standard_name") == "time" ||
+             text_of(variable->attributes, "axis") == "T")) {
+            return variable;
         }
     }
     return nullptr;
@@ -158,7 +158,8 @@ void add_coordinates(Objects& objects, Variable& variable) {
 std::optional<Time> find_time(Objects& objects, const Attributes& file_attributes) {
     std::optional<Time> stated =
         time_attribute(objects.attributes(""), file_attributes.contains("openPMD"));
-    Variable* const variable = stated && !stated->units.empty() ? nullptr : time_variable(objects);
+    Variable* const variable =
+        stated && !stated->units.empty() ? nullptr : time_variable(objects, !stated);
     if (variable == nullptr) {
         return stated;
     }
@@ -166,10 +167,13 @@ std::optional<Time> find_time(Objects& objects, const Attributes& file_attribute
     if (stated && variable->units.empty()) {
         return stated;
     }
-    variable->role = Variable::Role::time;
-    const double stored = objects.reader().read<double>(variable->path).front();
-    return Time{(stored * variable->scale_factor + variable->add_offset) * variable->unit_si,
-                variable->units, variable->path};
+    objects.skip_if_failing({variable->path}, [&] {
+        const double stored = objects.reader().read<double>(variable->path).front();
+        stated = {(stored * variable->scale_factor + variable->add_offset) * variable->unit_si,
+                  variable->units, variable->path};
+        variable->role = Variable::Role::time;
+    });
+    return stated;
 }
 
 }  // namespace cistern::description

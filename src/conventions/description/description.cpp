@@ -51,6 +51,8 @@ Iteration describe(const Reader& reader, std::string_view start) {
     return iteration;
 }
 
+std::optional<Time> time_of(const Reader& reader) { return describe(reader, "time").time; }
+
 Run describe_run(const Series& series, std::span<const std::uint64_t> iterations,
                  std::string_view start) {
     Run run;

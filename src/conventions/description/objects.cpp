@@ -25,18 +25,6 @@ std::optional<Shape> stated_shape(const Reader& reader, const std::string& group
     return shape;
 }
 
-/// Runs `work`. If that fails, `link` is skipped.
-template <class Work>
-void skip_if_failing(LinkInfo link, std::vector<LinkInfo>& skipped, const Work& work) {
-    Outcome failure;
-    attempt(failure, work);
-    if (failure) {
-        link.target = failure->cause == ErrorCode::format ? Target::damaged : Target::unreadable;
-        link.fault = failure->message;
-        skipped.push_back(std::move(link));
-    }
-}
-
 }  // namespace
 
 Attributes attributes_of(const Reader& reader, std::optional<std::string_view> path) {
@@ -54,10 +42,9 @@ Objects::Objects(const Reader& reader, std::string_view start) : reader_(reader)
     start_ = links.front().path;
     for (const LinkInfo& link : links) {
         if (link.target == Target::dataset) {
-            skip_if_failing(link, skipped_, [&] { add_dataset(link.path); });
+            skip_if_failing(link, [&] { add_dataset(link.path); });
         } else if (link.target == Target::group) {
-            skip_if_failing(link, skipped_,
-                            [&] { add_group(link.path, has_members(links, link.path)); });
+            skip_if_failing(link, [&] { add_group(link.path, has_members(links, link.path)); });
         } else if (link.target != Target::named_type) {
             skipped_.push_back(link);
         }
@@ -67,13 +54,38 @@ Objects::Objects(const Reader& reader, std::string_view start) : reader_(reader)
     }
     for (const std::string& path : listed_) {
         if (Variable& variable = variables_.at(path); variable.constant && variable.shape.empty()) {
-            skip_if_failing({path}, skipped_, [&] { variable.shape = shape_of_constant(path); });
+            skip_if_failing({path}, [&] { variable.shape = shape_of_constant(path); });
             variable.axes.clear();
             for (const std::uint64_t length : variable.shape) {
                 variable.axes.push_back({length});
             }
         }
     }
+}
+
+void Objects::skip_if_failing(LinkInfo link, const std::function<void()>& work) {
+    Outcome failure;
+    attempt(failure, work);
+    if (failure) {
+        link.target = failure->cause == ErrorCode::format ? Target::damaged : Target::unreadable;
+        link.fault = failure->message;
+        skipped_.push_back(std::move(link));
+    }
+}
+
+std::vector<std::string> Objects::outermost() const {
+    std::vector<std::string> paths;
+    if (start_.empty()) {
+        paths = listed_;
+    } else {
+        for (LinkInfo& link : reader_.links()) {
+            if (link.target == Target::dataset) {
+                paths.push_back(std::move(link.path));
+            }
+        }
+    }
+    std::erase_if(paths, [](const std::string& path) { return !parent_path(path).empty(); });
+    return paths;
 }
 
 void Objects::add_dataset(const std::string& path) {
@@ -121,7 +133,7 @@ bool Objects::is_listed(std::string_view path) const {
 
 Variable* Objects::variable(const std::string& path) {
     if (!is_listed(path) && !variables_.contains(path)) {
-        skip_if_failing({path}, skipped_, [&] {
+        skip_if_failing({path}, [&] {
             try {
                 if (reader_.contains(path)) {
                     add_dataset(path);
@@ -144,7 +156,7 @@ const Attributes& Objects::attributes(const std::string& path) {
     }
     const auto [outer, is_new] = outer_groups_.try_emplace(path);
     if (Attributes& attributes = outer->second; is_new && !is_listed(path)) {
-        skip_if_failing({path}, skipped_, [&] {
+        skip_if_failing({path}, [&] {
             attributes = reader_.contains(path) ? attributes_of(reader_, path) : Attributes();
         });
     }
@@ -188,6 +200,9 @@ void Objects::move_to(Iteration& iteration) && {
     groups_.try_emplace("", attributes(""));
     iteration.variables.reserve(variables_.size());
     for (auto& [path, variable] : variables_) {
+        if (!is_listed(path) && variable.role == Variable::Role::data) {
+            continue;
+        }
         if (const std::string& record = variable.record; !record.empty() && record != path) {
             groups_.try_emplace(record, attributes(record));
         }

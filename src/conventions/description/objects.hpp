@@ -24,7 +24,13 @@ public:
     /// Of a variable or a group. None for what does not exist.
     [[nodiscard]] const Attributes& attributes(const std::string& path);
 
-    /// Gives up the variables that have been asked for, and the groups that were listed.
+    /// The datasets in the iteration's own group.
+    [[nodiscard]] std::vector<std::string> outermost() const;
+
+    /// Runs `work`. If that fails, `link` is skipped.
+    void skip_if_failing(LinkInfo link, const std::function<void()>& work);
+
+    /// Gives up what was listed, and the coordinates, records and time that belong to it.
     void move_to(Iteration& iteration) &&;
 
 private:

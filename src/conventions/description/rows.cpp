@@ -100,8 +100,18 @@ public:
         }
         if (table != nullptr && is_free(*table) && table->shape.size() == 2) {
             const auto is_vector = [](std::uint64_t length) { return length == 2 || length == 3; };
-            if (is_vector(table->shape[1]) || is_vector(table->shape[0])) {
-                add(group, record, table->axes[is_vector(table->shape[1]) ? 0 : 1]);
+            // With two or three particles, only their other variables tell rows from columns.
+            const auto has_list = [&](std::uint64_t length) {
+                return std::ranges::any_of(
+                    variables_below(iteration_.variables, group),
+                    [&](const Variable& other) { return other.shape == Shape{length}; });
+            };
+            const Shape& shape = table->shape;
+            if (is_vector(shape[0]) &&
+                (!is_vector(shape[1]) || (has_list(shape[1]) && !has_list(shape[0])))) {
+                add(group, record, table->axes[1]);
+            } else if (is_vector(shape[1])) {
+                add(group, record, table->axes[0]);
             }
         }
     }

@@ -132,7 +132,7 @@ private:
             }
         }
         if (!command.slice.empty()) {
-            slice_ = parse_slice(command.slice, shape_, {});
+            slice_ = parse_slice(command.slice, shape_);
             return;
         }
         slice_ = {{low, shape_}, {}};
@@ -250,8 +250,10 @@ std::optional<std::string> plot_amr(const Snapshot& snapshot, const Plot& comman
     std::vector<MissingValues> missing;
     for (std::size_t level = 0; level < amr.grid().levels(); ++level) {
         const std::string dataset = join(mesh::fields_path(*group, level), field.name);
-        const DatasetInfo info = reader.info(dataset);
-        missing.emplace_back(Object{snapshot, reader, dataset}, info, Field{"", 0, info.type});
+        const description::Iteration described = description::describe(reader, dataset);
+        const description::Variable* const values = described.find(dataset);
+        missing.push_back(values == nullptr ? MissingValues()
+                                            : MissingValues(*values, {"", 0, values->type}));
     }
     sampler.sample(field, component, missing, picture, extremes);
 

@@ -10,14 +10,11 @@ namespace cistern::program {
 /// As in `x (m)`. The unit may be empty.
 [[nodiscard]] std::string with_unit(const std::string& name, const std::string& unit);
 
-/// The unit of a dataset's stored values, from its attribute `unit` or `units`, or from openPMD's
-/// `unitSI` and `unitDimension`. Empty if there is none.
-[[nodiscard]] std::string unit_of(const Reader& reader, const std::string& dataset);
-
 /// The name of the values, with their unit.
 [[nodiscard]] std::string value_label(const Source& source);
 
-[[nodiscard]] std::string axis_label(const Source& source, std::size_t axis);
+/// Unless the picture `has_coordinates` along the axis, it shows indices.
+[[nodiscard]] std::string axis_label(const Source& source, std::size_t axis, bool has_coordinates);
 
 /// The file and the iteration.
 [[nodiscard]] std::string subtitle_of(const Snapshot& snapshot);

@@ -102,29 +102,32 @@ Source named_abscissa(const Source& source, const std::string& name) {
     for (const Field& number : numbers_in(source.type)) {
         if (is_member(number, name)) {
             other.number = number;
-            other.missing = {source.dataset, source.info, number};
+            other.missing = {source.variable(), number};
             return other;
         }
     }
     return other_dataset(source, find_beside(source, name));
 }
 
-/// Nothing if the line runs along its mesh's axis, or its indices.
+/// Nothing if the line runs along the coordinates of its axis, or its indices. The steps of a
+/// history, and an axis without coordinates, give way to a list `time` beside the dataset.
 std::optional<Source> abscissa_of(const Source& source, const Plot& command) {
     if (!command.against.empty()) {
         return named_abscissa(source, command.against);
     }
     const Object& dataset = source.dataset;
-    std::string name = source.coordinates[source.slice.axes.front()];
     const std::string time = join(parent_of(dataset.name), "time");
-    if (name.empty() && source.slice.axes.front() == 0 && !is_mesh(dataset.reader, dataset.name) &&
-        is_list(dataset.reader, time, source.info.shape[0])) {
-        name = time;
-    }
-    if (name.empty() || name == dataset.name) {
+    if (source.slice.axes.front() != 0 || time == dataset.name ||
+        (source.is_located(0) && !is_history(source))) {
         return std::nullopt;
     }
-    return other_dataset(source, {dataset.snapshot, dataset.reader, name});
+    const description::Iteration beside = description::describe(dataset.reader, time);
+    const description::Variable* const list = beside.find(time);
+    if (list == nullptr || list->shape != Shape{source.info.shape[0]} ||
+        !visit_number(list->type, [](auto) {})) {
+        return std::nullopt;
+    }
+    return other_dataset(source, {dataset.snapshot, dataset.reader, time});
 }
 
 }  // namespace
@@ -147,14 +150,24 @@ void draw_line(const Points& points, Labels labels, const Plot& command,
     draw(line, labels, output);
 }
 
+bool is_history(const Source& source) {
+    return source.slice.axes == std::vector<std::size_t>{0} &&
+           source.variable().axes[0].name == "iteration";
+}
+
 void plot_line(const Source& source, const Plot& command, const std::string& output) {
-    if (source.slice.axes.size() != 1) {
+    if (source.slice.axes.empty()) {
+        throw UsageError(in_quotes(source.dataset.name) +
+                         (command.slice.empty() ? "" : " at that --slice") +
+                         " is one value, which makes a line only over the iterations of a series" +
+                         (command.iteration ? "; leave out -i" : ""));
+    }
+    if (source.slice.axes.size() > 1) {
         throw UsageError("--slice: a line has one range, and an index for each other axis of " +
                          to_string(source.info.shape));
     }
     const std::size_t axis = source.slice.axes.front();
     const std::optional<Source> abscissa = abscissa_of(source, command);
-    const Axis& line = source.mesh.axes[axis];
     const auto points = [&](const std::function<void(double, double)>& visit) {
         for_each_piece(source.info, source.slice.box, [&](const Box& piece) {
             const std::vector<double> values = source.read(piece);
@@ -164,10 +177,11 @@ void plot_line(const Source& source, const Plot& command, const std::string& out
                 box.offset[abscissa->slice.axes.front()] = piece.offset[axis];
                 box.shape[abscissa->slice.axes.front()] = piece.shape[axis];
                 places = abscissa->read(box);
+            } else {
+                places = source.coordinates(axis, piece.offset[axis], piece.shape[axis]);
             }
             for (std::size_t i = 0; i < values.size(); ++i) {
-                const auto index = static_cast<double>(piece.offset[axis] + i);
-                visit(abscissa ? places[i] : line.origin + index * line.spacing, values[i]);
+                visit(places[i], values[i]);
             }
         });
     };
@@ -176,7 +190,7 @@ void plot_line(const Source& source, const Plot& command, const std::string& out
                            abscissa->number.name == source.number.name;
     labels.x = is_column  ? "column " + command.against
                : abscissa ? value_label(*abscissa)
-                          : axis_label(source, axis);
+                          : axis_label(source, axis, source.is_located(axis));
     labels.y = value_label(source);
     draw_line(points, labels, command, output);
 }

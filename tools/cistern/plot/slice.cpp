@@ -10,13 +10,13 @@
 namespace cistern::program {
 namespace {
 
-Slice middle(const Shape& shape, const Mesh& mesh, std::size_t axes) {
+Slice middle(const Shape& shape, std::size_t axes) {
     Slice slice{whole(shape), {}};
     for (std::size_t axis = shape.size(); axis-- > 0;) {
         if (slice.axes.size() < axes && shape[axis] > 1) {
             slice.axes.insert(slice.axes.begin(), axis);
         } else {
-            slice.box.offset[axis] = mesh.axes[axis].label == "mode" ? 0 : shape[axis] / 2;
+            slice.box.offset[axis] = shape[axis] / 2;
             slice.box.shape[axis] = 1;
         }
     }
@@ -53,9 +53,9 @@ void parse_axis(std::string_view text, std::size_t axis, Slice& slice) {
 
 }  // namespace
 
-Slice parse_slice(const std::string& text, const Shape& shape, const Mesh& mesh) {
+Slice parse_slice(const std::string& text, const Shape& shape) {
     if (text.empty()) {
-        return middle(shape, mesh, 2);
+        return middle(shape, 2);
     }
     std::vector<std::string> parts(1);
     for (const char letter : text) {
@@ -83,18 +83,24 @@ std::optional<std::uint64_t> column_number(std::string_view text) {
     return text.starts_with('-') ? std::nullopt : parse_index(text, INT64_MAX);
 }
 
-Slice choose_slice(const Plot& command, const Shape& shape, const Mesh& mesh) {
-    if (!command.slice.empty() || !wants_line(command)) {
-        return parse_slice(command.slice, shape, mesh);
+Slice choose_slice(const Plot& command, const description::Variable& variable) {
+    const Shape& shape = variable.shape;
+    if (!command.slice.empty()) {
+        return parse_slice(command.slice, shape);
     }
     if (const auto column = column_number(command.against); column && shape.size() == 2) {
         if (shape[1] != 2) {
             throw UsageError("say which of the " + counted(shape[1], "column") +
                              " to draw, as in --slice :,1");
         }
-        return parse_slice(*column == 0 ? ":,1" : ":,0", shape, mesh);
+        return parse_slice(*column == 0 ? ":,1" : ":,0", shape);
     }
-    return shape.size() == 1 ? Slice{whole(shape), {0}} : middle(shape, mesh, 1);
+    Slice slice =
+        shape.size() == 1 ? Slice{whole(shape), {0}} : middle(shape, wants_line(command) ? 1 : 2);
+    if (!shape.empty() && variable.axes[0].kind == description::Axis::Kind::mode) {
+        slice.box.offset[0] = 0;
+    }
+    return slice;
 }
 
 std::string slice_text(const Slice& slice, const Shape& shape) {

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "commands.hpp"
-#include "mesh.hpp"
+
+#include <cistern/detail/description.hpp>
 
 namespace cistern::program {
 
@@ -14,7 +15,7 @@ struct Slice {
 
 /// Reads `10,:,32:64`, with NumPy's meaning. An empty `text` stands for the middle plane across
 /// the last two axes that are longer than 1. \throws UsageError
-[[nodiscard]] Slice parse_slice(const std::string& text, const Shape& shape, const Mesh& mesh);
+[[nodiscard]] Slice parse_slice(const std::string& text, const Shape& shape);
 
 [[nodiscard]] inline bool wants_line(const Plot& command) {
     return command.line || !command.against.empty();
@@ -26,7 +27,7 @@ struct Slice {
 /// The slice that the user has asked for. A line runs by default through the middle, along the
 /// last axis that is longer than 1. Drawn against one of two columns, it is the other column.
 /// \throws UsageError
-[[nodiscard]] Slice choose_slice(const Plot& command, const Shape& shape, const Mesh& mesh);
+[[nodiscard]] Slice choose_slice(const Plot& command, const description::Variable& variable);
 
 /// In the notation that `parse_slice` reads.
 [[nodiscard]] std::string slice_text(const Slice& slice, const Shape& shape);

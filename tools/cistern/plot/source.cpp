@@ -1,6 +1,8 @@
 #include "plot/source.hpp"
 
+#include "base/cast.hpp"
 #include "contents.hpp"
+#include "conventions/scene/quantity.hpp"
 #include "pieces.hpp"
 #include "terminal.hpp"
 
@@ -30,28 +32,18 @@ Field choose_number(const std::vector<Field>& numbers, const Type& stored, const
                      (choices.empty() ? " has no members" : " needs a --member out of " + choices));
 }
 
-/// Nothing if the object is a dataset. \throws NotFoundError if it is neither.
-std::optional<Constant> as_constant(const Object& object) {
+/// \throws NotFoundError unless the object is a dataset or a constant.
+description::Iteration describe_variable(const Object& object) {
     Remarks of_others;
-    Contents contents = contents_of(object.reader, object.name, of_others);
-    if (contents.datasets == std::vector{object.name}) {
-        return std::nullopt;
+    description::Iteration described = describe_with_remarks(object.reader, object.name, of_others);
+    if (described.find(object.name) == nullptr) {
+        std::vector<std::string> known;
+        std::ranges::transform(described.variables, std::back_inserter(known),
+                               &description::Variable::path);
+        of_others.print();
+        fail_unknown("dataset", object.name, object.snapshot.file, known);
     }
-    for (const Constant& constant : contents.constants) {
-        if (constant.name == object.name) {
-            return constant;
-        }
-        contents.datasets.push_back(constant.name);
-    }
-    of_others.print();
-    fail_unknown("dataset", object.name, object.snapshot.file, contents.datasets);
-}
-
-DatasetInfo describe(const Constant& constant) {
-    if (!constant.shape) {
-        warn("the constant " + in_quotes(constant.name) + " has no shape, and counts as one value");
-    }
-    return {constant.shape.value_or(Shape{}), constant.value.type, {}, {}};
+    return described;
 }
 
 void to_values(const Source& source, std::span<const std::byte> elements,
@@ -66,25 +58,12 @@ void to_values(const Source& source, std::span<const std::byte> elements,
             }
         }
     });
-}
-
-/// Names the axes after the dataset's dimensions. As in netCDF, their coordinates are the dataset
-/// of that name in its own group, or in the nearest one above.
-std::vector<std::string> apply_dimensions(const Object& object, const DatasetInfo& info,
-                                          Mesh& mesh) {
-    std::vector<std::string> coordinates(info.shape.size());
-    for (std::size_t axis = 0; axis < info.dimensions.size() && !mesh.in_metres; ++axis) {
-        for (std::string group = object.name; !group.empty() && coordinates[axis].empty();) {
-            group = parent_of(group);
-            const std::string name = join(group, info.dimensions[axis]);
-            if (is_list(object.reader, name, info.shape[axis])) {
-                coordinates[axis] = name;
-                mesh.axes[axis] = even_axis(object.reader, name).value_or(Axis{});
-            }
+    if (const description::Variable& variable = source.variable();
+        variable.scale_factor != 1 || variable.add_offset != 0) {
+        for (double& value : values) {
+            value = value * variable.scale_factor + variable.add_offset;
         }
-        mesh.axes[axis].label = info.dimensions[axis];
     }
-    return coordinates;
 }
 
 }  // namespace
@@ -93,31 +72,27 @@ bool is_member(const Field& part, const std::string& name) {
     return part.name == name || part.name == '.' + name || part.name == '[' + name + ']';
 }
 
-bool is_list(const Reader& reader, const std::string& name, std::uint64_t length) {
-    if (!reader.contains(name) || reader.links(name).front().target != LinkInfo::Target::dataset) {
-        return false;
-    }
-    const DatasetInfo info = reader.info(name);
-    // A netCDF dimension without coordinates is a dataset that stores nothing.
-    return info.shape == Shape{length} && visit_number(info.type, [](auto) {}) &&
-           (info.stored_bytes > 0 || !reader.blocks(name).empty());
+const description::Variable* Source::list_along(std::size_t axis) const {
+    const description::Variable* const list = described->find(variable().axes[axis].coordinates);
+    return list != nullptr && is_number(list->type) ? list : nullptr;
 }
 
-std::optional<Axis> even_axis(const Reader& reader, const std::string& coordinates) {
-    constexpr double tolerance = 0.01;  // Of a cell.
-    const std::vector<double> places = reader.read<double>(coordinates);
-    const double spacing =
-        (places.back() - places.front()) / static_cast<double>(places.size() - 1);
-    bool is_even = std::isnormal(spacing);
-    for (std::size_t i = 0; is_even && i < places.size(); ++i) {
-        is_even = std::abs((places[i] - places[0]) / spacing - static_cast<double>(i)) < tolerance;
+std::vector<double> Source::coordinates(std::size_t axis, std::uint64_t first,
+                                        std::uint64_t count) const {
+    const description::Ruler ruler = variable().axes[axis].ruler.value_or(description::Ruler{});
+    description::Column column{ruler.origin, description::Ramp{0, ruler.spacing}};
+    if (const description::Variable* const list = list_along(axis)) {
+        column = {};
+        add_to(column, column_of(*list, {0}), list->unit_si);
     }
-    return is_even ? std::optional(Axis{"", places.front(), spacing}) : std::nullopt;
+    std::vector<double> places(count);
+    description::read_rows(dataset.reader, {"", {column}}, {info.shape[axis]}, first, places);
+    return places;
 }
 
 std::vector<double> Source::read(const Box& box) const {
     std::vector<double> values;
-    if (constant) {
+    if (const std::optional<Value>& constant = variable().constant) {
         to_values(*this, constant->bytes, values);
         values.resize(box.shape.elements(), double{values.front()});
     } else {
@@ -131,7 +106,7 @@ Source::Rest Source::scan(
     const std::function<void(const Box&, const std::vector<double>&)>& visit) const {
     std::vector<double> values;
     const std::uint64_t total = slice.box.shape.elements();
-    if (constant) {
+    if (const std::optional<Value>& constant = variable().constant) {
         to_values(*this, constant->bytes, values);
         return {total, values.front()};
     }
@@ -155,24 +130,26 @@ Source::Rest Source::scan(
 }
 
 Source open_source(const Object& object, const Plot& command) {
-    const std::optional<Constant> constant = as_constant(object);
-    const DatasetInfo info = constant ? describe(*constant) : object.reader.info(object.name);
+    const auto described =
+        std::make_shared<const description::Iteration>(describe_variable(object));
+    const description::Variable& variable = *described->find(object.name);
+    if (!variable.grid_fault.empty()) {
+        throw FormatError(variable.grid_fault);
+    }
+    const DatasetInfo info = variable.constant ? DatasetInfo{variable.shape, variable.type, {}, {}}
+                                               : object.reader.info(object.name);
     const std::optional<Type> type = memory_type(info.type);
     if (!type || numbers_in(*type).empty() || info.shape.elements() == 0) {
         throw UsageError(in_quotes(object.name) + " holds no numbers");
     }
-    Mesh mesh = mesh_of(object.reader, object.name, info.shape.size());
-    const std::vector<std::string> coordinates = apply_dimensions(object, info, mesh);
     const Field number = choose_number(numbers_in(*type), info.type, command);
     return {object,
             info,
             *type,
             number,
-            mesh,
-            choose_slice(command, info.shape, mesh),
-            {object, info, number},
-            constant ? std::optional(constant->value) : std::nullopt,
-            coordinates};
+            described,
+            choose_slice(command, variable),
+            {variable, number}};
 }
 
 }  // namespace cistern::program

@@ -20,14 +20,24 @@ struct Source {
     DatasetInfo info;
     Type type;
     Field number;
-    Mesh mesh;
+    std::shared_ptr<const description::Iteration> described;  ///< The dataset and its coordinates.
     Slice slice;
     MissingValues missing;
-    std::optional<Value> constant;
-    /// For each axis, the dataset with the coordinates of its named dimension, or an empty name.
-    std::vector<std::string> coordinates;
 
-    /// The values in a box, with NaN for missing ones.
+    [[nodiscard]] const description::Variable& variable() const {
+        return *described->find(dataset.name);
+    }
+
+    /// The variable with an axis' coordinates, if it has one of numbers.
+    [[nodiscard]] const description::Variable* list_along(std::size_t axis) const;
+    [[nodiscard]] bool is_located(std::size_t axis) const {
+        return list_along(axis) != nullptr || variable().axes[axis].ruler;
+    }
+    /// Those of `count` elements along an axis; their indices unless it `is_located`.
+    [[nodiscard]] std::vector<double> coordinates(std::size_t axis, std::uint64_t first,
+                                                  std::uint64_t count) const;
+
+    /// The values in a box, unpacked, with NaN for missing ones.
     [[nodiscard]] std::vector<double> read(const Box& box) const;
 
     /// Visits the stored pieces of the slice, with NaN for missing values. A constant has none.
@@ -40,11 +50,5 @@ struct Source {
 
 /// Whether `name` is how a user calls this part of an element.
 [[nodiscard]] bool is_member(const Field& part, const std::string& name);
-
-/// Whether there is a dataset of this name that stores `length` numbers along one axis.
-[[nodiscard]] bool is_list(const Reader& reader, const std::string& name, std::uint64_t length);
-
-/// The origin and the spacing of a list of coordinates, if they are evenly spaced.
-[[nodiscard]] std::optional<Axis> even_axis(const Reader& reader, const std::string& coordinates);
 
 }  // namespace cistern::program

@@ -34,6 +34,18 @@ fs::path path_from(const fs::path& user, const fs::path& data) {
     return resolved(data).lexically_relative(resolved(user).parent_path());
 }
 
+Stored Stored::in(const Snapshot& snapshot, const std::string& dataset, const Type& type,
+                  const Shape& shape) {
+    return {snapshot.file, snapshot.absolute(dataset), type, shape, whole(shape)};
+}
+
+Stored Stored::rows(std::uint64_t first, std::uint64_t count) const {
+    Stored some = *this;
+    some.part.offset[0] += first;
+    some.part.shape[0] = count;
+    return some;
+}
+
 IndexFile::IndexFile(fs::path path)
     : path_(std::move(path)),
       file_(series::temporary_name(path_), sys::File::Mode::create_new),
@@ -46,33 +58,42 @@ IndexFile::~IndexFile() {
     }
 }
 
-void IndexFile::add_link(const std::string& path, const Snapshot& snapshot,
-                         const std::string& dataset) {
-    model_.add(path,
-               format::ExternalLink{path_from(path_, snapshot.file), snapshot.absolute(dataset)});
-}
-
-format::Mapping IndexFile::mapping(const Snapshot& snapshot, const std::string& dataset,
-                                   const Shape& shape, const Box& target) const {
-    return {path_from(path_, snapshot.file), snapshot.absolute(dataset), whole(shape), target};
-}
-
-void IndexFile::add_virtual(const std::string& path, const Type& type, const Shape& shape,
-                            std::vector<format::Mapping> mappings) {
+void IndexFile::add_array(const std::string& path, const Type& type, const Shape& shape,
+                          const std::vector<std::pair<Stored, Box>>& parts) {
+    std::vector<format::Mapping> mappings;
+    for (const auto& [source, target] : parts) {
+        const bool is_own = source.file == path_;
+        const std::string file = is_own ? "." : path_from(path_, source.file).string();
+        // A link is faster, and fails aloud once the data has gone.
+        if (parts.size() == 1 && !is_own && source.type == type && source.shape == shape &&
+            source.part.shape == shape) {
+            model_.add(path, format::ExternalLink{file, source.dataset});
+            return;
+        }
+        if (target.shape.elements() > 0) {
+            mappings.push_back({file, source.dataset, source.part, target});
+        }
+    }
+    if (mappings.empty()) {
+        add_uniform(path, type, shape, 0);
+        return;
+    }
     const double fill = type.kind() == Type::Kind::floating_point ? NAN : 0;
     model_.add(path, format::Dataset{type, filled_storage(type, shape, fill),
                                      format::Virtual{std::move(mappings)}});
 }
 
-void IndexFile::add_uniform(const std::string& path, const Type& type, const Shape& shape,
-                            double value) {
+Stored IndexFile::add_uniform(const std::string& path, const Type& type, const Shape& shape,
+                              double value) {
     model_.add(path, format::Dataset{type, filled_storage(type, shape, value), {}, true});
+    return Stored::in({path_}, path, type, shape);
 }
 
 void IndexFile::add_chunks(const std::string& path, const Type& type, const Shape& shape,
                            const std::function<void(std::uint64_t, std::span<std::byte>)>& fill) {
     if (shape.elements() == 0) {
-        return add_uniform(path, type, shape, 0);
+        add_uniform(path, type, shape, 0);
+        return;
     }
     const std::uint64_t row_bytes = shape.elements() / shape[0] * type.size();
     const std::uint64_t rows = std::clamp<std::uint64_t>(chunk_bytes / row_bytes, 1, shape[0]);

@@ -15,6 +15,22 @@ namespace cistern::program {
 [[nodiscard]] std::filesystem::path path_from(const std::filesystem::path& user,
                                               const std::filesystem::path& data);
 
+/// A box of a dataset in some file.
+struct Stored {
+    std::filesystem::path file;
+    std::string dataset;  ///< From the file's root.
+    Type type;
+    Shape shape;  ///< Of the dataset.
+    Box part;
+
+    /// All of a dataset.
+    [[nodiscard]] static Stored in(const Snapshot& snapshot, const std::string& dataset,
+                                   const Type& type, const Shape& shape);
+
+    /// Some of its rows.
+    [[nodiscard]] Stored rows(std::uint64_t first, std::uint64_t count) const;
+};
+
 /// It has a temporary name until `save`. Paths within it have no leading slash.
 /// All members throw `IoError`.
 class IndexFile {
@@ -31,28 +47,32 @@ public:
         model_.require_group(group).attributes.set({std::move(name), to_value(value)});
     }
 
-    /// An external link to a dataset of the snapshot.
-    void add_link(const std::string& path, const Snapshot& snapshot, const std::string& dataset);
+    [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
 
-    /// Fills a box of a virtual dataset with all of a snapshot's dataset, which has this `shape`.
-    [[nodiscard]] format::Mapping mapping(const Snapshot& snapshot, const std::string& dataset,
-                                          const Shape& shape, const Box& target) const;
-
-    /// If a source is missing, floating-point numbers read as NaN.
-    void add_virtual(const std::string& path, const Type& type, const Shape& shape,
-                     std::vector<format::Mapping> mappings);
+    /// Has `parts` fill the boxes of an array, or makes that a link if one dataset is all of it. If
+    /// a source is missing, floating-point numbers read as NaN.
+    void add_array(const std::string& path, const Type& type, const Shape& shape,
+                   const std::vector<std::pair<Stored, Box>>& parts);
 
     /// One number throughout, which takes no space.
-    void add_uniform(const std::string& path, const Type& type, const Shape& shape, double value);
+    Stored add_uniform(const std::string& path, const Type& type, const Shape& shape, double value);
 
     /// Values of its own, compressed. `fill` is given the number of a row, and room for the rows
     /// from that one on.
     template <class T>
-    void add_values(const std::string& path, const Shape& shape,
-                    const std::function<void(std::uint64_t, std::span<T>)>& fill) {
+    Stored add_values(const std::string& path, const Shape& shape,
+                      const std::function<void(std::uint64_t, std::span<T>)>& fill) {
         add_chunks(path, type_of<T>(), shape, [&](std::uint64_t first, std::span<std::byte> rows) {
             fill(first, {reinterpret_cast<T*>(rows.data()), rows.size() / sizeof(T)});
         });
+        return Stored::in({path_}, path, type_of<T>(), shape);
+    }
+
+    Stored add_list(const std::string& path, std::span<const std::int64_t> list) {
+        return add_values<std::int64_t>(
+            path, {list.size()}, [&](std::uint64_t first, std::span<std::int64_t> part) {
+                std::ranges::copy(list.subspan(first, part.size()), part.begin());
+            });
     }
 
     void save();

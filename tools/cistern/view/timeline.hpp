@@ -2,11 +2,21 @@
 /// The grids of a run, step by step, and the names of the files that describe them.
 #pragma once
 
-#include "view/scene.hpp"
+#include "contents.hpp"
+#include "conventions/scene/scene.hpp"
+#include "input.hpp"
 
 #include <map>
 
 namespace cistern::program {
+
+using description::Column;
+using description::Grid;
+using description::Quantity;
+using description::Term;
+
+/// The formats for viewers. They differ in what they can describe.
+enum class ViewFormat : std::uint8_t { xdmf, vtkhdf };
 
 struct Piece {
     const Snapshot* snapshot;
@@ -18,8 +28,9 @@ using Steps = std::map<std::uint64_t, std::vector<Piece>>;
 
 struct Timeline {
     std::map<std::string, Steps> grids;
-    /// Of the steps that have any grid. Empty unless each has a time, later than the one before.
-    std::map<std::uint64_t, double> seconds;
+    /// Of the steps that have any grid. Empty unless each has a time, later than the one before and
+    /// in the same units.
+    std::map<std::uint64_t, double> times;
     std::set<std::uint64_t> steps;    ///< Those that have any grid.
     Status status = Status::success;  ///< Negative if a snapshot was skipped.
 };

@@ -3,8 +3,7 @@
 /// files with their times.
 #include "json.hpp"
 #include "terminal.hpp"
-#include "vtkhdf/arrays.hpp"
-#include "vtkhdf/grid_index.hpp"
+#include "vtkhdf/grids.hpp"
 
 #include <cistern/error.hpp>
 
@@ -22,64 +21,133 @@ namespace fs = std::filesystem;
 constexpr std::size_t longest_name = 100;
 
 void remark_on(const Grid& grid, const Vtkhdf& command, Remarks& remarks) {
-    if (is_flat(grid) && !command.paraview_5_11) {
-        remarks.add(in_quotes(grid.name) + " has fewer than three axes, on which ParaView 5.11 " +
-                    "crashes; for that version, add --paraview-5.11");
+    const std::string name = in_quotes(grid.name);
+    if (grid.kind == Grid::Kind::structured && !command.paraview_5_11) {
+        if (!grid.is_uniform()) {
+            remarks.add(
+                name +
+                " is not uniform, which takes VTK 9.7; for an older ParaView, add --paraview-5.11");
+        } else if (!grid.is_rectilinear() || std::ranges::min(grid.shape) == 1) {
+            remarks.add(name +
+                        " does not have the three axes z, y and x in that order, which ParaView "
+                        "5.11 needs; for that version, add --paraview-5.11");
+        }
     }
-    if (is_computed(grid.position)) {
-        remarks.add("the index files of " + in_quotes(grid.name) + " hold its coordinates, as " +
-                    "VTKHDF cannot apply positionOffset or unitSI");
+    if (grid.kind == Grid::Kind::particles && !grid.position.is_stored(grid.shape)) {
+        remarks.add("the index files of " + name +
+                    " hold its coordinates, as VTKHDF cannot apply positionOffset or unitSI");
+    }
+    if (grid.kind == Grid::Kind::amr && grid.parts.size() > 1 &&
+        !grid.parts[0].position.columns[2].ramp) {
+        remarks.add(name +
+                    " has fewer than three axes, so VTK keeps the coarse cells under its patches");
+    }
+    for (const Quantity& quantity : grid.quantities) {
+        if (!quantity.is_stored(grid.shape_of(quantity))) {
+            remarks.add("the index files hold the values of " + in_quotes(quantity.name) +
+                        ", as VTKHDF cannot apply scale_factor or add_offset");
+        }
     }
 }
 
-struct SeriesWriter {
-    const Vtkhdf& command;
-    const Timeline& timeline;
-    Remarks& remarks;
-
-    [[nodiscard]] std::string extension() const {
-        return command.paraview_5_11 ? ".hdf" : ".vtkhdf";
-    }
-
-    /// Data that cannot be read costs its own file; a file that cannot be written is an error.
-    [[nodiscard]] bool write_piece(const fs::path& file, const Piece& piece) const {
-        try {
-            write_index(file, piece, command.paraview_5_11);
-        } catch (const IoError&) {
-            throw;
-        } catch (const Error& error) {
-            remarks.lose(piece.snapshot->absolute(piece.grid.name), error.what());
-            return false;
+/// Writes the files of one grid, or of one piece of it in a libSplash set, and their list.
+class SeriesWriter {
+public:
+    SeriesWriter(const Vtkhdf& command, const Timeline& timeline, Remarks& remarks,
+                 const Steps& steps, std::size_t part)
+        : command_(command), timeline_(timeline), remarks_(remarks) {
+        for (const auto& [step, pieces] : steps) {
+            if (part < pieces.size()) {
+                pieces_.emplace(step, &pieces[part]);
+            }
         }
-        remark_on(piece.grid, command, remarks);
-        return true;
+        choose_form();
     }
 
-    /// Writes the files of each step's piece number `part`, and their list.
-    void write(const std::string& stem, const Steps& steps, std::size_t part) const {
-        // A viewer keeps showing the last file, so points that have gone need an empty one.
-        const bool has_points = !steps.begin()->second.front().grid.position.columns.empty();
+    void write(const std::string& stem) {
+        const std::string extension = command_.paraview_5_11 ? ".hdf" : ".vtkhdf";
         Json files = Json::array();
         Progress progress("Writing");
-        for (const std::uint64_t step : timeline.steps) {
-            progress.begin_step(files.size(), timeline.steps.size());
-            const fs::path file = stem + '.' + std::to_string(step) + extension();
-            const auto found = steps.find(step);
-            if (found == steps.end() || part >= found->second.size() ||
-                !write_piece(file, found->second[part])) {
-                if (!has_points) {
+        for (const std::uint64_t step : timeline_.steps) {
+            progress.begin_step(files.size(), timeline_.steps.size());
+            const fs::path file = (stem + '.').append(std::to_string(step)).append(extension);
+            if (const auto piece = pieces_.find(step);
+                piece == pieces_.end() || !write_piece(file, *piece->second)) {
+                if (partitions_ == 0) {
                     continue;
                 }
-                write_empty_index(file);
+                // A viewer keeps showing the last file, so points that have gone need an empty one.
+                ArrayWriter arrays(file, *pieces_.begin()->second->snapshot, computed_);
+                add_unstructured(arrays, std::vector<Partition>(partitions_));
+                arrays.save();
             }
-            const Json time =
-                timeline.seconds.empty() ? Json(step) : Json(timeline.seconds.at(step));
+            const Json time = timeline_.times.empty() ? Json(step) : Json(timeline_.times.at(step));
             files.push_back({{"name", file.filename().string()}, {"time", time}});
         }
         progress.clear();
         if (!files.empty()) {
-            save_list(stem + extension() + ".series", files);
+            save_list(stem + extension + ".series", files);
         }
+    }
+
+private:
+    /// A viewer takes the type of all files in a series from one of them. So all get the form that
+    /// the most demanding one needs.
+    void choose_form() {
+        const Piece* largest = nullptr;
+        for (const auto& [step, piece] : pieces_) {
+            const Grid& grid = piece->grid;
+            is_uniform_ = is_uniform_ && grid.is_uniform();
+            is_rectilinear_ = is_rectilinear_ && grid.is_rectilinear();
+            if (grid.kind == Grid::Kind::blocks) {
+                partitions_ = std::max(partitions_, grid.parts.size());
+            } else if (grid.kind == Grid::Kind::particles ||
+                       grid.kind == Grid::Kind::unstructured) {
+                largest = largest == nullptr || largest->grid.cell_shape[0] < grid.cell_shape[0]
+                              ? piece
+                              : largest;
+            } else if (grid.kind == Grid::Kind::structured && command_.paraview_5_11 &&
+                       !(is_uniform_ && is_rectilinear_)) {
+                partitions_ = std::max<std::size_t>(partitions_, 1);
+            }
+        }
+        if (largest != nullptr) {
+            partitions_ = std::max<std::size_t>({partitions_, command_.partitions, 1});
+        }
+        if (largest != nullptr && command_.partitions == 0) {
+            remarks_.attempt(largest->grid.name, [&] {
+                partitions_ = std::max(partitions_,
+                                       usual_partitions(largest->snapshot->open(), largest->grid));
+            });
+        }
+    }
+
+    void add_grid(ArrayWriter& arrays, const Grid& grid) {
+        if (grid.kind == Grid::Kind::amr) {
+            add_amr(arrays, grid);
+        } else if (partitions_ > 0) {
+            add_unstructured(arrays, partitioner_.divide(arrays, grid, partitions_));
+        } else if (is_uniform_) {
+            (command_.paraview_5_11 ? add_thick_image : add_image)(arrays, grid);
+        } else {
+            add_structured(arrays, grid, is_rectilinear_);
+        }
+    }
+
+    /// Data that cannot be read costs its own file; a file that cannot be written is an error.
+    [[nodiscard]] bool write_piece(const fs::path& file, const Piece& piece) {
+        try {
+            ArrayWriter arrays(file, *piece.snapshot, computed_);
+            add_grid(arrays, piece.grid);
+            arrays.save();
+        } catch (const IoError&) {
+            throw;
+        } catch (const Error& error) {
+            remarks_.lose(piece.snapshot->absolute(piece.grid.name), error.what());
+            return false;
+        }
+        remark_on(piece.grid, command_, remarks_);
+        return true;
     }
 
     /// ParaView's JSON list of a file series.
@@ -92,6 +160,16 @@ struct SeriesWriter {
         }
         std::cout << printable(path) << '\n';
     }
+
+    const Vtkhdf& command_;
+    const Timeline& timeline_;
+    Remarks& remarks_;
+    std::map<std::uint64_t, const Piece*> pieces_;
+    bool is_uniform_ = true;
+    bool is_rectilinear_ = true;
+    std::size_t partitions_ = 0;  ///< Unless that is 0, the files are unstructured grids.
+    Partitioner partitioner_;
+    ComputedArrays computed_;
 };
 
 }  // namespace
@@ -108,7 +186,6 @@ Status run(const Vtkhdf& command) {
     if (!command.directory.empty()) {
         fs::create_directories(directory);
     }
-    const SeriesWriter writer{command, timeline, remarks};
     FlatNames names;
     for (const auto& [name, steps] : timeline.grids) {
         std::size_t parts = 0;
@@ -116,7 +193,8 @@ Status run(const Vtkhdf& command) {
             parts = std::max(parts, pieces.size());
         }
         for (std::size_t part = 0; part < parts; ++part) {
-            writer.write(base + '.' + names.take(name.substr(0, longest_name)), steps, part);
+            SeriesWriter(command, timeline, remarks, steps, part)
+                .write(base + '.' + names.take(name.substr(0, longest_name)));
         }
     }
     return std::max(timeline.status, remarks.print());

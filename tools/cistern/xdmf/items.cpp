@@ -1,7 +1,6 @@
 #include "xdmf/items.hpp"
 
 #include "terminal.hpp"
-#include "view/index_file.hpp"
 
 #include <cistern/error.hpp>
 
@@ -72,19 +71,48 @@ std::string Document::reference_to(const fs::path& data) const {
     return path.find(':') == std::string::npos ? path : "FILE:" + path;
 }
 
-void Document::add_dataset(Node parent, const Snapshot& snapshot, const std::string& dataset,
-                           const Shape& shape, const Type& read_as) {
-    if (last_reference_.first != snapshot.file) {
-        last_reference_ = {snapshot.file, reference_to(snapshot.file)};
+void Document::add_dataset(Node parent, const Stored& values, const Shape& shape,
+                           const Type& read_as) {
+    if (last_reference_.first != values.file) {
+        last_reference_ = {values.file, reference_to(values.file)};
     }
-    const std::string text = last_reference_.second + ':' + snapshot.absolute(dataset) +
-                             (survives_trimming(dataset.back()) ? "" : "/.");
-    add_node(parent, "DataItem",
-             {{"Dimensions", extents_text(shape)},
-              {"NumberType", number_type(read_as)},
-              {"Precision", std::to_string(read_as.size())},
-              {"Format", "HDF"}})
-        .text() = text.c_str();
+    const auto add_item = [&](Node to, const Shape& extents) {
+        return add_node(to, "DataItem",
+                        {{"Dimensions", extents_text(extents)},
+                         {"NumberType", number_type(read_as)},
+                         {"Precision", std::to_string(read_as.size())}});
+    };
+    Node item = add_item(parent, shape);
+    if (values.part.shape != values.shape) {
+        item.append_attribute("ItemType") = "HyperSlab";
+        const std::size_t axes = values.shape.size();
+        const std::string selection = extents_text(values.part.offset) + ' ' +
+                                      extents_text(Shape::filled(axes, 1)) + ' ' +
+                                      extents_text(values.part.shape);
+        add_node(item, "DataItem",
+                 {{"Dimensions", extents_text({3, axes})},
+                  {"NumberType", "Int"},
+                  {"Precision", "8"},
+                  {"Format", "XML"}})
+            .text() = selection.c_str();
+        item = add_item(item, values.shape);
+    }
+    item.append_attribute("Format") = "HDF";
+    item.text() = (last_reference_.second + ':' + values.dataset +
+                   (survives_trimming(values.dataset.back()) ? "" : "/."))
+                      .c_str();
+}
+
+Stored Document::side_array(const std::string& key,
+                            const std::function<Stored(IndexFile&, const std::string&)>& write) {
+    if (!side_arrays_.contains(key)) {
+        IndexFile file(
+            fs::path(file_).replace_extension(std::to_string(side_arrays_.size()) + ".array"));
+        Stored values = write(file, "values");
+        file.save();
+        side_arrays_.emplace(key, std::move(values));
+    }
+    return side_arrays_.at(key);
 }
 
 void Document::save() const {

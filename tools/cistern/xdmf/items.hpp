@@ -3,7 +3,7 @@
 #pragma once
 
 #include "commands.hpp"
-#include "input.hpp"
+#include "view/computed.hpp"
 
 #include <pugixml.hpp>
 
@@ -30,10 +30,14 @@ public:
 
     [[nodiscard]] Node domain() const { return xml_.child("Xdmf").child("Domain"); }
 
-    /// A `DataItem` that has the viewer read a dataset as numbers of type `read_as`.
+    /// A `DataItem` that has the viewer read values, in this `shape`, as numbers of type `read_as`.
     /// \throws UsageError if XML cannot hold the file's name.
-    void add_dataset(Node parent, const Snapshot& snapshot, const std::string& dataset,
-                     const Shape& shape, const Type& read_as);
+    void add_dataset(Node parent, const Stored& values, const Shape& shape, const Type& read_as);
+
+    /// An array in a file of its own beside this one, as in `sim.0.array` for `sim.xmf`. Unless one
+    /// has the same `key`, `write` adds it to that file at the given path. \throws IoError
+    [[nodiscard]] Stored side_array(
+        const std::string& key, const std::function<Stored(IndexFile&, const std::string&)>& write);
 
     /// Writes the file and prints its name. \throws IoError
     void save() const;
@@ -45,6 +49,7 @@ private:
     std::filesystem::path file_;
     bool full_paths_;
     std::pair<std::filesystem::path, std::string> last_reference_;
+    ComputedArrays side_arrays_;
 };
 
 Node add_numbers(Node parent, const std::vector<double>& numbers);

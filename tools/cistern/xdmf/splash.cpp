@@ -1,8 +1,9 @@
 /// \file
 /// `cistern xdmf --splash`. Scripts edit this output, so its names and nesting are fixed.
 #include "contents.hpp"
-#include "mesh.hpp"
+#include "conventions/description/attributes.hpp"
 #include "names.hpp"
+#include "numbers.hpp"
 #include "reports.hpp"
 #include "terminal.hpp"
 #include "xdmf/items.hpp"
@@ -72,9 +73,12 @@ struct Domains {
 Domains find_domains(const Snapshot& snapshot, Remarks& remarks) {
     const Reader reader = snapshot.open();
     Domains domains{&snapshot, {{grid_class.code, {}}, {poly_class.code, {}}}};
-    for (const std::string& name : contents_of(reader, "", remarks).datasets) {
+    const Contents contents = contents_of(reader, "", remarks);
+    for (const std::string& name : contents.datasets) {
         remarks.attempt(name, [&] {
-            const double code = number_or(reader, name, "_class", 0);
+            const double code =
+                description::number_of(contents.described.find(name)->attributes, "_class")
+                    .value_or(0);
             const std::string reason = code == grid_class.code || code == poly_class.code
                                            ? obstacle(name, reader.info(name))
                                            : "it is no libSplash domain";
@@ -120,7 +124,8 @@ void add_grids(Document& document, Node parent, const Domains& domains, const Do
                 add_node(node, "Information", {{"Name", attribute.name}, {"Value", value}});
             }
         }
-        document.add_dataset(node, snapshot, name, info.shape, info.type);
+        document.add_dataset(node, Stored::in(snapshot, name, info.type, info.shape), info.shape,
+                             info.type);
     }
 }
 

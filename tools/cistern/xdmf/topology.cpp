@@ -1,7 +1,6 @@
 #include "xdmf/topology.hpp"
 
 #include "names.hpp"
-#include "view/index_file.hpp"
 
 #include <cistern/error.hpp>
 
@@ -88,43 +87,29 @@ std::vector<std::int64_t> mixed_list(const Reader& reader, const std::string& me
 
 }  // namespace
 
-Topology TopologyWriter::describe(const Piece& piece) {
-    const Reader reader = piece.snapshot->open();
-    const std::string& mesh = piece.grid.name;
+void add_cells(Document& document, Node grid, const Snapshot& snapshot, const Reader& reader,
+               const std::string& mesh) {
     const auto types = reader.read<std::uint8_t>(join(mesh, "types"));
     if (types.empty()) {
         throw MismatchError("it has no cells in at least one iteration");
     }
     const CellKind& kind = kind_of(types.front());
     const std::string ids = join(mesh, "connectivity");
-    const std::uint64_t length = reader.info(ids).shape.elements();
-    if (std::ranges::min(types) == std::ranges::max(types) && !has_other_order(kind) &&
-        length == types.size() * kind.nodes) {
-        return {kind.name, kind.nodes, *piece.snapshot, ids, length};
+    Stored list = Stored::in(snapshot, ids, reader.type(ids), reader.shape(ids));
+    const bool is_mixed = std::ranges::min(types) != std::ranges::max(types) ||
+                          has_other_order(kind) || list.shape[0] != types.size() * kind.nodes;
+    Node node = add_node(grid, "Topology",
+                         {{"TopologyType", is_mixed ? "Mixed" : kind.name},
+                          {"NumberOfElements", std::to_string(types.size())}});
+    if (is_mixed) {
+        list = document.side_array(key_of_cells(reader, mesh),
+                                   [&](IndexFile& file, const std::string& path) {
+                                       return file.add_list(path, mixed_list(reader, mesh, types));
+                                   });
+    } else {
+        node.append_attribute("NodesPerElement") = std::to_string(kind.nodes).c_str();
     }
-    if (std::vector<std::int64_t> list = mixed_list(reader, mesh, types); list != last_list_) {
-        last_file_ = file_;
-        last_file_.replace_extension(std::to_string(files_++) + ".cells");
-        IndexFile file(last_file_);
-        file.add_values<std::int64_t>(
-            "cells", {list.size()}, [&](std::uint64_t first, std::span<std::int64_t> part) {
-                std::ranges::copy(std::span(list).subspan(first, part.size()), part.begin());
-            });
-        file.save();
-        last_list_ = std::move(list);
-    }
-    return {"Mixed", 0, {last_file_}, "cells", last_list_.size()};
-}
-
-void add_topology(Document& document, Node grid, const Topology& topology, std::uint64_t cells) {
-    Node node =
-        add_node(grid, "Topology",
-                 {{"TopologyType", topology.type}, {"NumberOfElements", std::to_string(cells)}});
-    if (topology.nodes_per_cell > 0) {
-        node.append_attribute("NodesPerElement") = std::to_string(topology.nodes_per_cell).c_str();
-    }
-    document.add_dataset(node, topology.snapshot, topology.dataset, {topology.length},
-                         type_of<std::int64_t>());
+    document.add_dataset(node, list, list.shape, type_of<std::int64_t>());
 }
 
 }  // namespace cistern::program
