@@ -12,33 +12,27 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Takes five steps from the newest sound checkpoint, and returns the last one's number.
-std::uint64_t simulate(int rank) {
-    cistern::ParallelDataCollector checkpoints(MPI_COMM_WORLD, "out/checkpoint",
-                                               cistern::Access::create, {.keep_last = 2});
+std::uint64_t simulate() {
+    cistern::ParallelDataCollector series(MPI_COMM_WORLD, "out/checkpoint", cistern::Access::create,
+                                          {.keep_last = 2});
     std::vector<double> state(100);
     const auto load = [&](const cistern::Reader& in) {
         state = in.read<double>("state", in.share("state"));
     };
-    const std::uint64_t start = checkpoints.restore(load).value_or(0);
+    const std::uint64_t start = series.restore(load).value_or(0);
 
-    // A name that ends in .h5 is one file, and read_write keeps what its iterations hold.
-    cistern::ParallelDataCollector history(MPI_COMM_WORLD, "out/history.h5",
-                                           cistern::Access::read_write);
+    cistern::History energy = series.history("energy");  // out/checkpoint.energy.h5
     for (std::uint64_t step = start + 1; step <= start + 5; ++step) {
-        const auto time = static_cast<double>(step);
-        // Rank 0 adds one row of two columns, and the other ranks add none.
-        const std::vector<double> row =
-            rank == 0 ? std::vector{time, 1 / time} : std::vector<double>{};
-
-        auto log = history.begin(0);  // Always the same iteration.
-        log.write("energy", row, cistern::joined({row.size() / 2, 2}), {.resizable = true});
-        log.commit();
-
+        const double time = 0.5 * static_cast<double>(step);
         std::ranges::fill(state, time);
-        auto checkpoint = checkpoints.begin(step);
+        energy.add(step, {{"time", time}, {"kinetic", 1 / time}});
+
+        auto checkpoint = series.begin(step);
+        checkpoint.set_time(time, "s");
         checkpoint.write("state", state);
         checkpoint.commit();
     }
+    series.close();
     return start + 5;
 }
 
@@ -59,13 +53,13 @@ int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     int rank = 0;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const std::uint64_t steps = simulate(rank);
+    const std::uint64_t steps = simulate();
     MPI_Finalize();
     if (rank != 0) {
         return 0;
     }
-    const cistern::Shape history =
-        cistern::Series::open("out/history.h5").read(0).info("energy").shape;
-    std::cout << "history: " << history << '\n';
-    return follow() == 2 && history == cistern::Shape{steps, 2} ? 0 : 1;
+    const auto history = cistern::Reader::open_file("out/checkpoint.energy.h5");
+    const std::vector<double> kinetic = history.read<double>("kinetic");
+    std::cout << "history: " << kinetic.size() << " rows\n";
+    return follow() == 2 && kinetic.size() == steps ? 0 : 1;
 }

@@ -25,7 +25,7 @@ struct State {
 void save(cistern::ParallelDataCollector& series, std::uint64_t id, const State& state) {
     auto step = series.begin(id);
     step.write("u", state.u);
-    step.set_attribute("", "time", state.time);
+    step.set_time(state.time);
     step.commit();
 }
 

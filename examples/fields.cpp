@@ -83,6 +83,11 @@ void write_in_other_ways(int rank, const Tiling& tiling, const std::vector<doubl
     const cistern::Block box = cistern::placed(global, offset, {nz, ny, nx});
     step.write("placed/T", t, box.within({nz + 2, ny + 2, nx + 2}, {1, 1, 1}));
 
+    const std::vector<double> ex(cistern::Shape{nz, ny, nx + 1}.elements(), 1);
+    // There is one face more than there are cells along x, on each rank and in the whole field.
+    const cistern::Shape faces{global[0], global[1], global[2] + 1};
+    step.write("placed/Ex", ex, cistern::placed(faces, offset, {nz, ny, nx + 1}).shared());
+
     // Here the rank's coordinate along z changes fastest.
     const cistern::Shape place{rank % pz, rank / pz % py, rank / (pz * py)};
     const cistern::Block tile = cistern::tiled({pz, py, px}, {nz, ny, nx}).at(place);
@@ -92,6 +97,7 @@ void write_in_other_ways(int rank, const Tiling& tiling, const std::vector<doubl
 
     const cistern::Reader in = series.read(100);
     expect(largest_error(in, "placed/T") == 0, "placed blocks make up the field");
+    expect(in.read<int>("placed/Ex") == std::vector(faces.elements(), 1), "faces are shared");
     expect(largest_error(in, "renumbered/T") == 0, "tiles lie at their coordinates");
 }
 

@@ -44,6 +44,23 @@ void rows_by_id(int node_count, const std::vector<std::int64_t>& node_ids) {
     expect(std::ranges::equal(in.read<int>("p"), std::views::iota(0, node_count)), "rows by id");
 }
 
+void columns_by_id(int column_count, const std::vector<std::int64_t>& ids) {
+    Collector series(MPI_COMM_WORLD, "out/columns", cistern::Access::create);
+    const int levels = 2;
+    const std::vector<double> ps(ids.begin(), ids.end());
+    std::vector<double> t = ps;
+    t.insert(t.end(), ps.begin(), ps.end());
+
+    const cistern::Block columns = cistern::indexed(column_count, ids).shared();
+    auto step = series.begin(0);
+    step.put("ps", cistern::borrow(ps), columns);
+    step.put("T", cistern::borrow(t), columns.rows_of({levels}).along(1));  // t[level][k]
+    step.commit();
+
+    const cistern::Box top{{1, 0}, {1, column_count}};
+    expect(series.read(0).read<int>("T", top) == series.read(0).read<int>("ps"), "columns by id");
+}
+
 void write_unstructured(Collector& series, int node_count,
                         const std::vector<std::int64_t>& node_ids) {
     const std::vector<double> xy = coordinates_of(node_ids);
@@ -116,6 +133,7 @@ void run(int rank, int ranks) {
     const std::int64_t first = 2 * std::int64_t{rank};
     const std::vector<std::int64_t> node_ids{first, first + 2, first + 3, first + 1};
     rows_by_id(node_count, node_ids);
+    columns_by_id(node_count, node_ids);
 
     Collector strip(MPI_COMM_WORLD, "out/strip", cistern::Access::create);
     strip.remove_after(0);  // From an earlier run. Iteration 0 cannot be replaced while in use.

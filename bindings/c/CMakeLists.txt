@@ -1,4 +1,4 @@
-add_library(cistern-c amr.cpp block.cpp clock.cpp collector.cpp error.cpp
+add_library(cistern-c amr.cpp block.cpp clock.cpp collector.cpp error.cpp history.cpp
             openpmd.cpp read_attributes.cpp reader.cpp results.cpp series.cpp type.cpp
             unstructured.cpp writer.cpp writing.cpp)
 add_library(Cistern::C ALIAS cistern-c)

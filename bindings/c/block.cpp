@@ -86,6 +86,10 @@ int cistern_block_share(cistern_block* block) {
     return change_block(block, [](const Block& old) { return old.shared(); });
 }
 
+int cistern_block_along(cistern_block* block, int axis) {
+    return change_block(block, [&](const Block& old) { return old.along(axis); });
+}
+
 int cistern_block_free(cistern_block* block) {
     return block == &out_of_memory ? CISTERN_OK : release(block, "block");
 }

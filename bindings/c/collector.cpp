@@ -16,11 +16,11 @@ struct cistern_collector {
     std::shared_ptr<Step> last_step = {};  ///< For the statistics, as a commit releases its writer.
 };
 
-namespace {
-
-ParallelDataCollector& collector_from(cistern_collector* handle) {
+ParallelDataCollector& c::collector_from(cistern_collector* handle) {
     return required(handle, "collector").collector;
 }
+
+namespace {
 
 WriteStats stats_from(const cistern_collector* handle) {
     if (!required(handle, "collector").last_step) {

@@ -74,6 +74,8 @@ int create_block(cistern_block** block, const Make& make) noexcept {
                                 : change_block(*block, [&](const Block&) { return make(); });
 }
 
+ParallelDataCollector& collector_from(cistern_collector* handle);
+
 inline const Reader& reader_from(const cistern_reader* handle) {
     return required(handle, "reader").reader;
 }

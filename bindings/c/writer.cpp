@@ -86,6 +86,11 @@ int cistern_commit_async(cistern_writer* step) { return finish(step, &Writer::co
 
 int cistern_abandon(cistern_writer* step) { return finish(step, &Writer::abandon); }
 
+int cistern_set_time(cistern_writer* step, double time, const char* units) {
+    return locally(step, {"set_time", nullptr},
+                   [&](Step& self) { self.writer().set_time(time, text_or_empty(units)); });
+}
+
 int cistern_declare(cistern_writer* step, const char* name, const cistern_type* type, int axes,
                     const int64_t* shape, const char* options) {
     return locally(step, {"dataset", name}, [&](Step& self) {

@@ -1,12 +1,12 @@
 find_package(MPI REQUIRED COMPONENTS Fortran)
 
 # Each module comes after those that it uses, as the installed Makefile needs.
-set(modules c/base.f90 c/block.f90 c/collector.f90 c/meshes.f90 c/openpmd.f90 c/reader.f90
-    c/writer.f90 text.f90 formatting.f90 shapes.f90 errors.f90 warnings.f90 release.f90 lists.f90
-    arrays.f90 integers.f90 borrowing.f90 blocks.f90 data.f90 dataset_options.f90
-    queueing.f90 writing.f90 inquiry.f90 reading.f90 restoring.f90 statistics.f90 collecting.f90
-    timing.f90 listing.f90 mesh_writing.f90 mesh_reading.f90 amr_writing.f90 amr_reading.f90
-    openpmd_meshes.f90 openpmd_species.f90 openpmd_reading.f90 cistern.f90)
+set(modules c/base.f90 c/block.f90 c/collector.f90 c/history.f90 c/meshes.f90 c/openpmd.f90
+    c/reader.f90 c/writer.f90 text.f90 formatting.f90 shapes.f90 errors.f90 warnings.f90 release.f90
+    lists.f90 arrays.f90 integers.f90 borrowing.f90 blocks.f90 data.f90 dataset_options.f90
+    histories.f90 queueing.f90 writing.f90 inquiry.f90 reading.f90 restoring.f90 statistics.f90
+    collecting.f90 timing.f90 listing.f90 mesh_writing.f90 mesh_reading.f90 amr_writing.f90
+    amr_reading.f90 openpmd_meshes.f90 openpmd_species.f90 openpmd_reading.f90 cistern.f90)
 
 # The C compiler may have a header of this name too, with another layout.
 get_filename_component(compiler_directory "${CMAKE_Fortran_COMPILER}" DIRECTORY)

@@ -26,6 +26,7 @@ module cistern_blocks
     !> The coordinates on the grid, the offset from 1, or the ids from 0.
     integer(int64), allocatable :: place(:)
     integer(int64) :: rows = 0, ids = 0  !< How many the dataset has, and this rank.
+    integer :: along = 0  !< The axis of the ids, or 0 for the last.
     logical :: is_shared = .false.
     type(c_ptr) :: route = c_null_ptr  !< A block of C, which takes the place of the ids.
     character(:), allocatable :: problem
@@ -60,12 +61,15 @@ contains
   end function
 
   !> The array's first element is element `offset`, from 1, of a dataset of the shape `global`.
-  type(cistern_block) function cistern_placed(global, offset) result(block)
+  !> Blocks that are `shared` may overlap within a round, and the lowest rank's value counts.
+  type(cistern_block) function cistern_placed(global, offset, shared) result(block)
     type(*), intent(in) :: global(:), offset(:)
+    logical, intent(in), optional :: shared
     integer :: status
 
     status = 0
     block%placement = placed
+    if (present(shared)) block%is_shared = shared
     call get_integers(global, "global", block%frame, status)
     call get_integers(offset, "offset", block%place, status)
     if (size(block%place) /= size(block%frame)) then
@@ -76,14 +80,20 @@ contains
 
   !> `values(..., k)` is row `ids(k)`, from 1, of a dataset that has `rows` along its last axis.
   !> If it is `shared`, several ranks may write an id, and the lowest one's row counts.
-  type(cistern_block) function cistern_indexed(rows, ids, shared) result(block)
+  !> With `along`, the ids index that axis, from 1: `along=1` for `values(k, ...)`.
+  type(cistern_block) function cistern_indexed(rows, ids, shared, along) result(block)
     class(*), intent(in) :: rows
     type(*), intent(in) :: ids(:)
     logical, intent(in), optional :: shared
+    integer, intent(in), optional :: along
     integer :: status
 
     status = 0
     block%placement = indexed
+    if (present(along)) then
+      block%along = along
+      if (along < 1) call fail(status, "along: axes count from 1")
+    end if
     if (present(shared)) block%is_shared = shared
     block%rows = integer_of(rows, "rows", status)
     call get_integers(ids, "ids", block%place, status)
@@ -109,7 +119,7 @@ contains
     status = 0
     if (self%placement /= indexed) call fail(status, "only an indexed block has a route")
     if (status == 0 .and. .not. c_associated(self%route) .and. .not. allocated(self%problem)) then
-      call make_c_block(self, [self%ids], 0, route, status)
+      call make_rows(self, [integer(int64) ::], route, status)
       self%route = route
       deallocate (self%place)
     end if
@@ -145,6 +155,7 @@ contains
     ids = block%ids
     if (allocated(block%problem)) call fail(status, block%problem)
     if (block%placement /= indexed) call fail(status, "expected a block from cistern_indexed")
+    if (block%along /= 0) call fail(status, "expected a block without along")
   end subroutine
 
   !> The block of C for an array of `shape` on the rank `rank`. It is for `free_c_block` even after
@@ -155,7 +166,7 @@ contains
     integer, intent(in) :: rank
     type(c_ptr), intent(out) :: made
     integer, intent(inout) :: status
-    integer(c_int) :: axes
+    integer(c_int) :: axes, axis
 
     made = c_null_ptr
     call check_fit(block, shape, status)
@@ -179,15 +190,28 @@ contains
     case (placed)
       status = c_placed(axes, reversed(block%frame), reversed(block%place - 1), reversed(shape), &
                         made)
+      if (status == 0 .and. block%is_shared) status = c_block_share(made)
     case (indexed)
-      if (c_associated(block%route)) then
-        status = c_rows_of(block%route, axes - 1_c_int, reversed(shape(:axes - 1)), made)
-      else
-        status = c_indexed(block%rows, int(block%ids, c_size_t), block%place, axes - 1_c_int, &
-                           reversed(shape(:axes - 1)), made)
-        if (status == 0 .and. block%is_shared) status = c_block_share(made)
-      end if
+      axis = merge(axes, int(block%along, c_int), block%along == 0)
+      call make_rows(block, [shape(:axis - 1), shape(axis + 1:)], made, status)
+      if (status == 0) status = c_block_along(made, axes - axis)
     end select
+  end subroutine
+
+  !> The block of C for the ids, and the other axes of an array.
+  subroutine make_rows(block, row_shape, made, status)
+    type(cistern_block), intent(in) :: block
+    integer(int64), intent(in) :: row_shape(:)
+    type(c_ptr), intent(out) :: made
+    integer, intent(out) :: status
+
+    if (c_associated(block%route)) then
+      status = c_rows_of(block%route, size(row_shape, kind=c_int), reversed(row_shape), made)
+    else
+      status = c_indexed(block%rows, int(block%ids, c_size_t), block%place, &
+                         size(row_shape, kind=c_int), reversed(row_shape), made)
+      if (status == 0 .and. block%is_shared) status = c_block_share(made)
+    end if
   end subroutine
 
   !> The core checks these too, but would report them in its own order.
@@ -210,7 +234,13 @@ contains
         end if
       end if
     case (indexed)
-      if (size(shape) == 0 .or. any(shape(max(size(shape), 1):) /= block%ids)) then
+      if (block%along > 0) then
+        if (count(shape(block%along:min(block%along, size(shape))) == block%ids) == 0) then
+          call fail(status, "expected an array whose axis "//decimal(int(block%along, int64)) &
+                    //" has "//decimal(block%ids)//" elements, the number of ids, received the " &
+                    //"shape "//shown(shape))
+        end if
+      else if (size(shape) == 0 .or. any(shape(max(size(shape), 1):) /= block%ids)) then
         call fail(status, "expected an array whose last extent is "//decimal(block%ids) &
                   //", the number of ids, received the shape "//shown(shape))
       end if

@@ -21,6 +21,7 @@ module cistern
                             cistern_error_io, cistern_error_format, cistern_error_missing_filter, &
                             cistern_error_peer, cistern_error_other, cistern_error_unsupported, &
                             cistern_error_out_of_memory, cistern_error_changed, cistern_fail
+  use cistern_histories, only: cistern_history
   use cistern_listing, only: cistern_series
   use cistern_mesh_reading, only: cistern_list_meshes, cistern_submesh
   use cistern_mesh_writing

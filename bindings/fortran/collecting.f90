@@ -7,6 +7,7 @@ module cistern_collecting
   use cistern_c_collector
   use cistern_data, only: c_data
   use cistern_errors, only: fail, finish, name_subject
+  use cistern_histories, only: cistern_history, open_history
   use cistern_inquiry, only: attach_reader, reader_handle
   use cistern_integers, only: integer_of
   use cistern_lists, only: c_list, take_integers
@@ -40,7 +41,7 @@ module cistern_collecting
     procedure :: close => close_series
     procedure :: read => open_iteration
     procedure :: wait => wait_for_commit
-    procedure :: begin, restore, read_into, iterations, latest, wait_for_next
+    procedure :: begin, history, restore, read_into, iterations, latest, wait_for_next
     procedure :: remove, remove_after, together, stats, abandon
   end type
 
@@ -126,6 +127,19 @@ contains
     call get_iteration(self, iteration, number, status)
     if (status == 0) status = c_begin(self%handle, number, handle)
     if (status == 0) call attach(step, handle, self%handle, self%rank)
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  !> Starts or continues a history: "energy" of the series "out/sim" is the file out/sim.energy.h5.
+  subroutine history(self, name, table, stat, errmsg)
+    class(cistern_collector), intent(in) :: self
+    character(*), intent(in) :: name
+    type(cistern_history), intent(inout) :: table
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: status
+
+    call open_history(table, self%handle, name, status)
     call finish(status, stat, errmsg)
   end subroutine
 

@@ -2,7 +2,7 @@
 !> alone: the writer's next collective call reports it, on all ranks.
 module cistern_queueing
   use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: int64
+  use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
   use cistern_blocks, only: cistern_block
   use cistern_c_writer
   use cistern_data, only: c_data
@@ -20,7 +20,7 @@ module cistern_queueing
     type(c_ptr) :: collector = c_null_ptr  !< Only to compare: it may have been closed.
     integer :: rank = 0  !< In the collector's communicator.
   contains
-    procedure :: put, declare, resize, remove, reuse, reject, remove_attribute, abandon
+    procedure :: put, set_time, declare, resize, remove, reuse, reject, remove_attribute, abandon
     procedure, private :: set_single, set_vector, set_matrix
     !> Sets an attribute of a dataset, a group, the iteration (`""`) or `cistern_file`. One rank is
     !> enough, and ranks that set the same one must agree.
@@ -49,6 +49,31 @@ contains
                                     data%count, data%block, data%options, data%keep)
     call data%release()
     call defer(self, "write", name, status, stat, errmsg)
+  end subroutine
+
+  !> States the iteration's physical time, a real or an integer. The `units` are spelt as in the CF
+  !> conventions: "s", "days since 2000-01-01". One rank is enough; ranks that state it must agree.
+  subroutine set_time(self, time, units, stat, errmsg)
+    class(queue), intent(in) :: self
+    class(*), intent(in) :: time
+    character(*), intent(in), optional :: units
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: status
+
+    select type (time)
+    type is (real(real64))
+      status = c_set_time(self%handle, time, c_text(units))
+    type is (real(real32))
+      status = c_set_time(self%handle, real(time, real64), c_text(units))
+    type is (integer(int64))
+      status = c_set_time(self%handle, real(time, real64), c_text(units))
+    type is (integer(int32))
+      status = c_set_time(self%handle, real(time, real64), c_text(units))
+    class default
+      status = c_reject(self%handle, c_text("set_time: expected a number of 4 or 8 bytes"))
+    end select
+    call finish(status, stat, errmsg)
   end subroutine
 
   !> A dataset with the type of the single value `mold`, which reads as zeros until it is written.

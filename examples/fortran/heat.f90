@@ -3,6 +3,7 @@
 !> Takes STEPS steps, but none beyond step LAST, in a box of CELLS x CELLS x CELLS/4 cells. It
 !> writes out/heat_<step>.h5 every 100 steps, when its clock says so, and at the end. It continues
 !> from the newest such file that is sound, on any number of ranks, also if the C++ `heat` wrote it.
+!> out/heat.extremes.h5 gets a row for each step.
 program heat
   use, intrinsic :: iso_fortran_env, only: int64
   use mpi_f08
@@ -13,6 +14,7 @@ program heat
   integer(int64), parameter :: output_interval = 100
   integer, parameter :: most_steps = 1000000000
   type(cistern_collector) :: series
+  type(cistern_history) :: extremes
   type(cistern_clock) :: clock
   logical :: must_write, must_stop
   integer(int64) :: from, last
@@ -28,7 +30,9 @@ program heat
 
   now = initial_state(box)
   call series%restore(load, from)
+  call series%history("extremes", extremes)
   if (from == cistern_none) then
+    call record(extremes)
     call save(series)
   else
     now%step = from
@@ -39,10 +43,12 @@ program heat
   must_stop = .false.
   do while (now%step < last .and. .not. must_stop)
     call advance(box, now)
+    call record(extremes)
     call clock%poll(must_write, must_stop)
     if (must_write .or. mod(now%step, output_interval) == 0 .or. now%step == last) call save(series)
   end do
   call series%close()
+  call extremes%free()
   call clock%close()
   call MPI_Comm_free(box%comm)
   call MPI_Finalize()

@@ -1,11 +1,13 @@
-!> All input and output of `heat-fortran`: openPMD files that also serve for restarts.
+!> All input and output of `heat-fortran`: openPMD files that also serve for restarts, and a
+!> history.
 module heat_checkpoint
   use, intrinsic :: iso_fortran_env, only: int64, real64
+  use mpi_f08
   use cistern
   use heat_model
   implicit none
   private
-  public :: box, now, save, load
+  public :: box, now, save, record, load
 
   type(domain) :: box
   type(state) :: now
@@ -15,6 +17,10 @@ module heat_checkpoint
   type(cistern_quantity), parameter :: kelvin = cistern_quantity(temperature=1)
 
 contains
+
+  real(real64) function seconds()
+    seconds = real(now%step, real64) * step_seconds
+  end function
 
   !> Collective. Writes the iteration `now%step`, in the background.
   subroutine save(series)
@@ -27,7 +33,8 @@ contains
     grid%axes = [(cistern_axis(axis_names(axis), position=0.5_real64), axis=1, 3)]
     grid%unit_si = cell_metres
     call series%begin(now%step, step)
-    call cistern_openpmd_describe(step, real(now%step, real64), 1.0_real64, step_seconds)
+    call step%set_time(seconds(), "s")
+    call cistern_openpmd_describe(step, seconds(), step_seconds, 1.0_real64)
     associate (lo => box%first, hi => box%last)
       call cistern_openpmd_put_mesh(step, "temperature", &
                                     now%temperature(lo(1):hi(1), lo(2):hi(2), lo(3):hi(3)), &
@@ -46,6 +53,20 @@ contains
     call tracers%free()
     call step%commit_async()  ! The data was copied, so the simulation may go on.
     if (box%rank == 0) print "(a, i0, a)", "writing out/heat_", now%step, ".h5"
+  end subroutine
+
+  !> Collective. Adds the row of `now%step`: its time, and the extremes of its temperature.
+  subroutine record(extremes)
+    type(cistern_history), intent(in) :: extremes
+    real(real64) :: coldest, hottest
+
+    associate (lo => box%first, hi => box%last)
+      coldest = minval(now%temperature(lo(1):hi(1), lo(2):hi(2), lo(3):hi(3)))
+      hottest = maxval(now%temperature(lo(1):hi(1), lo(2):hi(2), lo(3):hi(3)))
+    end associate
+    call MPI_Allreduce(MPI_IN_PLACE, coldest, 1, MPI_REAL8, MPI_MIN, box%comm)
+    call MPI_Allreduce(MPI_IN_PLACE, hottest, 1, MPI_REAL8, MPI_MAX, box%comm)
+    call extremes%add(now%step, ["time   ", "coldest", "hottest"], [seconds(), coldest, hottest])
   end subroutine
 
   !> Local. Reads this rank's part of an iteration, whatever number of ranks wrote it.

@@ -161,7 +161,7 @@ void save(cistern::ParallelDataCollector& series, std::uint64_t step, const Part
         part.patches);
     amr.put("dye", [&](std::size_t patch) { return cistern::borrow(part.dye[patch]); },
             {.ghosts = {1}, .unit = "kg/m^3"});
-    out.set_attribute("", "time", static_cast<double>(step) * dt);
+    out.set_time(static_cast<double>(step) * dt);
     out.commit();
 }
 

@@ -167,7 +167,7 @@ void run(const example::Job& job) {
             ring.put_cell_field(out, "rank",
                                 cistern::copy(std::vector(part.cells.size(), job.rank)));
             out.set_attribute("temperature", "unit", "K");
-            out.set_attribute("", "time", static_cast<double>(step) * dt);
+            out.set_time(static_cast<double>(step) * dt);
             out.commit();
         }
     }

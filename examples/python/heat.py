@@ -3,6 +3,7 @@
 This is the program of examples/simulation, and either continues from the other's files, on any
 number of ranks. It takes STEPS steps, but none beyond step LAST, in a box of CELLS/4 x CELLS x
 CELLS cells. It writes out/heat_<step>.h5 every 100 steps, when its clock says so, and at the end.
+out/heat.extremes.h5 gets a row for each step.
 """
 
 import argparse
@@ -31,7 +32,8 @@ def save(series: cistern.Collector, domain: Domain, state: State) -> None:
     """Collective. Writes the iteration `state.step`, in the background."""
     temperature, tracers = state.temperature[INTERIOR], state.tracers
     with series.begin(state.step) as step:
-        openpmd.describe_iteration(step, time=state.step, dt=1, unit_si=STEP_SECONDS)
+        step.set_time(state.step * STEP_SECONDS, "s")
+        openpmd.describe_iteration(step, time=state.step * STEP_SECONDS, dt=STEP_SECONDS)
         species = openpmd.Species(step, "tracers", len(tracers), CELL_METRES)
         species.write_patches([openpmd.Patch(len(tracers), own_region(domain))])
         species.put("id", tracers["id"])
@@ -43,6 +45,14 @@ def save(series: cistern.Collector, domain: Domain, state: State) -> None:
         step.commit_async()  # Each put has made a copy, so the simulation may go on.
     if domain.comm.rank == 0:
         print(f"writing out/heat_{state.step}.h5", flush=True)
+
+
+def record(extremes: cistern.History, domain: Domain, state: State) -> None:
+    """Collective. Adds the row of `state.step`: its time, and the extremes of its temperature."""
+    temperature = state.temperature[INTERIOR]
+    extremes.add(state.step, time=state.step * STEP_SECONDS,
+                 coldest=domain.comm.reduce(temperature.min(), MPI.MIN),
+                 hottest=domain.comm.reduce(temperature.max(), MPI.MAX))
 
 
 def load(file: cistern.Reader, domain: Domain, state: State) -> None:
@@ -67,7 +77,9 @@ def simulate(steps: int, cells: int, last: int) -> None:
         state = initial_state(domain)
         restored = series.restore(lambda file: load(file, domain, state))
         state.step = restored or 0
+        extremes = series.history("extremes")
         if restored is None:
+            record(extremes, domain, state)
             save(series, domain, state)
         elif domain.comm.rank == 0:
             print(f"continuing from out/heat_{restored}.h5", flush=True)
@@ -75,6 +87,7 @@ def simulate(steps: int, cells: int, last: int) -> None:
         last = min(last, state.step + steps)
         while state.step < last:
             advance(domain, state)
+            record(extremes, domain, state)
             due = clock.poll()
             if due.write or state.step % OUTPUT_INTERVAL == 0 or state.step == last:
                 save(series, domain, state)

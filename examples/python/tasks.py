@@ -29,7 +29,7 @@ def write_particles(step: cistern.Writer) -> None:
     step.put("particles/id", atoms["id"])  # Or one member.
     step.put("particles/position", atoms["position"], copy=False)  # Borrowed until the commit.
     step.put("energy", 1.5)  # A dataset without axes.
-    step.set_attribute("", "time", 0.25)
+    step.set_time(0.25, "s")
 
 
 def write_unstructured(step: cistern.Writer) -> None:

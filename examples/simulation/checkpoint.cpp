@@ -2,6 +2,7 @@
 
 #include <cistern/openpmd.hpp>
 
+#include <cmath>
 #include <iostream>
 
 namespace heat {
@@ -13,6 +14,8 @@ constexpr double cell_metres = 1e-3;
 constexpr double step_seconds = 0.05;
 constexpr std::array axis_names{"z", "y", "x"};
 constexpr openpmd::Quantity kelvin{.dimension = {.temperature = 1}};
+
+double seconds(const State& state) { return static_cast<double>(state.step) * step_seconds; }
 
 /// This rank's cells in the file, and in a `Field` between its ghost cells.
 cistern::Block interior(const Domain& domain) {
@@ -66,8 +69,8 @@ std::vector<Tracer> load_tracers(const cistern::Reader& file, const Domain& doma
 
 void save(cistern::ParallelDataCollector& series, const Domain& domain, const State& state) {
     auto step = series.begin(state.step);
-    openpmd::describe_iteration(
-        step, {.time = static_cast<double>(state.step), .dt = 1, .unit_si = step_seconds});
+    step.set_time(seconds(state), "s");
+    openpmd::describe_iteration(step, {.time = seconds(state), .dt = step_seconds});
 
     openpmd::Grid grid{.axes = {}, .unit_si = cell_metres};
     for (const char* name : axis_names) {
@@ -80,6 +83,19 @@ void save(cistern::ParallelDataCollector& series, const Domain& domain, const St
     if (domain.rank == 0) {
         std::cout << "writing out/heat_" << state.step << ".h5\n" << std::flush;
     }
+}
+
+void record(cistern::History& extremes, const Domain& domain, const State& state) {
+    double coldest = HUGE_VAL;
+    double hottest = 0;
+    domain.for_each_cell([&](const Index& cell) {
+        coldest = std::min(coldest, state.temperature[domain.at(cell)]);
+        hottest = std::max(hottest, state.temperature[domain.at(cell)]);
+    });
+    MPI_Allreduce(MPI_IN_PLACE, &coldest, 1, MPI_DOUBLE, MPI_MIN, domain.comm);
+    MPI_Allreduce(MPI_IN_PLACE, &hottest, 1, MPI_DOUBLE, MPI_MAX, domain.comm);
+    extremes.add(state.step,
+                 {{"time", seconds(state)}, {"coldest", coldest}, {"hottest", hottest}});
 }
 
 void load(const cistern::Reader& file, const Domain& domain, State& state) {

@@ -3,7 +3,8 @@
 ///
 /// Takes STEPS steps, but none beyond step LAST, in a box of CELLS/4 x CELLS x CELLS cells. It
 /// writes out/heat_<step>.h5 every 100 steps, when its clock says so, and at the end. It continues
-/// from the newest such file that is sound, on any number of ranks.
+/// from the newest such file that is sound, on any number of ranks. out/heat.extremes.h5 gets a row
+/// for each step.
 
 #include "checkpoint.hpp"
 
@@ -33,7 +34,9 @@ void simulate(std::uint64_t steps, int cells, std::uint64_t last) {
     heat::State state = heat::initial_state(domain);
     const auto from = series.restore([&](const auto& file) { heat::load(file, domain, state); });
     state.step = from.value_or(0);
+    cistern::History extremes = series.history("extremes");
     if (!from) {
+        heat::record(extremes, domain, state);
         heat::save(series, domain, state);
     } else if (domain.rank == 0) {
         std::cout << "continuing from out/heat_" << *from << ".h5\n" << std::flush;
@@ -41,6 +44,7 @@ void simulate(std::uint64_t steps, int cells, std::uint64_t last) {
     last = std::min(last, state.step + steps);
     for (cistern::Due due; state.step < last && !due.stop;) {
         heat::advance(domain, state);
+        heat::record(extremes, domain, state);
         due = clock.poll();
         if (due.write || state.step % output_interval == 0 || state.step == last) {
             heat::save(series, domain, state);

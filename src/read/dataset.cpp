@@ -29,6 +29,12 @@ Dataset::Dataset(const decode::Object& object)
     }
 }
 
+Dataset::Dataset(const decode::Object& object, std::uint64_t rows) : Dataset(object) {
+    if (shape().size() == 1 && storage().resizable) {
+        stored_.space.shape[0] = std::min(shape()[0], rows);
+    }
+}
+
 Dataset::~Dataset() = default;
 
 void Dataset::check_extents() const {

@@ -21,6 +21,8 @@ class Dataset {
 public:
     /// `object` must outlive it. \throws FormatError for extents or storage that cannot be right.
     explicit Dataset(const decode::Object& object);
+    /// A column of a history, without the rows that it has gained since it had `rows`.
+    Dataset(const decode::Object& object, std::uint64_t rows);
     Dataset(const Dataset&) = delete;
     Dataset& operator=(const Dataset&) = delete;
     ~Dataset();

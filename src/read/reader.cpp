@@ -18,24 +18,47 @@ namespace {
 using detail::AttributeName;
 using reader::Source;
 
+/// Runs `work(Source)` as `Source::run` does; for a history that has grown, on a later version.
+template <class Task, class Work>
+auto with_source(const Reader& reader, const Task& task, const Work& work) {
+    const Source& first = Source::of(reader);
+    for (int tries_left = 1000;; --tries_left) {
+        const auto later = first.follower ? first.follower->later_version() : nullptr;
+        const Source& source = later ? *later : first;
+        try {
+            return source.run(task, [&] { return work(source); });
+        } catch (const ChangedError&) {
+            if (!first.follower || tries_left == 0 || !first.follower->catch_up(first)) {
+                throw;
+            }
+        }
+    }
+}
+
 /// Runs `work(reader::Dataset)`.
 template <class Work>
 auto with_dataset(const Reader& reader, const char* verb, std::string_view name, const Work& work) {
-    const Source& source = Source::of(reader);
-    return source.run([&] { return concat(verb, ' ', quote(name)); },
-                      [&] { return std::invoke(work, *source.tree().dataset(name)); });
+    const Source& first = Source::of(reader);
+    return with_source(
+        reader, [&] { return concat(verb, ' ', quote(name)); },
+        [&](const Source& source) {
+            const auto dataset = source.tree().dataset(name);
+            return &source == &first ? std::invoke(work, *dataset)
+                                     : std::invoke(work, reader::Dataset(dataset->object(),
+                                                                         first.follower->rows()));
+        });
 }
 
 /// Runs `work(entry, start)` for an object of the iteration or, without a path, the root group.
 template <class Task, class Work>
 auto with_object(const Reader& reader, std::optional<std::string_view> path, const Task& task,
                  const Work& work) {
-    const Source& source = Source::of(reader);
-    return source.run([&] { return concat(task(), path ? quote(*path) : "the root group"); },
-                      [&] {
-                          const reader::Tree& tree = path ? source.tree() : source.file().tree();
-                          return work(*tree.at(path.value_or("")), tree.start());
-                      });
+    return with_source(
+        reader, [&] { return concat(task(), path ? quote(*path) : "the root group"); },
+        [&](const Source& source) {
+            const reader::Tree& tree = path ? source.tree() : source.file().tree();
+            return work(*tree.at(path.value_or("")), tree.start());
+        });
 }
 
 /// Runs `work(reader::Attribute)`.
@@ -57,8 +80,9 @@ std::vector<std::string> attributes_of(const Reader& reader, std::optional<std::
 /// Runs `work(reader::Tree)`.
 template <class Work>
 auto listing(const Reader& reader, const Work& work) {
-    const Source& source = Source::of(reader);
-    return source.run([] { return "list the objects"; }, [&] { return work(source.tree()); });
+    return with_source(
+        reader, [] { return "list the objects"; },
+        [&](const Source& source) { return work(source.tree()); });
 }
 
 }  // namespace
@@ -66,8 +90,7 @@ auto listing(const Reader& reader, const Work& work) {
 Reader::Reader(std::shared_ptr<const Source> source) noexcept : source_(std::move(source)) {}
 
 Reader Reader::open_file(const std::filesystem::path& path, std::size_t threads) {
-    return Reader(
-        std::make_shared<const Source>(path, std::nullopt, reader::Opening{.threads = threads}));
+    return Reader(reader::open_whole_file(path, threads));
 }
 
 std::vector<std::string> Reader::datasets() const {
@@ -84,14 +107,14 @@ std::vector<LinkInfo> Reader::links(std::string_view start) const {
 
 bool Reader::contains(std::string_view name) const {
     using Kind = format::decode::Object::Kind;
-    const Source& source = Source::of(*this);
-    return source.run([&] { return "look for " + quote(name); },
-                      [&] {
-                          const auto entry = source.tree().find(name);
-                          const Kind kind = entry ? entry->object().kind() : Kind::unknown;
-                          return kind == Kind::group || (kind == Kind::dataset &&
-                                                         !reader::is_placeholder(entry->object()));
-                      });
+    return with_source(
+        *this, [&] { return "look for " + quote(name); },
+        [&](const Source& source) {
+            const auto entry = source.tree().find(name);
+            const Kind kind = entry ? entry->object().kind() : Kind::unknown;
+            return kind == Kind::group ||
+                   (kind == Kind::dataset && !reader::is_placeholder(entry->object()));
+        });
 }
 
 DatasetInfo Reader::info(std::string_view name) const {

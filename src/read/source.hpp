@@ -4,6 +4,7 @@
 
 #include "base/failure.hpp"
 #include "base/message.hpp"
+#include "read/history.hpp"
 #include "read/open.hpp"
 #include "read/tree.hpp"
 
@@ -36,6 +37,8 @@ public:
             real_cause().in(concat(task(), " in ", quote(name_))).raise();
         }
     }
+
+    std::optional<Follower> follower;  ///< Of a history that `open_whole_file` has opened.
 
 private:
     void enter_iteration(std::uint64_t id);

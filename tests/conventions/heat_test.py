@@ -38,6 +38,13 @@ def state(directory, step):
         return [field] + [tracers[name][:][order] for name in RECORDS]
 
 
+def history(directory, last):
+    """The columns, which must have a row for each step up to the last."""
+    with h5py.File(directory / "out/heat.extremes.h5") as file:
+        assert np.array_equal(file["iteration"], range(last + 1))
+        return [file[name][:] for name in ("time", "coldest", "hottest")]
+
+
 def assert_same_bits(left, right):
     for one, other in zip(left, right):
         assert one.shape == other.shape and one.tobytes() == other.tobytes()
@@ -62,8 +69,10 @@ def restart():
     heat(broken, 4, 70)
     assert "continuing from out/heat_70.h5" in heat(broken, 3, 60)
     assert_same_bits(state(unbroken, 130), state(broken, 130))
+    assert_same_bits(history(unbroken, 130), history(broken, 130))
 
     first, last = state(broken, 0), state(broken, 130)
+    assert [column[-1] for column in history(broken, 130)] == [6.5, last[0].min(), last[0].max()]
     assert np.array_equal(first[1], last[1]) and len(set(last[1])) == 2 * 9 * 9
     assert np.abs(last[0] - first[0]).max() > 10
     assert np.isclose(last[0].mean(), first[0].mean(), rtol=1e-12), "heat is conserved"
@@ -74,19 +83,19 @@ def fall_back():
     run = fresh("run")
     for _ in range(3):
         heat(run, 2, 10)
-    expected = state(run, 30)
+    expected = state(run, 30) + history(run, 30)
     os.truncate(run / "out/heat_30.h5", 2000)
     with h5py.File(run / "out/heat_20.h5", "r+") as file:
         file["data/20/particles/tracers/particlePatches/numParticles"][1] = 10**6
     output = heat(run, 2, 20)
     assert "iteration 30 is damaged" in output and "heat_20.h5.damaged" in output, output
     assert "continuing from out/heat_10.h5" in output, output
-    assert_same_bits(expected, state(run, 30))
+    assert_same_bits(expected, state(run, 30) + history(run, 30))
 
-    for file in run.glob("out/*.h5"):
+    for file in run.glob("out/heat_*.h5"):
         os.truncate(file, 2000)
     assert "no iteration can be restored" in heat(run, 2, 10, status=1)
-    assert {file.stat().st_size for file in run.glob("out/*.h5")} == {2000}
+    assert {file.stat().st_size for file in run.glob("out/heat_*.h5")} == {2000}
 
 
 class Scheduler:
@@ -184,6 +193,7 @@ def scheduler():
     unbroken = fresh("unbroken")
     heat(unbroken, 2, last)
     assert_same_bits(state(unbroken, last), state(run, last))
+    assert_same_bits(history(unbroken, last), history(run, last))
     for directory in (run, unbroken):
         shutil.rmtree(directory)
 

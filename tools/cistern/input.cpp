@@ -1,5 +1,6 @@
 #include "input.hpp"
 
+#include "read/history.hpp"
 #include "read/series/subfiles.hpp"
 #include "read/series/temporary.hpp"
 #include "terminal.hpp"
@@ -272,7 +273,15 @@ Found find_all(const fs::path& path) {
 }
 
 Run find_run(const fs::path& path) {
-    const std::vector<Run> runs = find_all(path).runs;
+    std::vector<Run> runs = find_all(path).runs;
+    if (runs.size() > 1) {  // A directory stands for its series, and not for that one's histories.
+        const auto is_history = [](const Run& run) {
+            return run.is_file() && reader::is_history(run.name());
+        };
+        if (!std::ranges::all_of(runs, is_history)) {
+            std::erase_if(runs, is_history);
+        }
+    }
     if (runs.empty()) {
         throw NotFoundError(in_quotes(path.string()) + " has no committed iteration");
     }

@@ -17,6 +17,12 @@ module cistern_c_block
       type(c_ptr), value :: handle
     end function
 
+    integer(c_int) function c_block_along(handle, axis) bind(C, name="cistern_block_along")
+      import
+      type(c_ptr), value :: handle
+      integer(c_int), value :: axis
+    end function
+
     integer(c_int) function c_block_free(handle) bind(C, name="cistern_block_free")
       import
       type(c_ptr), value :: handle

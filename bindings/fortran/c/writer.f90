@@ -39,6 +39,13 @@ module cistern_c_writer
       character(kind=c_char), intent(in) :: text(*)
     end function
 
+    integer(c_int) function c_set_time(step, time, units) bind(C, name="cistern_set_time")
+      import
+      type(c_ptr), value :: step
+      real(c_double), value :: time
+      character(kind=c_char), intent(in) :: units(*)
+    end function
+
     integer(c_int) function c_reject(step, text) bind(C, name="cistern_reject")
       import
       type(c_ptr), value :: step

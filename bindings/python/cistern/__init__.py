@@ -12,6 +12,7 @@ from ._dataset import Attributes, Dataset
 from ._errors import (ChangedError, CisternWarning, Error, FormatError, IoError, MismatchError,
                       MissingFilterError, NotFoundError, OutOfMemoryError, PeerError,
                       UnsupportedError, UsageError)
+from ._history import History
 from ._ranks import together
 from ._reader import Group, Link, Reader, Series, open_file
 from ._writer import PhaseTime, Tally, Writer, WriteStats
@@ -20,8 +21,9 @@ __version__: str = _core.version
 
 __all__ = [
     "Attributes", "Block", "ChangedError", "CheckpointClock", "CisternWarning", "Collector",
-    "Dataset", "Due", "Error", "FormatError", "Group", "IoError", "Link", "MismatchError",
-    "MissingFilterError", "NotFoundError", "OutOfMemoryError", "PeerError", "PhaseTime", "Reader",
-    "Series", "Tally", "UnsupportedError", "UsageError", "WriteStats", "Writer", "indexed",
-    "joined", "mesh", "open_file", "openpmd", "placed", "scalar", "tiled", "together",
+    "Dataset", "Due", "Error", "FormatError", "Group", "History", "IoError", "Link",
+    "MismatchError", "MissingFilterError", "NotFoundError", "OutOfMemoryError", "PeerError",
+    "PhaseTime", "Reader", "Series", "Tally", "UnsupportedError", "UsageError", "WriteStats",
+    "Writer", "indexed", "joined", "mesh", "open_file", "openpmd", "placed", "scalar", "tiled",
+    "together",
 ]

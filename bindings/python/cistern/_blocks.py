@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import operator
 from typing import Any, Sequence, SupportsIndex, Union
 
 import numpy as np
@@ -31,6 +32,7 @@ class Block:
     _offset: Extents = ()
     _rows: _core.Block | Exception | None = None  # Holds the ids, and their route between ranks.
     _coordinates: Extents | None = None
+    _axis: SupportsIndex | None = None
     _is_flat: bool = False
     _is_shared: bool = False
 
@@ -43,13 +45,22 @@ class Block:
         return dataclasses.replace(self, _is_flat=True)
 
     def shared(self) -> Block:
-        """Several ranks may give an id of this indexed block. The lowest rank's row counts."""
+        """This indexed or placed block may overlap other shared ones. The lowest rank counts."""
         return dataclasses.replace(self, _is_shared=True)
+
+    def along(self, axis: SupportsIndex) -> Block:
+        """The ids of this indexed block index `axis` of the array and the dataset; -1 is the last.
+
+        Both blocks use the same route between ranks.
+        """
+        return dataclasses.replace(self, _axis=axis)
 
     def _for_shape(self, shape: tuple[int, ...]) -> _core.Block:
         if isinstance(self._rows, Exception):
             raise self._rows
-        if self._rows is not None:
+        if self._axis is not None:
+            block = self._along(operator.index(self._axis), shape)
+        elif self._rows is not None:
             block = self._rows.rows_of(shape[1:])
         elif self._placement == "tiled":
             block = _core.tiled(self._frame, shape)
@@ -64,6 +75,14 @@ class Block:
         if self._is_flat:
             block = block.flattened()
         return block.shared() if self._is_shared else block
+
+    def _along(self, axis: int, shape: tuple[int, ...]) -> _core.Block:
+        if not isinstance(self._rows, _core.Block):
+            raise UsageError("along: expected an indexed block")
+        if not -len(shape) <= axis < len(shape):
+            raise UsageError(f"along: an array of the shape {shape} has no axis {axis}")
+        axis %= len(shape)
+        return self._rows.rows_of(shape[:axis] + shape[axis + 1:]).along(axis)
 
 
 def joined() -> Block:

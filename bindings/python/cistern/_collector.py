@@ -17,6 +17,7 @@ from ._arrays import Array, Data, assign, to_destination
 from ._blocks import Block, block_for
 from ._dataset import Dataset, without_gaps
 from ._errors import Error, NotFoundError, UsageError
+from ._history import History
 from ._options import collector_options
 from ._ranks import Result, check_together, handle_of, result_together, run_together
 from ._reader import Path, Reader, Timeout, to_iteration, to_limits, wait_for
@@ -78,6 +79,16 @@ class Collector:
         """Starts an iteration, creating directories as needed. One may be open at a time."""
         number = self._checked(lambda: to_iteration(iteration))
         return Writer(self, self._core.begin(number), number)
+
+    def history(self, name: str) -> History:
+        """Starts or continues a history: `energy` of `out/sim` is the file `out/sim.energy.h5`."""
+        def check() -> str:
+            if not isinstance(name, str):
+                raise UsageError(f"expected a history's name, received {type(name).__name__}")
+            name.encode(errors="surrogateescape")
+            return name
+
+        return History(self, self._core.history(self._checked(check)))
 
     def read(self, iteration: int) -> Reader:
         """Opens a committed iteration. The reader's own calls are local."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Literal, Mapping, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, Mapping, NamedTuple, SupportsFloat
 
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -174,6 +174,14 @@ class Writer:
         """Local. Removes an attribute of the file's root group at the commit."""
         with Checked(self, "attribute", name) as core:
             core.remove_attribute(None, name)
+
+    def set_time(self, time: SupportsFloat, units: str | None = None) -> None:
+        """Local. States the iteration's physical time. One rank is enough.
+
+        The units are spelt as in the CF conventions: `"s"`, `"days since 2000-01-01"`.
+        """
+        with Checked(self, "attribute", "time") as core:
+            core.set_time(time, "" if units is None else units)
 
     def declare(self, name: str, shape: Extents, dtype: DTypeLike, **options: Any) -> None:
         """Local. A dataset that reads as zeros, or as its `fill`, until blocks are placed in it."""

@@ -34,6 +34,7 @@ void bind_blocks(py::module_& module) {
         .def("at", &Block::at)
         .def("flattened", &Block::flattened)
         .def("shared", &Block::shared)
+        .def("along", [](const Block& self, std::size_t axis) { return self.along(axis); })
         .def("rows_of", &Block::rows_of);
     module.def("joined", [](Shape shape) { return joined(std::move(shape)); });
     module.def("tiled", &tiled);

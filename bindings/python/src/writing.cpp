@@ -22,6 +22,7 @@ struct Collector : ParallelDataCollector {
 
 using HeldClock = Held<CheckpointClock>;
 using HeldCollector = Held<Collector>;
+using HeldHistory = Held<History>;
 using HeldWriter = Held<Writer>;
 
 /// Binds a member whose arguments and result need no conversion.
@@ -73,6 +74,11 @@ void bind_local_calls(py::class_<HeldWriter>& writer) {
                      path ? step.remove_attribute(path->bytes, name.bytes)
                           : step.remove_file_attribute(name.bytes);
                  });
+             })
+        .def("set_time",
+             [](const HeldWriter& self, py::handle time, const Text& units) {
+                 const double number = to_real(time);
+                 queue(self, [&](Writer& step) { step.set_time(number, units.bytes); });
              })
         .def("declare",
              [](const HeldWriter& self, const Text& name, const Type& type, const Shape& shape,
@@ -146,6 +152,46 @@ void bind_rounds(py::class_<HeldWriter>& writer) {
         });
 }
 
+/// It points into `name`.
+History::Entry to_entry(py::handle name, py::handle value) {
+    Py_ssize_t size = 0;
+    const char* const text = PyUnicode_AsUTF8AndSize(name.ptr(), &size);
+    if (text == nullptr) {
+        throw py::error_already_set();
+    }
+    const std::string_view column(text, static_cast<std::size_t>(size));
+    if (PyFloat_Check(value.ptr()) != 0) {
+        return {column, PyFloat_AS_DOUBLE(value.ptr())};
+    }
+    if (value.is_none() || PyComplex_Check(value.ptr()) != 0 || PyNumber_Check(value.ptr()) == 0) {
+        throw UsageError("expected a real number for \"" + std::string(column) + "\", received " +
+                         Py_TYPE(value.ptr())->tp_name);
+    }
+    History::Entry entry(column, to_real(value));
+    if (const auto integer = py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()))) {
+        entry.is_exact = integer.equal(py::float_(entry.value));
+    }
+    PyErr_Clear();
+    return entry;
+}
+
+void bind_history(py::module_& module) {
+    py::class_<HeldHistory>(module, "History")
+        .def("add",
+             [](const HeldHistory& self, py::handle iteration, const py::dict& columns) {
+                 const std::uint64_t id = to_count(iteration);
+                 std::vector<History::Entry> row;
+                 row.reserve(columns.size());
+                 for (const auto [name, value] : columns) {
+                     row.push_back(to_entry(name, value));
+                 }
+                 locked([&] { self.get().add(id, row); }, Duration::brief);
+             })
+        .def("reject", [](const HeldHistory& self, const Text& reason) {
+            locked([&] { self.get().reject(reason.bytes); }, Duration::brief);
+        });
+}
+
 void bind_collector(py::module_& module) {
     py::class_<HeldCollector>(module, "Collector")
         .def(py::init([](MPI_Fint comm, const std::string& name, std::uint8_t access,
@@ -171,6 +217,10 @@ void bind_collector(py::module_& module) {
         .def("begin",
              [](const HeldCollector& self, std::uint64_t id) {
                  return locked([&] { return hold(self.get().begin(id)); });
+             })
+        .def("history",
+             [](const HeldCollector& self, const Text& name) {
+                 return locked([&] { return hold(self.get().history(name.bytes)); });
              })
         .def("read",
              [](const HeldCollector& self, std::uint64_t id) {
@@ -262,6 +312,7 @@ void bind_writing(py::module_& module) {
     py::class_<HeldWriter> writer(module, "Writer");
     bind_local_calls(writer);
     bind_rounds(writer);
+    bind_history(module);
     bind_collector(module);
     bind_clock(module);
     bind_conventions_writing(module);

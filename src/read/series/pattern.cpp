@@ -7,6 +7,7 @@
 #include <cistern/error.hpp>
 
 #include <algorithm>
+#include <cctype>
 
 namespace cistern::series {
 namespace {
@@ -109,6 +110,27 @@ std::filesystem::path Pattern::file(std::uint64_t id, std::size_t width) const {
         name.append(width - std::min(width, digits.size()), '0').append(digits).append(suffix_);
     }
     return directory_ == "." ? std::filesystem::path(name) : directory_ / name;
+}
+
+std::filesystem::path Pattern::history(std::string_view name) const {
+    constexpr std::string_view separators = "_-.";
+    const auto is_plain = [&](unsigned char letter) {
+        return letter > 127 || std::isalnum(letter) != 0 ||
+               separators.find(static_cast<char>(letter)) != std::string_view::npos;
+    };
+    if (name.empty() || name.front() == '.' || !std::ranges::all_of(name, is_plain)) {
+        throw UsageError(
+            concat("expected a history's name of letters, digits, _, - and inner dots, ",
+                   "received ", quote(name)));
+    }
+    std::string stem = prefix_.substr(0, prefix_.find_last_not_of(separators) + 1) + suffix_;
+    stem.erase(stem.rfind('.'));
+    const std::string file_name = concat(stem, stem.empty() ? "" : ".", name, ".h5");
+    if (includes(file_name)) {
+        throw UsageError(concat("the history ", quote(name), " would be ", quote(file_name),
+                                ", which is the name of an iteration"));
+    }
+    return file(0, 0).replace_filename(file_name);
 }
 
 std::optional<Pattern::Match> Pattern::match(std::string_view file_name) const {

@@ -33,6 +33,10 @@ public:
     /// The file of an iteration, whose number is padded with zeros to `width` digits.
     [[nodiscard]] std::filesystem::path file(std::uint64_t id, std::size_t width) const;
 
+    /// The file of a history: `sim.energy.h5` for `sim_%T.h5` or `sim.h5`.
+    /// \throws UsageError for a name that is no plain word, or that would make it an iteration.
+    [[nodiscard]] std::filesystem::path history(std::string_view name) const;
+
     struct Match {
         std::uint64_t id;
         std::size_t width;  ///< 0 unless the number has a leading zero.

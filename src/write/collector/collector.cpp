@@ -101,6 +101,15 @@ Writer ParallelDataCollector::begin(std::uint64_t id) {
     return Writer(self.begin(id));
 }
 
+History ParallelDataCollector::history(std::string_view name) {
+    Session& self = session();
+    const h5::Quiet quiet;
+    self.synchronize(CallInfo(Call::history));
+    check_writable(self, "history");
+    return History(self.histories().open(self.comm(), self.settings().catalog().pattern(), name,
+                                         self.settings().options().durable.value_or(true)));
+}
+
 Reader ParallelDataCollector::read(std::uint64_t id) {
     Session& self = session();
     const h5::Quiet quiet;

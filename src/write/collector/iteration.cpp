@@ -148,6 +148,7 @@ CallInfo Iteration::commit_call(bool in_background) {
 void Iteration::commit(bool in_background) {
     check_open();
     const h5::Quiet quiet;
+    session_.histories().write_before(id_);
     comm::CallSummary summary = synchronize(commit_call(in_background));
     for (; summary.any(Signal::working); summary = synchronize(commit_call(in_background))) {
         failing_together([&] {

@@ -71,7 +71,7 @@ CallSummary Session::synchronize(CallInfo mine) {
     if (has_background) {
         mine.with(Signal::failed, iteration_->join());
     }
-    handshake_.post(mine);
+    handshake_.post(mine.with(Signal::history, histories_.has_error()));
     CallSummary summary = handshake_.wait();
     if (const auto rank = summary.first(Signal::abandoned)) {
         const Failure failure{ErrorCode::peer,
@@ -94,18 +94,31 @@ CallSummary Session::synchronize(CallInfo mine) {
     if (has_background) {
         iteration_->finish_commit();
     }
-    Outcome mismatch;
-    attempt(mismatch, [&] { summary.check_same_call(); });
-    if (mismatch && iteration_) {
-        iteration_->fail(*mismatch);
+    Outcome failure;
+    attempt(failure, [&] { summary.check_same_call(); });
+    const bool concerns_iteration = failure || mine.call() == Call::round;
+    attempt(failure, [&] { report_histories(summary); });
+    if (failure && concerns_iteration && iteration_) {
+        iteration_->fail(*failure);
     }
     if (iteration_ && !iteration_->is_open()) {
         std::exchange(iteration_, nullptr)->release();
     }
-    if (mismatch) {
-        mismatch->raise();
+    if (failure) {
+        failure->raise();
     }
     return summary;
+}
+
+void Session::report_histories(const CallSummary& summary) {
+    if (summary.any(Signal::history)) {
+        comm_.agree(histories_.take_error());
+    }
+}
+
+void Session::close_histories_alone() noexcept {
+    histories_.write();
+    histories_.close();
 }
 
 std::shared_ptr<Iteration> Session::begin(std::uint64_t id) {
@@ -135,11 +148,15 @@ void Session::close(bool is_unwinding_now) {
                   iteration_->is_in_background() &&
                       (iteration_->join() || (is_unwinding_now && iteration_->has_borrowed())));
     }
+    if (!is_unwinding_now) {  // Otherwise the other ranks would lose their patience meanwhile.
+        histories_.write();
+    }
     state_ = State::closing;
-    handshake_.post(mine);
+    handshake_.post(mine.with(Signal::history, histories_.has_error()));
     const std::optional<CallSummary> summary =
         is_unwinding_now ? handshake_.wait_for(patience) : handshake_.wait();
     if (!summary) {
+        close_histories_alone();
         give_up_background("the other ranks were not heard from");
         return;
     }
@@ -167,6 +184,8 @@ void Session::finish_closing(const CallSummary& summary) {
         if (has_background) {
             attempt(outcome, [&] { iteration_->finish_commit(); });
         }
+        attempt(outcome, [&] { report_histories(summary); });
+        histories_.close();
         release();
         if (outcome) {
             outcome->raise();
@@ -174,6 +193,7 @@ void Session::finish_closing(const CallSummary& summary) {
         return;
     }
     end_ = early_exit_error(summary);
+    close_histories_alone();
     if (summary.any(Signal::failed)) {
         give_up_background("a rank could not write its bytes, or an exception may have freed them");
     } else if (has_background) {

@@ -16,6 +16,7 @@
 #include "write/collector/iteration_file.hpp"
 #include "write/comm/finalize_hook.hpp"
 #include "write/comm/handshake.hpp"
+#include "write/history/log.hpp"
 #include "write/plan/decomposition_cache.hpp"
 #include "write/series/own_run.hpp"
 
@@ -47,6 +48,8 @@ public:
 
     [[nodiscard]] plan::DecompositionCache& decompositions() noexcept { return decompositions_; }
 
+    [[nodiscard]] history::Logs& histories() noexcept { return histories_; }
+
     /// Rank 0 prints each text once.
     void warn_once(const std::string& text);
 
@@ -60,7 +63,8 @@ public:
     void check_open() const;
 
     /// Collective. Opens a call: finishes a background commit, and returns once all ranks are known
-    /// to be in the same call. \throws PeerError, MismatchError, or that commit's failure.
+    /// to be in the same call. \throws PeerError, MismatchError, that commit's failure, or a
+    /// history's.
     comm::CallSummary synchronize(comm::CallInfo mine);
 
     /// Collective, after `synchronize`.
@@ -79,6 +83,10 @@ private:
 
     /// Ends the session, given the summary in which some rank is leaving.
     void finish_closing(const comm::CallSummary& summary);
+    /// Collective. Raises on all ranks the error of a history, if the summary tells of one.
+    void report_histories(const comm::CallSummary& summary);
+    /// Local, where the ranks cannot be told of an error any more.
+    void close_histories_alone() noexcept;
     void give_up_background(std::string_view reason);
     void release() noexcept;
     void at_finalize() noexcept;
@@ -90,6 +98,7 @@ private:
     std::shared_ptr<reader::OpenFiles> handles_;
     std::optional<FileStarter> files_;
     plan::DecompositionCache decompositions_;
+    history::Logs histories_;
     std::set<std::string> warnings_;
     State state_ = State::open;
     int exceptions_at_open_ = std::uncaught_exceptions();

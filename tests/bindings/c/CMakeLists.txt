@@ -6,8 +6,8 @@ file(GLOB header_files "${headers}/*.h")
 add_custom_command(OUTPUT null_calls.c COMMAND ${declarations} null-calls null_calls.c
                    DEPENDS declarations.py ${header_files} VERBATIM)
 
-add_executable(test-c main.c check.c errors.c lifetimes.c meshes.c openpmd.c placements.c series.c
-               types.c)
+add_executable(test-c main.c check.c errors.c history.c lifetimes.c meshes.c openpmd.c placements.c
+               series.c types.c)
 add_executable(test-c-serial serial.c check.c "${CMAKE_CURRENT_BINARY_DIR}/null_calls.c")
 foreach(program test-c test-c-serial)
   set_target_properties(${program} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)

@@ -42,6 +42,7 @@ cistern_writer* begin(cistern_collector* out, int64_t iteration);
 void test_placements(void);
 void test_types(void);
 void test_series(void);
+void test_history(void);
 void test_meshes(void);
 void test_openpmd(void);
 void test_errors(void);

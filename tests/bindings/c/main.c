@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
     test_placements();
     test_types();
     test_series();
+    test_history();
     test_meshes();
     test_openpmd();
     test_errors();

@@ -152,6 +152,33 @@ static void read_rows(cistern_collector* out, const cistern_reader* reader) {
     CHECK(rows[0] == 7);
 }
 
+/// Two levels of one column for each rank, and faces of which neighbours have one in common.
+static void test_along_and_shared(cistern_collector* out) {
+    cistern_block* column = NULL;
+    cistern_block* faces = NULL;
+    OK(cistern_indexed(ranks, 1, INTS(ranks - 1 - rank), 1, INTS(2), &column));
+    OK(cistern_block_along(column, 1));
+    OK(cistern_placed(1, INTS(ranks + 1), INTS(rank), INTS(2), &faces));
+    OK(cistern_block_share(faces));
+    cistern_writer* step = begin(out, 2);
+    OK(cistern_write(step, "u", CISTERN_INT64, INTS(rank, 10 + rank), 2, column, NULL));
+    OK(cistern_write(step, "faces", CISTERN_INT64, INTS(-1, rank), 2, faces, NULL));
+    OK(cistern_commit(step));
+
+    cistern_reader* reader = NULL;
+    int64_t values[8] = {0};
+    OK(cistern_open_iteration(out, 2, &reader));
+    OK(cistern_read(reader, "u", CISTERN_INT64, values, 2 * (size_t)ranks, NULL));
+    CHECK(values[0] == ranks - 1 && values[2 * ranks - 1] == 10);
+    OK(cistern_read(reader, "u", CISTERN_INT64, values, 2, column));
+    CHECK(HAS_INTS(values, rank, 10 + rank));
+    OK(cistern_read(reader, "faces", CISTERN_INT64, values, 2, faces));
+    CHECK(HAS_INTS(values, rank - 1, rank));
+    OK(cistern_reader_free(reader));
+    OK(cistern_block_free(column));
+    OK(cistern_block_free(faces));
+}
+
 void test_placements(void) {
     cistern_collector* out = open_empty("placements", CISTERN_CREATE, NULL);
     cistern_writer* step = begin(out, 1);
@@ -164,5 +191,6 @@ void test_placements(void) {
     read_tiles(reader);
     read_rows(out, reader);
     OK(cistern_reader_free(reader));
+    test_along_and_shared(out);
     OK(cistern_close(out));
 }

@@ -1,5 +1,5 @@
-add_executable(test-fortran main.f90 arguments.f90 checks.f90 errors.f90 leaks.f90 memory.f90
-               meshes.f90 placements.f90 series.f90 types.f90)
+add_executable(test-fortran main.f90 arguments.f90 checks.f90 errors.f90 histories.f90 leaks.f90
+               memory.f90 meshes.f90 placements.f90 series.f90 types.f90)
 target_link_libraries(test-fortran PRIVATE Cistern::Fortran)
 add_executable(test-fortran-tiles tiles.f90)
 target_link_libraries(test-fortran-tiles PRIVATE Cistern::Fortran)

@@ -24,15 +24,17 @@ def advance(directory, program, ranks, steps):
 
 
 def state(directory, iteration):
-    """The field, the tracers in the order of their ids, and all attributes of the field."""
+    """The field, the tracers in the order of their ids, attributes, and the history so far."""
     with h5py.File(f"{directory}/out/heat_{iteration}.h5") as file:
         step = file[f"data/{iteration}"]
         tracers = step["particles/tracers"]
         order = np.argsort(tracers["id"])
         values = {name: tracers[name][()][order]
                   for name in ("id", "hottest", "position/x", "position/y", "position/z")}
-        return {"temperature": step["meshes/temperature"][()], **values,
-                **step["meshes/temperature"].attrs}
+        values.update(temperature=step["meshes/temperature"][()],
+                      **step["meshes/temperature"].attrs, **step.attrs)
+    with h5py.File(f"{directory}/out/heat.extremes.h5") as history:
+        return {**values, **{f"history/{name}": history[name][:iteration + 1] for name in history}}
 
 
 def compare(actual, expected):

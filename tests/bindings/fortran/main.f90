@@ -3,6 +3,7 @@ program main
   use arguments, only: test_arguments
   use checks
   use errors, only: test_errors
+  use histories, only: test_histories
   use leaks, only: test_leaks
   use memory, only: test_memory
   use meshes, only: test_meshes
@@ -30,6 +31,7 @@ program main
     call test_types()
     call test_meshes()
     call test_series()
+    call test_histories()
     call test_errors()
   case ("arguments")
     call test_arguments()

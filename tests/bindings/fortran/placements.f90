@@ -31,6 +31,7 @@ contains
     call read_fields(file, lo, hi)
     call read_rows(out, file)
     call file%close()
+    call test_along_and_shared(out)
     call out%close()
     call MPI_Comm_free(cart)
   end subroutine
@@ -169,6 +170,37 @@ contains
     call check(all(rows(:3, :, 1:1) == field([1, 1, 13 - me], [3, 2, 13 - me])) .and. &
                all(rows(:3, :, 2:2) == field([1, 1, 1], [3, 2, 1])) .and. &
                all(rows(4, :, :) == -1), "rows by id, read together")
+  end subroutine
+
+  !> Columns with and without levels on one route, and faces of which neighbours share one.
+  subroutine test_along_and_shared(out)
+    type(cistern_collector), intent(in) :: out
+    type(cistern_writer) :: step
+    type(cistern_reader) :: file
+    type(cistern_block) :: columns
+    integer :: mine(2, 3, 1), back(2, 3, 1), whole(8, 3, 1), faces(5)
+
+    columns = cistern_indexed(8, [8 - me, me + 1], along=1)
+    call columns%keep_route()
+    mine(1:1, :, :) = field([8 - me, 1, 1], [8 - me, 3, 1])
+    mine(2:2, :, :) = field([me + 1, 1, 1], [me + 1, 3, 1])
+    call out%begin(2, step)
+    call step%put("u", mine, columns)
+    call step%put("surface", mine(:, 1, 1), columns)
+    call step%put("faces", [-1, me], cistern_placed([5], [me + 1], shared=.true.))
+    call step%commit()
+
+    call out%read(2, file)
+    call file%read_into("u", whole)
+    call check(all(whole == field([1, 1, 1], [8, 3, 1])), "ids along the first axis")
+    call out%read_into(file, "u", back, columns)
+    call check(all(back == mine), "ids along the first axis, read together")
+    call file%read_into("faces", faces)
+    call check(all(faces == [-1, 0, 1, 2, 3]), "shared faces")
+    call file%read_into("u", back, cistern_indexed(8, [1, 2], along=4), stat, message)
+    call check_error(cistern_error_usage, "whose axis 4 has 2 elements")
+    call file%close()
+    call columns%free()
   end subroutine
 
 end module

@@ -14,7 +14,7 @@ cistern_add_run(python.xarray RANKS 1 ENVIRONMENT ${environment}
   COMMAND ${pytest} "${here}/test_xarray.py")
 cistern_add_run(python.writing RANKS 1 3 ENVIRONMENT ${environment}
   COMMAND ${pytest} "${here}/test_arrays.py" "${here}/test_writing.py" "${here}/test_errors.py"
-          "${here}/test_meshes.py")
+          "${here}/test_meshes.py" "${here}/test_history.py")
 
 if(TARGET cistern-program)
   set(program "CISTERN_TEST_PROGRAM=$<TARGET_FILE:cistern-program>")

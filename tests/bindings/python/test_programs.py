@@ -28,12 +28,14 @@ def succeed(*arguments):
 
 
 def state_of(path, number):
-    with h5py.File(path / f"out/heat_{number}.h5") as file:
+    with (h5py.File(path / f"out/heat_{number}.h5") as file,
+          h5py.File(path / "out/heat.extremes.h5") as history):
         tracers = file[f"data/{number}/particles/tracers"]
         order = np.argsort(tracers["id"])
         return [file[f"data/{number}/meshes/temperature"][...],
                 *(tracers[name][:][order]
-                  for name in ("id", "hottest", "position/x", "position/y", "position/z"))]
+                  for name in ("id", "hottest", "position/x", "position/y", "position/z")),
+                *(history[name][:] for name in history)]
 
 
 def test_heat_passes_between_the_languages(tmp_path):

@@ -48,6 +48,27 @@ def test_placements(comm, out, judge):
     assert 0 < stats.write.seconds <= stats.write.slowest_seconds
 
 
+def test_ids_along_any_axis_and_shared_boxes(comm, out, judge):
+    ids = np.arange(10)[::-1][comm.rank::comm.size]
+    block = cistern.indexed(10, ids)
+    mine = columns(comm.rank, comm.size)
+    first = max(mine.start - 1, 0)
+    faces = FIELD[:, first:mine.stop].copy()
+    faces[:, :mine.start - first] = -1
+    with out.begin(0) as step:
+        step.put("middle", FIELD[:, ids], block.along(1))
+        step.put("last", FIELD[:, ids].swapaxes(1, 2), block.along(-1), copy=False)
+        step.put("faces", faces, cistern.placed(FIELD.shape, (0, first, 0)).shared())
+    file = judge(0)
+    assert np.array_equal(file["middle"], FIELD) and np.array_equal(file["faces"], FIELD)
+    assert np.array_equal(file["last"], FIELD.swapaxes(1, 2))
+    back = np.empty((6, len(ids), 4), order="F")
+    out.read(0)["middle"].read_into(back, block.along(1))
+    assert np.array_equal(back, FIELD[:, ids])
+    with pytest.raises(cistern.UsageError, match="has no axis 1"), out.begin(1) as step:
+        step.write("u", ids, block.along(comm.rank == comm.size - 1))
+
+
 def test_options(comm, name, judge):
     from mpi4py import MPI
     rules = [{"pattern": 'a"b\\\\*', "store_as": np.float32, "fill": np.nan, "chunks": (2,)}]

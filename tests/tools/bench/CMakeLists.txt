@@ -36,6 +36,11 @@ if(TARGET cistern-bench-languages)
             $<TARGET_FILE:cistern-bench-languages> --scale 0.02 --repeats 1)
 endif()
 
+if(TARGET cistern-python)
+  cistern_add_run(bench.history RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+    COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/history.py" --rows 200)
+endif()
+
 if(TARGET cistern-python AND TARGET cistern-program)
   cistern_add_run(bench.reading RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/reading.py"
