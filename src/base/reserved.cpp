@@ -32,9 +32,9 @@ bool is_one_integer(const Value& value) {
 
 /// Empty if the attribute is free for any use.
 std::string_view reserved_for(std::string_view name, const Value* value) {
-    constexpr auto of_scales =
+    static constexpr auto of_scales =
         std::to_array<std::string_view>({"DIMENSION_LIST", "DIMENSION_LABELS", "REFERENCE_LIST"});
-    constexpr auto of_netcdf = std::to_array<std::string_view>(
+    static constexpr auto of_netcdf = std::to_array<std::string_view>(
         {"_Netcdf4Coordinates", "_Netcdf4Dimid", "_NCProperties", "_nc3_strict"});
     if (is_own_attribute(name)) {
         return "Cistern, as are all that start with \"cistern\" and a capital";

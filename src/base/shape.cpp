@@ -7,11 +7,26 @@
 #include <ostream>
 
 namespace cistern {
+namespace {
+
+/// For a shape whose first extents are too large. Apart, so that `elements` needs no stack frame.
+[[gnu::cold, gnu::noinline]] void expect_a_zero(const Shape& shape) {
+    if (std::ranges::find(shape, 0U) == shape.end()) {
+        throw UsageError(concat("the shape ", shape, " has more than 2^63 - 1 elements"));
+    }
+}
+
+}  // namespace
 
 Shape Shape::filled(std::size_t axes, std::uint64_t value) {
     Shape shape;
-    for (; axes > 0; --axes) {
-        shape.push_back(value);
+    if (axes > shape.few_.size()) {
+        shape.many_.assign(axes, value);
+        return shape;
+    }
+    shape.few_size_ = static_cast<std::uint8_t>(axes);
+    for (std::size_t axis = 0; axis < shape.few_.size(); ++axis) {
+        shape.few_[axis] = axis < axes ? value : 0;
     }
     return shape;
 }
@@ -30,13 +45,11 @@ void Shape::push_back(std::uint64_t value) {
 }
 
 std::uint64_t Shape::elements() const {
-    if (std::ranges::find(*this, 0U) != end()) {
-        return 0;
-    }
     std::int64_t product = 1;
     for (const std::uint64_t extent : *this) {
         if (__builtin_mul_overflow(product, extent, &product)) {
-            throw UsageError(concat("the shape ", *this, " has more than 2^63 - 1 elements"));
+            expect_a_zero(*this);
+            return 0;
         }
     }
     return static_cast<std::uint64_t>(product);

@@ -5,7 +5,8 @@
 #include <cistern/data.hpp>
 
 #include <map>
-#include <span>
+#include <memory>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ struct Attribute {
     bool null_terminated = false;
 };
 
+/// Many objects may have the same attribute, such as a unit.
+using SharedAttribute = std::shared_ptr<const Attribute>;
+
 /// An attribute that holds `text` as one C string.
 [[nodiscard]] Attribute c_string_attribute(std::string name, std::string_view text);
 
@@ -27,18 +31,24 @@ struct Attribute {
 class Attributes {
 public:
     /// Adds the attribute, or replaces the one of that name.
-    void set(Attribute attribute);
+    void set(SharedAttribute attribute);
+    void set(Attribute attribute) { set(std::make_shared<const Attribute>(std::move(attribute))); }
     /// \returns whether there was one.
     bool remove(std::string_view name);
     /// Null if there is none.
     [[nodiscard]] const Attribute* find(std::string_view name) const;
-    [[nodiscard]] std::span<const Attribute> all() const noexcept { return list_; }
+    [[nodiscard]] auto all() const noexcept {
+        return std::views::transform(list_, [](auto& one) -> const Attribute& { return *one; });
+    }
+    [[nodiscard]] const std::vector<SharedAttribute>& shared() const noexcept { return list_; }
+    /// Puts them in the order of their names, until the next change.
+    void sort();
 
 private:
     /// The size of the list if there is none.
     [[nodiscard]] std::size_t position_of(std::string_view name) const;
 
-    std::vector<Attribute> list_;
+    std::vector<SharedAttribute> list_;
     /// Positions in the list. Empty until the list is too long to search.
     std::map<std::string, std::size_t, std::less<>> index_;
 };

@@ -39,6 +39,12 @@ Object& Model::add(std::string_view path, Object::Content content) {
     return object;
 }
 
+void Model::reserve(std::size_t count) {
+    if (count > by_path_.size()) {  // Fewer make the table grow once at most.
+        by_path_.reserve(by_path_.size() + count);
+    }
+}
+
 Object& Model::require_group(std::string_view path) {
     Object* const object = find(path);
     if (object == nullptr) {

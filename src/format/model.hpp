@@ -80,6 +80,9 @@ public:
     /// \throws UsageError if the path is taken, or leads through something other than a group.
     Object& add(std::string_view path, Object::Content content);
 
+    /// Prepares for that many more objects.
+    void reserve(std::size_t count);
+
     /// The group at `path`, which is added if it is missing. \throws UsageError as `add` does.
     Object& require_group(std::string_view path);
 

@@ -57,6 +57,10 @@ BOOST_AUTO_TEST_CASE(attributes_behave_as_a_map) {
             BOOST_REQUIRE(attributes.remove(name) == (expected.erase(name) == 1));
         }
         BOOST_REQUIRE(attributes.all().size() == expected.size());
+        if (step % 50 == 0) {
+            attributes.sort();
+            BOOST_REQUIRE(std::ranges::is_sorted(attributes.all(), {}, &format::Attribute::name));
+        }
         if (!expected.empty()) {
             const auto& [first, value] = *expected.begin();
             BOOST_REQUIRE(attributes.find(first)->value == to_value(value));

@@ -50,10 +50,12 @@ std::array<layout::Contribution, decompositions> contributions_of(std::uint64_t 
 
 plan::PackedRequests requests_of(std::uint64_t rank, std::uint64_t ranks, std::size_t count) {
     const auto contributions = contributions_of(rank, ranks);
+    const auto spec =
+        std::make_shared<const plan::DatasetSpec>(plan::DatasetSpec{cistern::type_of<float>()});
     plan::Requests requests;
     for (std::size_t index = 0; index < count; ++index) {
         requests.datasets["fields/" + std::to_string(1000 + index)] = {
-            {.type = cistern::type_of<float>()}, contributions[index % decompositions]};
+            spec, contributions[index % decompositions]};
     }
     return plan::encode(requests);
 }

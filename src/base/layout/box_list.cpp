@@ -114,6 +114,41 @@ void BoxIndex::find(BoxList::Numbers offset, BoxList::Numbers shape,
     std::ranges::sort(found);
 }
 
+bool BoxIndex::has_overlap() const {
+    const Node root{0, 0, order_.size()};
+    return overlap(root, root);
+}
+
+bool BoxIndex::overlap(const Node& one, const Node& other) const {
+    const std::size_t axes = boxes_.axes();
+    const std::uint64_t* const bounds = bounds_.data() + one.number * 2 * axes;
+    const std::uint64_t* const others = bounds_.data() + other.number * 2 * axes;
+    for (std::size_t start = 0; start < 2 * axes; start += 2) {
+        if (bounds[start] >= others[start + 1] || others[start] >= bounds[start + 1]) {
+            return false;
+        }
+    }
+    const bool is_same = one.number == other.number;
+    if (one.is_leaf() && other.is_leaf()) {
+        for (std::size_t place = one.first; place < one.last; ++place) {
+            const std::size_t box = order_[place];
+            for (std::size_t next = is_same ? place + 1 : other.first; next < other.last; ++next) {
+                if (boxes_.meets(order_[next], boxes_.offset(box), boxes_.shape(box))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+    if (is_same) {
+        return overlap(one.left(), one.left()) || overlap(one.right(), one.right()) ||
+               overlap(one.left(), one.right());
+    }
+    return one.last - one.first > other.last - other.first
+               ? overlap(one.left(), other) || overlap(one.right(), other)
+               : overlap(one, other.left()) || overlap(one, other.right());
+}
+
 void BoxIndex::search(const Node& node, BoxList::Numbers offset, BoxList::Numbers shape,
                       std::vector<std::size_t>& found) const {
     const std::size_t axes = boxes_.axes();

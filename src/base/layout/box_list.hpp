@@ -53,6 +53,9 @@ public:
     void find(BoxList::Numbers offset, BoxList::Numbers shape,
               std::vector<std::size_t>& found) const;
 
+    /// Whether any two of the boxes share an element. That is faster than a `find` for each.
+    [[nodiscard]] bool has_overlap() const;
+
 private:
     /// Node n covers a range of `order_`, and nodes 2n + 1 and 2n + 2 its halves.
     struct Node {
@@ -66,6 +69,8 @@ private:
     };
 
     void build(const Node& node);
+    /// Whether a box of one node meets another box of the other, which may be the same node.
+    [[nodiscard]] bool overlap(const Node& one, const Node& other) const;
     void search(const Node& node, BoxList::Numbers offset, BoxList::Numbers shape,
                 std::vector<std::size_t>& found) const;
 

@@ -1,6 +1,7 @@
 #include "base/layout/chunk_grid.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace cistern::layout {
 
@@ -40,15 +41,14 @@ std::vector<std::uint64_t> ChunkGrid::touching(const Box& box) const {
         const std::uint64_t offset = box.offset[axis];
         const std::uint64_t extent = std::min(box.shape[axis], dataset_[axis] - offset);
         const std::uint64_t first = offset / chunk_[axis];
-        const std::uint64_t last = (offset + extent - 1) / chunk_[axis];
-        std::vector<std::uint64_t> finer;
-        finer.reserve(indices.size() * (last - first + 1));
-        for (const std::uint64_t outer : indices) {
-            for (std::uint64_t position = first; position <= last; ++position) {
-                finer.push_back(outer * counts_[axis] + position);
-            }
+        const std::uint64_t count = (offset + extent - 1) / chunk_[axis] - first + 1;
+        // Each index makes way for `count` finer ones, from the back.
+        std::size_t outer = indices.size();
+        indices.resize(outer * count);
+        while (outer-- > 0) {
+            std::uint64_t* const finer = indices.data() + outer * count;
+            std::iota(finer, finer + count, indices[outer] * counts_[axis] + first);
         }
-        indices = std::move(finer);
     }
     return indices;
 }

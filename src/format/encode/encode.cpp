@@ -156,10 +156,11 @@ private:
 
     void prepare_attributes(const Object& object) {
         attributes_.clear();
-        for (const auto list : {object.attributes.all(), survey_.scales.attributes_of(object)}) {
-            for (const Attribute& attribute : list) {
-                attributes_.add(attribute);
-            }
+        for (const Attribute& attribute : object.attributes.all()) {
+            attributes_.add(attribute);
+        }
+        for (const Attribute& attribute : survey_.scales.attributes_of(object)) {
+            attributes_.add(attribute);
         }
         attributes_.write_dense_storage(out_);
     }

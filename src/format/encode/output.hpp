@@ -47,7 +47,7 @@ public:
     void reserve(std::size_t count);
 
     /// Appends `count` bytes for the caller to set.
-    [[nodiscard]] std::byte* extend(std::size_t count) {
+    [[nodiscard, gnu::always_inline]] std::byte* extend(std::size_t count) {
         if (count > capacity_ - size_) {
             reserve(count);
         }

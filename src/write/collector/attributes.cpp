@@ -5,6 +5,7 @@
 #include "base/message.hpp"
 #include "base/path.hpp"
 #include "base/reserved.hpp"
+#include "base/type_node.hpp"
 #include "format/encode/datatype.hpp"
 #include "write/comm/distinct.hpp"
 #include "write/precision/meaning.hpp"
@@ -12,9 +13,12 @@
 namespace cistern::collector {
 namespace {
 
-using plan::AttributeChange;
-using plan::AttributeKey;
+using plan::AttributeChanges;
+using plan::AttributeOwner;
 using plan::Attributes;
+
+/// Changes are to the attributes of the `owner` before them.
+enum class LogEntry : std::uint8_t { owner, set, remove, forget, end_round };
 
 /// A longer log is replayed, so that setting one attribute again and again takes no more memory.
 constexpr std::size_t most_log_bytes = 16 * MiB;
@@ -43,83 +47,158 @@ void check_and_clean(Value& value) {
 
 void erase_within(Attributes& attributes, std::string_view path) {
     // Such as "a.b" sort between "a" and "a/b".
-    auto entry = attributes.lower_bound({std::string(path), ""});
-    while (entry != attributes.end() && entry->first.path->starts_with(path)) {
-        entry = is_within(*entry->first.path, path) ? attributes.erase(entry) : std::next(entry);
+    auto entry = attributes.lower_bound(std::string(path));
+    while (entry != attributes.end() && entry->first->starts_with(path)) {
+        entry = is_within(*entry->first, path) ? attributes.erase(entry) : std::next(entry);
     }
 }
 
-void encode(Packer& out, const AttributeKey& key, const AttributeChange& change) {
-    out.flag(key.path.has_value()).text(key.path ? std::string_view(*key.path) : "").text(key.name);
-    out.flag(change.must_exist).flag(change.value.has_value());
-    if (const auto& value = change.value) {
-        plan::pack_value(out, *value);
+/// Ranks that have made the same changes in different orders then hold the same.
+void sort_by_name(Attributes& attributes) {
+    for (auto& [owner, changes] : attributes) {
+        changes.sort();
     }
 }
 
-std::pair<AttributeKey, AttributeChange> decode(Unpacker& in) {
-    const bool has_path = in.flag();
-    AttributeKey key{std::string(in.text()), std::string(in.text())};
-    if (!has_path) {
-        key.path.reset();
+void pack_owner(Packer& out, const AttributeOwner& owner) {
+    if (out.flag(owner.has_value()); owner) {
+        out.text(*owner);
     }
-    AttributeChange change{std::nullopt, in.flag()};
-    if (in.flag()) {
-        change.value = plan::unpack_value(in);
-    }
-    return {std::move(key), std::move(change)};
 }
 
-std::string describe(const std::optional<Value>& value) {
-    if (!value) {
+AttributeOwner unpack_owner(Unpacker& in) {
+    return in.flag() ? AttributeOwner(in.text()) : std::nullopt;
+}
+
+void pack_attributes(Packer& out, const Attributes& attributes) {
+    for (const auto& [owner, changes] : attributes) {
+        pack_owner(out, owner);
+        out.number(changes.removals().size());
+        for (const auto& [name, must_exist] : changes.removals()) {
+            out.text(name).flag(must_exist);
+        }
+        out.number(changes.values().all().size());
+        for (const format::Attribute& attribute : changes.values().all()) {
+            plan::pack_value(out.text(attribute.name), attribute.value);
+        }
+    }
+}
+
+/// Datasets tend to repeat each other's attributes: units, positions, markers. Those are held once.
+class AttributePool {
+public:
+    /// Reads a name and a value.
+    const format::SharedAttribute& unpack(Unpacker& in) {
+        const std::string_view name = in.text();
+        const plan::ValueView value(in);
+        const std::hash<std::string_view> hash;
+        format::SharedAttribute& slot = slots_[(hash(name) + hash(value.bytes)) % slots_.size()];
+        if (!slot || slot->name != name || !value.equals(slot->value)) {
+            slot = std::make_shared<const format::Attribute>(
+                format::Attribute{std::string(name), value.copy()});
+        }
+        return slot;
+    }
+
+private:
+    std::array<format::SharedAttribute, 256> slots_;  ///< Each has the last with its hash.
+};
+
+/// Null stands for a removal.
+std::string describe_change(const Value* value) {
+    if (value == nullptr) {
         return "its removal";
     }
     return value->shape.empty() ? value->type.name() : concat(value->shape, " of ", value->type);
 }
 
-Attributes merge_groups(const comm::DistinctTexts& groups) {
-    Attributes merged;
-    std::map<AttributeKey, int> first_ranks;
-    for (const int rank : groups.lowest_ranks) {
-        for (Unpacker in(groups.of(rank)); !in.at_end();) {
-            auto [key, change] = decode(in);
-            const auto [first, is_new] = first_ranks.try_emplace(key, rank);
-            if (is_new) {
-                merged.emplace(std::move(key), std::move(change));
-            } else if (const auto& known = merged.at(key).value; known != change.value) {
-                const bool is_alike = describe(known) == describe(change.value);
-                throw MismatchError(concat(plan::describe(key), ": expected ",
-                                           is_alike ? "the same value" : describe(known),
-                                           " as on rank ", first->second, ", received ",
-                                           is_alike ? "another" : describe(change.value)),
-                                    rank);
+/// Joins the changes of ranks that differ.
+class AttributeMerger {
+public:
+    /// The ranks come in ascending order, each with its `pack_attributes`.
+    void add(int rank, std::string_view packed) {
+        for (Unpacker in(packed); !in.at_end();) {
+            auto& entry = *merged_.try_emplace(unpack_owner(in)).first;
+            for (std::uint64_t left = in.number(); left > 0; --left) {
+                const std::string name(in.text());
+                if (const bool must_exist = in.flag(); is_first(rank, entry, name, nullptr)) {
+                    entry.second.remove(name, must_exist);
+                }
+            }
+            for (std::uint64_t left = in.number(); left > 0; --left) {
+                format::Attribute attribute{std::string(in.text()), plan::ValueView(in).copy()};
+                if (is_first(rank, entry, attribute.name, &attribute.value)) {
+                    entry.second.set(std::move(attribute));
+                }
             }
         }
     }
-    return merged;
+
+    Attributes finish() && {
+        sort_by_name(merged_);
+        return std::move(merged_);
+    }
+
+private:
+    /// Whether no lower rank has changed that attribute. \throws MismatchError if one differs.
+    bool is_first(int rank, const Attributes::value_type& entry, const std::string& name,
+                  const Value* value) {
+        const auto [first, is_new] = first_ranks_[&entry].try_emplace(name, rank);
+        const format::Attribute* const attribute = entry.second.values().find(name);
+        const Value* const known = attribute != nullptr ? &attribute->value : nullptr;
+        if (is_new || known == value ||
+            (known != nullptr && value != nullptr && *known == *value)) {
+            return is_new;
+        }
+        const bool is_alike = describe_change(known) == describe_change(value);
+        throw MismatchError(
+            concat(plan::describe_attribute(entry.first, name), ": expected ",
+                   is_alike ? "the same value" : describe_change(known), " as on rank ",
+                   first->second, ", received ", is_alike ? "another" : describe_change(value)),
+            rank);
+    }
+
+    Attributes merged_;
+    std::map<const Attributes::value_type*, std::map<std::string, int>> first_ranks_;
+};
+
+Attributes merge_groups(const comm::DistinctTexts& groups) {
+    AttributeMerger merger;
+    for (const int rank : groups.lowest_ranks) {
+        merger.add(rank, groups.of(rank));
+    }
+    return std::move(merger).finish();
 }
 
 }  // namespace
 
 void PendingAttributes::set(std::optional<std::string_view> path, std::string_view name,
-                            std::optional<Value> value) {
-    AttributeKey key{std::nullopt, std::string(name)};
+                            std::optional<Value>&& value) {
+    const bool has_last_owner = last_owner_ && *last_owner_ == path;
+    AttributeOwner other_owner;
     try {
         validate_attribute_name(name);
-        if (path) {
-            key.path = normal_path(*path);
+        if (path && !has_last_owner) {
+            other_owner = normal_path(*path);
         }
         if (value) {
             check_and_clean(*value);
         }
         refuse_reserved_attribute(name, value ? &*value : nullptr);
     } catch (const Error&) {
-        Failure::current().in(plan::describe({std::optional<std::string>(path), key.name})).raise();
+        Failure::current().in(plan::describe_attribute(AttributeOwner(path), name)).raise();
     }
-    if (key.path && precision::is_note(*key.path, key.name)) {
-        notes_[{*key.path, key.name}] = value;
+    if (!has_last_owner) {
+        pack_owner(log_.choice(LogEntry::owner), last_owner_.emplace(std::move(other_owner)));
     }
-    encode(log_.choice(Entry::set), key, {std::move(value)});
+    if (value) {
+        plan::pack_value(log_.choice(LogEntry::set).text(name), *value);
+    } else {
+        log_.choice(LogEntry::remove).text(name);
+    }
+    if (const AttributeOwner& owner = *last_owner_; owner && precision::is_note(*owner, name)) {
+        notes_[{*owner, std::string(name)}] = std::move(value);
+    }
     has_set_in_round_ = true;
     if (log_.bytes().size() > most_log_bytes) {
         replay();
@@ -127,14 +206,16 @@ void PendingAttributes::set(std::optional<std::string_view> path, std::string_vi
 }
 
 void PendingAttributes::forget(const std::string& path) {
-    log_.choice(Entry::forget).text(path);
+    log_.choice(LogEntry::forget).text(path);
+    last_owner_.reset();
     plan::forget_within(notes_, path);
 }
 
 void PendingAttributes::end_round(const std::map<std::string, int>& removed) {
     notes_.clear();
     if (std::exchange(has_set_in_round_, false) || !removed.empty()) {
-        log_.choice(Entry::end_round).number(removed.size());
+        last_owner_.reset();
+        log_.choice(LogEntry::end_round).number(removed.size());
         for (const auto& [path, rank] : removed) {
             log_.text(path);
         }
@@ -148,35 +229,48 @@ void PendingAttributes::end_round_now(std::span<const std::string_view> removed)
     if (earlier_.empty()) {
         earlier_.swap(recent_);
     }
-    while (!recent_.empty()) {
-        auto entry = recent_.extract(recent_.begin());
-        earlier_.erase(entry.key());
-        earlier_.insert(std::move(entry));
+    earlier_.merge(recent_);  // That leaves the owners which both have.
+    for (const auto& [owner, changes] : std::exchange(recent_, {})) {
+        earlier_.at(owner).apply(changes);
     }
 }
 
 void PendingAttributes::replay() {
     has_replayed_ = true;
+    last_owner_.reset();
     const std::string log = std::exchange(log_, {}).take();
-    auto next = recent_.end();  // An attribute tends to belong right after the last one.
+    AttributePool pool;
+    auto last = recent_.end();
     for (Unpacker in(log); !in.at_end();) {
-        const auto entry = in.choice<Entry>();
-        if (entry == Entry::set) {
-            auto [key, change] = decode(in);
-            change.must_exist = !change.value && !recent_.contains(key) && !earlier_.contains(key);
-            next = std::next(recent_.insert_or_assign(next, std::move(key), std::move(change)));
-            continue;
+        switch (in.choice<LogEntry>()) {
+            case LogEntry::owner:  // It tends to belong right after the last one.
+                last = recent_.try_emplace(last, unpack_owner(in));
+                break;
+            case LogEntry::set:
+                last->second.set(pool.unpack(in));
+                break;
+            case LogEntry::remove: {
+                const std::string_view name = in.text();
+                const auto earlier = earlier_.find(last->first);
+                const bool is_known = last->second.contains(name) ||
+                                      (earlier != earlier_.end() && earlier->second.contains(name));
+                last->second.remove(name, !is_known);
+                break;
+            }
+            case LogEntry::forget: {
+                const std::string_view path = in.text();
+                erase_within(earlier_, path);
+                erase_within(recent_, path);
+                last = recent_.end();
+                break;
+            }
+            case LogEntry::end_round: {
+                std::vector<std::string_view> removed(in.number());
+                std::ranges::generate(removed, [&] { return in.text(); });
+                end_round_now(removed);
+                last = recent_.end();
+            }
         }
-        if (entry == Entry::forget) {
-            const std::string_view path = in.text();
-            erase_within(earlier_, path);
-            erase_within(recent_, path);
-        } else {
-            std::vector<std::string_view> removed(in.number());
-            std::ranges::generate(removed, [&] { return in.text(); });
-            end_round_now(removed);
-        }
-        next = recent_.end();
     }
 }
 
@@ -191,9 +285,10 @@ Attributes PendingAttributes::merge(const comm::Communicator& comm, bool is_need
         if (is_needed || !are_alike) {
             replay();
             end_round_now({});
+            sort_by_name(earlier_);
         }
-        for (auto entry = earlier_.begin(); !are_alike && entry != earlier_.end(); ++entry) {
-            encode(own, entry->first, entry->second);
+        if (!are_alike) {
+            pack_attributes(own, earlier_);
         }
     });
     if (!are_alike) {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "write/comm/communicator.hpp"
+#include "write/plan/attributes.hpp"
 #include "write/plan/requests.hpp"
-#include "write/plan/round.hpp"
 
 namespace cistern::collector {
 
@@ -14,7 +14,7 @@ class PendingAttributes {
 public:
     /// Local. Without a path it is the file's; without a value it is removed. \throws UsageError
     void set(std::optional<std::string_view> path, std::string_view name,
-             std::optional<Value> value);
+             std::optional<Value>&& value);
 
     /// Local. Forgets what has been set on `path` and below it, as this rank removes it.
     void forget(const std::string& path);
@@ -31,13 +31,13 @@ public:
     [[nodiscard]] plan::Attributes merge(const comm::Communicator& comm, bool is_needed) &&;
 
 private:
-    enum class Entry : std::uint8_t { set, forget, end_round };
-
     /// Applies the log to the two maps, and empties it.
     void replay();
     void end_round_now(std::span<const std::string_view> removed);
 
     Packer log_;
+    /// Of the log's last entry, if that is a change. The next one need then not name it again.
+    std::optional<plan::AttributeOwner> last_owner_;
     plan::Notes notes_;
     bool has_replayed_ = false;
     bool has_set_in_round_ = false;

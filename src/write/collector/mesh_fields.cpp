@@ -243,7 +243,7 @@ void MeshFields::check(const series::Catalog& catalog, std::uint64_t id,
 void MeshFields::record(plan::Attributes& attributes) const {
     for (const auto& [path, use] : joined_) {
         if (path == use.mesh && use.cells) {
-            attributes[{path, cell_digest_attribute}].value = to_value(use.cells->sum);
+            attributes[path].set({cell_digest_attribute, to_value(use.cells->sum)});
         }
     }
 }

@@ -164,8 +164,8 @@ private:
         within(id, path, [&](const Source& source) {
             const std::shared_ptr<const reader::Entry> entry = source.tree().at(path);
             for (const std::string& name : reader::attribute_names(*entry, PathStart::iteration)) {
-                additions_.attributes[{path, name}].value =
-                    reader::Attribute::of(*entry, name).value();
+                additions_.attributes[path].set(
+                    {name, reader::Attribute::of(*entry, name).value()});
             }
         });
     }

@@ -136,12 +136,13 @@ std::shared_ptr<const plan::Additions> plan_additions(
     });
     plan::Additions additions;
     record.merge(link_originals(catalog, inventory, additions));
-    if (had_record || !record.empty()) {
-        additions.attributes[{"", reader::reuse_attribute}].value =
-            record.empty() ? std::nullopt : std::optional(reader::to_attribute(record));
+    if (!record.empty()) {
+        additions.attributes[""].set({reader::reuse_attribute, reader::to_attribute(record)});
+    } else if (had_record) {
+        additions.attributes[""].remove(reader::reuse_attribute);
     }
     if (mark) {
-        additions.attributes[{"", format::run_attribute}].value = series::to_attribute(*mark);
+        additions.attributes[""].set({format::run_attribute, series::to_attribute(*mark)});
     }
     plan::plan_scales(inventory, attributes, warn, additions);
     return additions.empty() ? nullptr

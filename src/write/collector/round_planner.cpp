@@ -102,13 +102,9 @@ void RoundPlanner::finish_attributes(const series::Catalog& catalog, std::uint64
 }
 
 void hand_to_new_datasets(plan::Attributes& attributes, plan::Round& round) {
-    auto entry = attributes.begin();
     for (plan::Update& update : round.updates) {
-        while (entry != attributes.end() && entry->first.path < update.name) {
-            ++entry;
-        }
-        while (update.is_new && entry != attributes.end() && entry->first.path == update.name) {
-            update.attributes.insert(update.attributes.end(), attributes.extract(entry++));
+        if (update.is_new) {
+            update.attributes.insert(attributes.extract(update.name));
         }
     }
 }

@@ -80,11 +80,14 @@ void apply_additions(hid_t file, std::uint64_t id, const Additions& additions) {
         }
     }
     h5::AttributeWriter writer;
-    for (const auto& [key, change] : additions.attributes) {
-        const std::string path = key.path.value_or("");
-        h5::remove_attribute(group, path, key.name);
-        if (change.value) {
-            writer.create(group, path, key.name, *change.value);
+    for (const auto& [owner, changes] : additions.attributes) {
+        const std::string path = owner.value_or("");
+        for (const auto& removal : changes.removals()) {
+            h5::remove_attribute(group, path, removal.first);
+        }
+        for (const format::Attribute& attribute : changes.values().all()) {
+            h5::remove_attribute(group, path, attribute.name);
+            writer.create(group, path, attribute.name, attribute.value);
         }
     }
     add_scales(linker, group, additions);
@@ -104,9 +107,9 @@ void apply_additions(format::Model& model, const std::string& group, const Addit
             model.add(in_file(link.path), format::ExternalLink{link.file, link.original});
         }
     }
-    for (const auto& [key, change] : additions.attributes) {
-        if (change.value) {
-            model.find(in_file(key.path.value_or("")))->attributes.set({key.name, *change.value});
+    for (const auto& [owner, changes] : additions.attributes) {
+        for (const format::Attribute& attribute : changes.values().all()) {
+            model.find(in_file(owner.value_or("")))->attributes.set(attribute);
         }
     }
     for (const auto& [path, scale] : additions.scales) {

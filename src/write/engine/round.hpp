@@ -6,8 +6,6 @@
 
 namespace cistern::engine {
 
-using plan::AttributeChange;
-using plan::AttributeKey;
 using plan::Attributes;
 using plan::ExistingObject;
 using plan::Round;

@@ -53,7 +53,7 @@ void pack_notes(Packer& out, const precision::Notes& notes) {
 precision::Notes unpack_notes(Unpacker& in) {
     precision::Notes notes;
     for (std::uint64_t left = in.number(); left > 0; --left) {
-        notes.insert({std::string(in.text()), plan::unpack_value(in)});
+        notes.insert({std::string(in.text()), plan::ValueView(in).copy()});
     }
     return notes;
 }

@@ -152,8 +152,8 @@ h5::Dataset Tree::create_or_resize(const Update& update) {
         if (update.attributes.empty()) {
             datasets_.insert(update.name);
         }
-        for (const auto& [key, change] : update.attributes) {
-            set_attribute(dataset, {}, key, change, false);
+        for (const auto& changes : update.attributes) {
+            change_attributes(dataset, {}, changes, false);
         }
         return dataset;
     }
@@ -165,33 +165,37 @@ h5::Dataset Tree::create_or_resize(const Update& update) {
     return dataset;
 }
 
-void Tree::set_attribute(hid_t location, const std::string& path, const AttributeKey& key,
-                         const AttributeChange& change, bool may_exist) {
-    const bool was_there = may_exist && h5::remove_attribute(location, path, key.name);
-    if (change.value) {
-        attribute_writer_.create(location, path, key.name, *change.value);
-    } else if (change.must_exist && !was_there) {
-        plan::throw_missing(key);
+void Tree::change_attributes(hid_t location, const std::string& path,
+                             const Attributes::value_type& changes, bool may_exist) {
+    const auto remove_old = [&](const std::string& name) {
+        return may_exist && h5::remove_attribute(location, path, name);
+    };
+    for (const auto& [name, must_exist] : changes.second.removals()) {
+        if (!remove_old(name) && must_exist) {
+            plan::throw_missing(changes.first, name);
+        }
+    }
+    for (const format::Attribute& attribute : changes.second.values().all()) {
+        remove_old(attribute.name);
+        attribute_writer_.create(location, path, attribute.name, attribute.value);
     }
 }
 
 void Tree::set_attributes(const Attributes& attributes) {
-    std::string_view known;  // The last path that was found to exist.
-    for (const auto& [key, change] : attributes) {
-        if (!key.path) {
-            set_attribute(file_, "/", key, change, true);
+    for (const auto& changes : attributes) {
+        if (!changes.first) {
+            change_attributes(file_, "/", changes, true);
             continue;
         }
-        const std::string& path = *key.path;
-        if (path != std::exchange(known, path) && !datasets_.contains(path) &&
-            !h5::has_link(group(), path)) {
+        const std::string& path = *changes.first;
+        if (!path.empty() && !datasets_.contains(path) && !h5::has_link(group(), path)) {
             h5::add_utf8_parents(group(), path, link_creation_);
             h5::Group(check(H5Gcreate2(group(), path.c_str(), link_creation_, group_creation_,
                                        H5P_DEFAULT),
                             "create the group", path))
                 .close();
         }
-        set_attribute(group(), path, key, change, !is_new_);
+        change_attributes(group(), path, changes, !is_new_);
     }
 }
 

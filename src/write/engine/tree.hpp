@@ -41,8 +41,8 @@ private:
     h5::Dataset create(const Update& update);
     h5::Dataset open(const std::string& name, hid_t access);
     void resize(const Update& update);
-    void set_attribute(hid_t location, const std::string& path, const AttributeKey& key,
-                       const AttributeChange& change, bool may_exist);
+    void change_attributes(hid_t location, const std::string& path,
+                           const Attributes::value_type& changes, bool may_exist);
     void set_attributes(const Attributes& attributes);
     void note_lists(hid_t location, const std::string& path);
     void link();

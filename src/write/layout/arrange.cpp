@@ -33,8 +33,9 @@ void Contribution::add(const Box& box, bool is_shared) {
         shared.push_back(blocks);
     }
     axes = box.shape.size();
-    numbers.insert(numbers.end(), box.offset.begin(), box.offset.end());
-    numbers.insert(numbers.end(), box.shape.begin(), box.shape.end());
+    numbers.resize(numbers.size() + 2 * axes);
+    std::ranges::copy(box.shape,
+                      std::ranges::copy(box.offset, numbers.data() + 2 * axes * blocks).out);
     ++blocks;
 }
 

@@ -25,6 +25,8 @@ struct Contribution {
     /// \throws MismatchError unless `other` has the same placement, frame and axes. `whence` tells
     /// where this contribution came from.
     void check_same_kind(const Contribution& other, std::string_view whence) const;
+
+    friend bool operator==(const Contribution&, const Contribution&) = default;
 };
 
 /// How a dataset is spread over the ranks.

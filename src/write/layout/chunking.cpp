@@ -25,6 +25,8 @@ constexpr std::uint64_t least_row_bytes = 256;
 /// A chunk that joins small blocks takes whole rows if it stays below this. A restart then reads
 /// long runs straight into its arrays.
 constexpr std::uint64_t whole_rows_bytes = 512 * KiB;
+/// A chunk that one rank puts together from pieces should stay in the cache until it is written.
+constexpr std::uint64_t most_pieced_bytes = 1 * MiB;
 constexpr std::uint64_t most_bytes = 4 * MiB;
 constexpr std::uint64_t most_parallel_chunks = 1U << 16U;
 
@@ -113,6 +115,35 @@ std::uint64_t fitting_extent(const BoxList& blocks, std::size_t axis, std::uint6
     }
     const std::uint64_t divisor = divisor_within(whole, divide_up(typical, 2), 2 * typical);
     return divisor != 0 ? divisor : whole;
+}
+
+/// Whether some block's rows end inside a chunk, so that the chunk has to be put together.
+bool cuts_rows(const Decomposition& decomposition, const Shape& chunk) {
+    const BoxList& blocks = decomposition.blocks;
+    for (std::size_t block = 0; block < blocks.size() && chunk.size() > 1; ++block) {
+        if (blocks.offset(block).back() % chunk[chunk.size() - 1] != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Whether each block is one chunk, and a rank has `least` elements on average. Its chunks lie side
+/// by side, so it then writes a long run straight from its memory. Joining them would cost copies.
+bool are_chunks(const BoxList& blocks, const Shape& chunk, std::uint64_t least) {
+    if (blocks.empty()) {
+        return false;
+    }
+    const auto ranks = static_cast<std::size_t>(blocks.ranks().back() - blocks.ranks().front()) + 1;
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+        for (std::size_t axis = 0; axis < chunk.size(); ++axis) {
+            if (blocks.shape(block)[axis] != chunk[axis] ||
+                blocks.offset(block)[axis] % chunk[axis] != 0) {
+                return false;
+            }
+        }
+    }
+    return blocks.size() * chunk.elements() / ranks >= least;
 }
 
 /// Cuts the slowest axes first, into equal parts, until the chunk has at most `most` elements.
@@ -284,7 +315,10 @@ Shape choose_chunks(const Decomposition& decomposition, const ChunkNeeds& needs)
     }
     const bool is_dense = needs.filtered || (decomposition.covers_all() && !needs.resizable);
     const std::uint64_t block_row = chunk[shape.size() - 1];
-    enlarge(chunk, decomposition, elements(is_dense ? least_dense_bytes : least_bytes), needs);
+    const bool keeps_blocks = !needs.filtered && chunk.elements() >= elements(least_bytes) &&
+                              are_chunks(decomposition.blocks, chunk, elements(whole_rows_bytes));
+    enlarge(chunk, decomposition,
+            elements(is_dense && !keeps_blocks ? least_dense_bytes : least_bytes), needs);
     if (std::uint64_t& row = chunk[shape.size() - 1];
         is_dense && !needs.filtered && shape.size() > 1 && row > block_row &&
         shape[shape.size() - 1] <= elements(whole_rows_bytes) / (chunk.elements() / row)) {
@@ -298,6 +332,9 @@ Shape choose_chunks(const Decomposition& decomposition, const ChunkNeeds& needs)
         make_compact(chunk, shape, needs.element_bytes);
     }
     shrink(chunk, elements(needs.filtered ? most_filtered_bytes : most_bytes));
+    if (!needs.for_parallel_hdf5 && cuts_rows(decomposition, chunk)) {
+        shrink(chunk, elements(most_pieced_bytes));
+    }
     if (needs.for_parallel_hdf5 && !needs.filtered) {
         const std::uint64_t least = shape.elements() / most_parallel_chunks;
         grow(chunk, shape, std::min(least, elements(limits::chunk_bytes / 4)), needs.resizable);

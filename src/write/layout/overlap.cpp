@@ -106,6 +106,9 @@ Origins cut_shared(BoxList& boxes, const std::vector<bool>& is_shared) {
 
 void check_disjoint(const BoxList& boxes) {
     const BoxIndex index(boxes);
+    if (!index.has_overlap()) {
+        return;
+    }
     std::vector<std::size_t> found;
     for (std::size_t block = 0; block < boxes.size(); ++block) {
         index.find(boxes.offset(block), boxes.shape(block), found);

@@ -174,10 +174,10 @@ Route route(const Decomposition& decomposition, const Cells& cells, int rank) {
 
     Finder finder(blocks);
     std::vector<Task>& tasks = result.tasks;
+    const auto repeats = std::ranges::unique(touched, {}, [](auto pair) { return pair.first; });
+    touched.erase(repeats.begin(), repeats.end());
+    tasks.reserve(touched.size());
     for (const auto& [cell, block] : touched) {
-        if (!tasks.empty() && tasks.back().cell == cell) {
-            continue;
-        }
         const Box box = grid.box(cell);
         const bool is_all_mine = intersect(blocks.box(block), box) == box;
         Task& task = tasks.emplace_back(decide(

@@ -13,9 +13,12 @@ namespace {
 
 /// openPMD-api lists no meshes once it has met a scale among them.
 bool is_openpmd_record(const std::string& path, const Attributes& attributes) {
+    const auto has = [&](const AttributeOwner& owner, std::string_view name) {
+        const auto changes = attributes.find(owner);
+        return changes != attributes.end() && changes->second.contains(name);
+    };
     return (is_within(path, "meshes") || is_within(path, "particles")) &&
-           (attributes.contains({path, "unitSI"}) ||
-            attributes.contains({std::nullopt, "openPMD"}));
+           (has(path, "unitSI") || has(std::nullopt, "openPMD"));
 }
 
 class ScalePlanner {
@@ -50,11 +53,11 @@ private:
             if (node.dimensions.empty()) {
                 inventory_.refuse_original(path);
             }
+            const auto own = attributes_.find(path);
             for (const char* const name : {"CLASS", "NAME"}) {
-                const auto change = attributes_.find({path, name});
                 // One that is in the way may be removed.
-                if (change != attributes_.end() &&
-                    (change->second.value || !node.dimensions.empty())) {
+                if (own != attributes_.end() && own->second.contains(name) &&
+                    (!own->second.removals().contains(name) || !node.dimensions.empty())) {
                     throw UsageError(concat("dimension scales need the attribute ", quote(name)));
                 }
             }
@@ -66,8 +69,8 @@ private:
     /// An attribute's path that names nothing becomes a group.
     bool is_taken(const std::string& path) {
         const auto has_attributes_within = [&](const std::string& start) {
-            const auto next = attributes_.lower_bound({start, ""});
-            return next != attributes_.end() && is_within(next->first.path.value_or(""), path);
+            const auto next = attributes_.lower_bound(start);
+            return next != attributes_.end() && is_within(next->first.value_or(""), path);
         };
         const Node* const node = inventory_.find(path);
         return (node != nullptr && !node->is_placeholder) || has_attributes_within(path) ||

@@ -66,8 +66,13 @@ void check_averaging(const Averaging& averaging, std::span<const Value> markers)
 /// stays so.
 void record_fill(const std::string& name, const Node& node, Attributes& attributes) {
     if (!node.storage.fill.empty() && is_number(*node.type)) {
-        const AttributeChange marker{Value{*node.type, {}, node.storage.fill}};
-        attributes.try_emplace({name, "_FillValue"}, marker).first->second.must_exist = false;
+        constexpr const char* marker = "_FillValue";
+        AttributeChanges& changes = attributes[name];
+        if (!changes.contains(marker)) {
+            changes.set({marker, {*node.type, {}, node.storage.fill}});
+        } else if (changes.removals().contains(marker)) {
+            changes.remove(marker, false);
+        }
     }
 }
 
@@ -100,7 +105,7 @@ std::vector<std::string> learn_meanings(const MergedRequests& plan, const Option
         }
     }
     for (const auto& [name, dataset] : plan.datasets) {
-        std::ranges::move(meanings.roles.learn_axes(name, dataset.spec.options.dimensions),
+        std::ranges::move(meanings.roles.learn_axes(name, dataset.spec->options.dimensions),
                           std::back_inserter(changed));
     }
     return changed;
@@ -293,7 +298,7 @@ void Forms::finish_marker(const std::string& name, const std::string& attribute,
         (node->history && node->history->averaging && node->history->averaging->type != type);
     if (std::optional<Value> converted =
             has_other_type ? precision::marker_as(type, marker) : std::nullopt) {
-        attributes[{name, attribute}].value = std::move(converted);
+        attributes[name].set({attribute, std::move(*converted)});
     }
 }
 
@@ -313,7 +318,7 @@ void Forms::finish_attributes(Attributes& attributes) const {
         if (node.given_type && node.type) {
             for (auto& [name, value] :
                  precision::make_notes(*node.given_type, *node.type, node.precision)) {
-                attributes.insert_or_assign({entry.first, name}, AttributeChange{std::move(value)});
+                attributes[entry.first].set({name, std::move(value)});
             }
             record_fill(entry.first, node, attributes);
         }

@@ -114,14 +114,19 @@ Inventory::Inventory(std::vector<ExistingObject> contents) {
 }
 
 Node* Inventory::find(const std::string& path) {
-    if (nodes_.empty() || nodes_.rbegin()->first < path) {  // A round's names ascend.
+    // A round's names ascend, so it tends to ask for the last node, or for one after that.
+    if (nodes_.empty()) {
         return nullptr;
+    }
+    auto& [last_path, last] = *nodes_.rbegin();
+    if (const int order = path.compare(last_path); order >= 0) {
+        return order == 0 ? &last : nullptr;
     }
     const auto node = nodes_.find(path);
     return node == nodes_.end() ? nullptr : &node->second;
 }
 
-void Inventory::check_ancestors(const std::string& path) const {
+void Inventory::check_ancestors(std::string_view path) const {
     for_each_ancestor(path, [&](std::string_view ancestor) {
         const auto node = nodes_.find(ancestor);
         if (node != nodes_.end() && node->second.kind != Kind::group) {
@@ -134,15 +139,10 @@ void Inventory::check_ancestors(const std::string& path) const {
 }
 
 void Inventory::check_owners(const Attributes& attributes) const {
-    const std::optional<std::string>* checked = nullptr;
     auto node = nodes_.begin();  // Both are sorted by path.
-    for (const auto& entry : attributes) {
-        if (checked != nullptr && *checked == entry.first.path) {
-            continue;
-        }
-        checked = &entry.first.path;
+    for (const auto& [owner, changes] : attributes) {
         try {
-            const std::string path = entry.first.path.value_or("");
+            const std::string_view path = owner ? std::string_view(*owner) : "";
             check_ancestors(path);
             refuse_original(path);
             while (node != nodes_.end() && node->first < path) {
@@ -152,7 +152,7 @@ void Inventory::check_owners(const Attributes& attributes) const {
                 node->second.refuse_link();
             }
         } catch (const Error&) {
-            Failure::current().in(describe(entry.first)).raise();
+            Failure::current().in(describe_attribute(owner, changes.some_name())).raise();
         }
     }
 }
@@ -188,7 +188,9 @@ void Inventory::check_originals(const Round& round) const {
 Node& Inventory::add(const std::string& path) {
     check_ancestors(path);
     for_each_ancestor(path, [&](std::string_view ancestor) {
-        nodes_.try_emplace(std::string(ancestor), Node{Kind::group});
+        if (!nodes_.contains(ancestor)) {
+            nodes_.emplace(ancestor, Node{Kind::group});
+        }
     });
     return nodes_.try_emplace(nodes_.end(), path)->second;
 }

@@ -88,7 +88,7 @@ public:
     void refuse_original(std::string_view path) const;
 
 private:
-    void check_ancestors(const std::string& path) const;
+    void check_ancestors(std::string_view path) const;
 
     std::map<std::string, Node, std::less<>> nodes_;
     Originals originals_;

@@ -59,7 +59,8 @@ private:
                 ->second;
         }
         try {
-            next->second.spec.merge(entry.spec, "on rank " + std::to_string(next->second.rank));
+            merge_into(next->second.spec, entry.spec,
+                       "on rank " + std::to_string(next->second.rank));
         } catch (const Error&) {
             rethrow_about(entry.name, rank);
         }

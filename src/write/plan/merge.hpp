@@ -17,7 +17,7 @@ struct RankGroup {
 };
 
 struct MergedDataset {
-    DatasetSpec spec;
+    SharedSpec spec;
     int rank = 0;                                   ///< The lowest that named the dataset.
     std::optional<std::size_t> decomposition = {};  ///< Its number, if any rank gives blocks.
 };

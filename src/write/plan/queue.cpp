@@ -45,20 +45,23 @@ DatasetSpec typed_spec(const Type& given, const DatasetOptions& options) {
 }
 
 void add_block(std::optional<layout::Contribution>& contribution, const layout::LocalBlock& block) {
-    layout::Contribution next{block.placement, block.frame, block.box.shape.size(), {}};
-    const bool is_absent_scalar = next.axes == 0 && block.memory.shape.elements() == 0;
-    if (!is_absent_scalar) {
-        next.add(block.box, block.is_shared);
-    }
+    const Shape& shape = block.box.shape;
+    layout::Contribution kind{block.placement, block.frame, shape.size(), {}};
     if (!contribution || contribution->is_blank()) {
-        contribution = std::move(next);
-    } else if (!next.is_blank()) {
-        contribution->check_same_kind(next, "in an earlier call");
-        if (!is_absent_scalar) {
-            contribution->add(block.box, block.is_shared);
-        }
+        contribution = std::move(kind);
+    } else if (block.placement == layout::Placement::joined &&
+               std::ranges::all_of(shape, [](std::uint64_t extent) { return extent == 0; })) {
+        return;  // It is blank.
+    } else {
+        contribution->check_same_kind(kind, "in an earlier call");
+    }
+    const bool is_absent_scalar = shape.empty() && block.memory.shape.elements() == 0;
+    if (!is_absent_scalar) {
+        contribution->add(block.box, block.is_shared);
     }
 }
+
+SharedSpec share(DatasetSpec spec) { return std::make_shared<const DatasetSpec>(std::move(spec)); }
 
 /// A shared block may lose a part, and what is left of a flattened one is no box in its memory.
 void pack_flat(Payload& data, layout::LocalBlock& block) {
@@ -71,14 +74,30 @@ void pack_flat(Payload& data, layout::LocalBlock& block) {
 
 }  // namespace
 
-Queue::Entry& Queue::add(std::string_view name, const DatasetSpec& spec) {
-    std::string path = normal_path(name);
-    if (path.empty()) {
-        throw UsageError("expected a name, received none");
+SharedSpec Queue::spec_for(const Type& type, const DatasetOptions& options) {
+    constexpr std::size_t most_recent_specs = 16;
+    for (const SharedSpec& spec : recent_specs_) {
+        if (*spec->type == native_of(type) && spec->options == options) {
+            return spec;
+        }
     }
-    Entry& entry = *requests_.datasets.try_emplace(std::move(path)).first;
-    entry.second.spec.merge(spec, "in an earlier call");
-    return entry;
+    if (recent_specs_.size() == most_recent_specs) {
+        recent_specs_.clear();
+    }
+    return recent_specs_.emplace_back(share(typed_spec(type, options)));
+}
+
+Queue::Datasets::value_type& Queue::add(std::string_view name, const SharedSpec& spec) {
+    if (!last_named_ || (*last_named_)->first != name) {
+        std::string path = normal_path(name);
+        if (path.empty()) {
+            throw UsageError("expected a name, received none");
+        }
+        Datasets& datasets = requests_.datasets;
+        last_named_ = datasets.try_emplace(last_named_.value_or(datasets.end()), std::move(path));
+    }
+    merge_into((*last_named_)->second.spec, spec, "in an earlier call");
+    return **last_named_;
 }
 
 const std::string& Queue::put(std::string_view name, Payload data, const Block& block,
@@ -90,9 +109,11 @@ const std::string& Queue::put(std::string_view name, Payload data, const Block& 
         if (data.error) {
             std::rethrow_exception(data.error);
         }
-        data = layout::viewable_as(std::move(data), block);
+        if (!data.buffer.axes.empty()) {
+            data = layout::viewable_as(std::move(data), block);
+        }
         const Buffer& buffer = data.buffer;
-        DatasetSpec spec = typed_spec(buffer.type, options);
+        SharedSpec spec = spec_for(buffer.type, options);
         if (buffer.data == nullptr && buffer.count > 0) {
             throw UsageError(
                 concat("expected ", buffer.count, " elements, received a null pointer"));
@@ -100,9 +121,11 @@ const std::string& Queue::put(std::string_view name, Payload data, const Block& 
         layout::LocalBlock local = layout::resolve(block, buffer);
         const std::uint64_t bytes = local.memory.shape.elements() * native_of(buffer.type).size();
         if (local.box.shape.empty() && bytes > 0) {
+            DatasetSpec own = *spec;
             SourceBlock(data, local.memory, local.box)
                 .pack(local.box,
-                      reinterpret_cast<std::byte*>(spec.scalar.emplace(bytes, '\0').data()));
+                      reinterpret_cast<std::byte*>(own.scalar.emplace(bytes, '\0').data()));
+            spec = share(std::move(own));
         }
 
         if (local.is_shared && bytes > 0 && local.memory.shape != local.box.shape) {
@@ -113,7 +136,7 @@ const std::string& Queue::put(std::string_view name, Payload data, const Block& 
         add_block(entry.contribution, local);
         if (bytes > 0) {
             has_borrowed_ = has_borrowed_ || !data.owner;
-            blocks_[path].push_back({std::move(data), std::move(local.memory)});
+            entry.blocks.push_back({std::move(data), std::move(local.memory)});
             bytes_ += bytes;
         }
         return path;
@@ -150,14 +173,18 @@ void Queue::declare(std::string_view name, const Type& type, const Shape& shape,
         shape.validate("the shape");
         DatasetSpec spec = typed_spec(type, options);
         spec.declared = shape;
-        add(name, spec);
+        add(name, share(std::move(spec)));
     });
 }
 
 void Queue::resize(std::string_view name, const Shape& shape) {
     about(name, [&] {
         shape.validate("the shape");
-        add(name, {}).second.spec.resized = shape;
+        // Of several shapes the last counts, which no merge would allow.
+        SharedSpec& spec = add(name, share({})).second.spec;
+        DatasetSpec resized = *spec;
+        resized.resized = shape;
+        spec = share(std::move(resized));
     });
 }
 
@@ -169,7 +196,7 @@ void Queue::remove(std::string path, bool must_exist) {
 }
 
 void Queue::reuse(std::string_view path, std::uint64_t iteration) {
-    about(path, [&] { add(path, {.reused = iteration}); });
+    about(path, [&] { add(path, share({.reused = iteration})); });
 }
 
 void Queue::name_call(std::string call, std::uint64_t tally) {
@@ -183,9 +210,11 @@ bool Queue::empty() const noexcept {
 
 std::vector<QueuedBlock> Queue::take_blocks(const std::string& name) {
     // The names are asked for in their order.
-    const bool is_first = !blocks_.empty() && blocks_.begin()->first == name;
-    auto entry = is_first ? blocks_.extract(blocks_.begin()) : blocks_.extract(name);
-    return entry ? std::move(entry.mapped()) : std::vector<QueuedBlock>();
+    Datasets& datasets = requests_.datasets;
+    const bool is_first = !datasets.empty() && datasets.begin()->first == name;
+    last_named_.reset();
+    auto entry = is_first ? datasets.extract(datasets.begin()) : datasets.extract(name);
+    return entry ? std::move(entry.mapped().blocks) : std::vector<QueuedBlock>();
 }
 
 }  // namespace cistern::plan

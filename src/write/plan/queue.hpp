@@ -9,11 +9,6 @@
 
 namespace cistern::plan {
 
-struct QueuedBlock {
-    Payload payload;
-    layout::View memory;
-};
-
 /// An indexed block, whose rows have yet to be sent to their owners.
 struct QueuedRows {
     Payload data;
@@ -24,6 +19,13 @@ struct QueuedRows {
 /// Every member is local, and throws what is wrong with its arguments, naming the dataset.
 class Queue {
 public:
+    Queue() = default;
+    Queue(const Queue&) = delete;
+    Queue& operator=(const Queue&) = delete;
+    Queue(Queue&&) = default;
+    Queue& operator=(Queue&&) = default;
+    ~Queue() = default;
+
     /// Returns the dataset's name in its one spelling.
     const std::string& put(std::string_view name, Payload data, const Block& block,
                            const DatasetOptions& options);
@@ -42,7 +44,7 @@ public:
     [[nodiscard]] bool has_borrowed() const noexcept { return has_borrowed_; }
     [[nodiscard]] const Requests& requests() const noexcept { return requests_; }
 
-    /// A dataset's blocks that have elements, in call order.
+    /// A dataset's blocks that have elements, in call order. It is no longer queued then.
     [[nodiscard]] std::vector<QueuedBlock> take_blocks(const std::string& name);
 
     /// The indexed blocks of each dataset, in call order. They are no longer queued then.
@@ -50,15 +52,19 @@ public:
     [[nodiscard]] bool has_indexed() const noexcept { return !indexed_.empty(); }
 
 private:
-    using Entry = std::pair<const std::string, Requests::Entry>;
+    using Datasets = decltype(Requests::datasets);
 
+    /// The spec of a call that gives just these, checked. Calls that give the same share one.
+    SharedSpec spec_for(const Type& type, const DatasetOptions& options);
     /// Merges a spec into the dataset's entry.
-    Entry& add(std::string_view name, const DatasetSpec& spec);
+    Datasets::value_type& add(std::string_view name, const SharedSpec& spec);
     const std::string& put_indexed(std::string_view name, Payload data, const Block& block,
                                    const DatasetOptions& options);
 
     Requests requests_;
-    std::map<std::string, std::vector<QueuedBlock>> blocks_;
+    std::optional<Datasets::iterator>
+        last_named_;  ///< The next call tends to name it, or the next.
+    std::vector<SharedSpec> recent_specs_;
     std::map<std::string, std::vector<QueuedRows>> indexed_;
     std::uint64_t indexed_bytes_ = 0;
     std::uint64_t tally_ = 0;

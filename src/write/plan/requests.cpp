@@ -27,6 +27,10 @@ std::string encode(const layout::Contribution& contribution) {
     return out.take();
 }
 
+std::string_view bytes_as_text(const Value& value) {
+    return {reinterpret_cast<const char*>(value.bytes.data()), value.bytes.size()};
+}
+
 /// Packs whether a value is there, and returns that.
 template <class T>
 bool has(Packer& out, const std::optional<T>& value) {
@@ -34,7 +38,7 @@ bool has(Packer& out, const std::optional<T>& value) {
     return value.has_value();
 }
 
-void pack(Packer& out, const DatasetSpec& spec) {
+void pack_spec(Packer& out, const DatasetSpec& spec) {
     if (has(out, spec.type)) {
         out.type(*spec.type);
     }
@@ -53,7 +57,8 @@ void pack(Packer& out, const DatasetSpec& spec) {
     }
 }
 
-DatasetSpec unpack_spec(Unpacker& in) {
+DatasetSpec unpack_spec(std::string_view packed) {
+    Unpacker in(packed);
     DatasetSpec spec;
     if (in.flag()) {
         spec.type = in.type();
@@ -73,6 +78,29 @@ DatasetSpec unpack_spec(Unpacker& in) {
     }
     return spec;
 }
+
+/// Packs a spec as its number, which is followed by its contents where they first occur.
+class SpecPacker {
+public:
+    void pack(Packer& out, const DatasetSpec& spec) {
+        const auto [known, is_unknown] = by_address_.try_emplace(&spec);
+        if (!is_unknown) {
+            out.number(known->second);
+            return;
+        }
+        Packer contents;
+        pack_spec(contents, spec);
+        const auto [same, is_new] = by_contents_.try_emplace(contents.take(), by_contents_.size());
+        out.number(known->second = same->second);
+        if (is_new) {
+            out.text(same->first);
+        }
+    }
+
+private:
+    std::map<const DatasetSpec*, std::size_t> by_address_;
+    std::map<std::string, std::size_t> by_contents_;
+};
 
 std::string describe(const DatasetOptions& options) {
     static constexpr std::array codecs{"none", "gzip", "zstd", "lz4"};
@@ -155,6 +183,16 @@ void DatasetSpec::merge(const DatasetSpec& other, std::string_view whence) {
     }
 }
 
+void merge_into(SharedSpec& spec, const SharedSpec& other, std::string_view whence) {
+    if (!spec) {
+        spec = other;
+    } else if (spec != other && *spec != *other) {
+        DatasetSpec merged = *spec;
+        merged.merge(*other, whence);
+        spec = std::make_shared<const DatasetSpec>(std::move(merged));
+    }
+}
+
 void forget_within(Notes& notes, const std::string& path) {
     for (const auto& [first, end] :
          {std::pair{path, path + '\0'}, {path + '/', path + char{'/' + 1}}}) {
@@ -163,15 +201,16 @@ void forget_within(Notes& notes, const std::string& path) {
 }
 
 void pack_value(Packer& out, const Value& value) {
-    out.type(value.type).shape(value.shape);
-    out.text({reinterpret_cast<const char*>(value.bytes.data()), value.bytes.size()});
+    out.type(value.type).shape(value.shape).text(bytes_as_text(value));
 }
 
-Value unpack_value(Unpacker& in) {
-    Value value{in.type(), in.shape(), {}};
-    const auto bytes = std::as_bytes(std::span<const char>(in.text()));
-    value.bytes.assign(bytes.begin(), bytes.end());
-    return value;
+Value ValueView::copy() const {
+    const auto elements = std::as_bytes(std::span(bytes));
+    return {type, shape, {elements.begin(), elements.end()}};
+}
+
+bool ValueView::equals(const Value& value) const {
+    return bytes == bytes_as_text(value) && type == value.type && shape == value.shape;
 }
 
 PackedRequests encode(const Requests& requests, const Notes& notes) {
@@ -188,18 +227,25 @@ PackedRequests encode(const Requests& requests, const Notes& notes) {
     }
 
     descriptions.number(requests.datasets.size());
+    SpecPacker specs;
     std::map<std::string, std::size_t> places;
     std::vector<std::string> contributions;
+    const layout::Contribution* last = nullptr;
+    std::size_t place = 0;
     for (const auto& [name, entry] : requests.datasets) {
-        pack(descriptions.text(name), entry.spec);
-        if (has(descriptions, entry.contribution)) {
-            const auto [known, is_new] =
-                places.try_emplace(encode(*entry.contribution), places.size());
+        specs.pack(descriptions.text(name), *entry.spec);
+        if (!has(descriptions, entry.contribution)) {
+            continue;
+        }
+        if (last == nullptr || *last != *entry.contribution) {
+            last = &*entry.contribution;
+            const auto [known, is_new] = places.try_emplace(encode(*last), places.size());
             if (is_new) {
                 contributions.push_back(known->first);
             }
-            descriptions.number(known->second);
+            place = known->second;
         }
+        descriptions.number(place);
     }
     return {descriptions.take(), std::move(contributions)};
 }
@@ -212,12 +258,17 @@ Descriptions decode_descriptions(std::string_view descriptions) {
     }
     for (std::uint64_t left = in.number(); left > 0; --left) {
         const Notes::key_type key{in.text(), in.text()};
-        result.notes[key] = in.flag() ? std::optional(unpack_value(in)) : std::nullopt;
+        result.notes[key] = in.flag() ? std::optional(ValueView(in).copy()) : std::nullopt;
     }
     result.datasets.reserve(in.number());
-    while (!in.at_end()) {
+    for (std::vector<SharedSpec> specs; !in.at_end();) {
+        const std::string_view name = in.text();
+        const std::size_t spec = in.number();
+        if (spec == specs.size()) {
+            specs.push_back(std::make_shared<const DatasetSpec>(unpack_spec(in.text())));
+        }
         result.datasets.push_back(
-            {in.text(), unpack_spec(in), in.flag() ? std::optional(in.number()) : std::nullopt});
+            {name, specs[spec], in.flag() ? std::optional(in.number()) : std::nullopt});
     }
     return result;
 }

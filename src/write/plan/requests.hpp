@@ -2,12 +2,14 @@
 /// What one rank asks for in a round, and the form in which it travels.
 #pragma once
 
+#include "base/layout/view.hpp"
 #include "base/wire.hpp"
 #include "write/layout/arrange.hpp"
 
 #include <cistern/options.hpp>
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 
@@ -25,6 +27,19 @@ struct DatasetSpec {
     /// Takes on what `other` adds. Of two string types the wider counts.
     /// \throws MismatchError, where `whence` tells where this spec came from.
     void merge(const DatasetSpec& other, std::string_view whence);
+
+    friend bool operator==(const DatasetSpec&, const DatasetSpec&) = default;
+};
+
+/// A round has many datasets, and few different specs.
+using SharedSpec = std::shared_ptr<const DatasetSpec>;
+
+/// As `DatasetSpec::merge`, into a copy if that is needed. `spec` may be null.
+void merge_into(SharedSpec& spec, const SharedSpec& other, std::string_view whence);
+
+struct QueuedBlock {
+    Payload payload;
+    layout::View memory;
 };
 
 /// The attributes that rounding must know of; see `write/precision/meaning.hpp`. Others wait for
@@ -37,8 +52,9 @@ void forget_within(Notes& notes, const std::string& path);
 
 struct Requests {
     struct Entry {
-        DatasetSpec spec;
+        SharedSpec spec;
         std::optional<layout::Contribution> contribution = {};
+        std::vector<QueuedBlock> blocks = {};  ///< Those that have elements. They do not travel.
     };
 
     /// The call that the rank is in, if all ranks that are in such a call must be in the same.
@@ -49,7 +65,7 @@ struct Requests {
 
 /// Ranks that run the same code have the same descriptions.
 struct PackedRequests {
-    std::string descriptions;  ///< Names, types and options.
+    std::string descriptions;  ///< Names, and each distinct spec once.
     /// The distinct contributions. Datasets whose blocks are alike on this rank share one.
     std::vector<std::string> contributions;
 };
@@ -59,7 +75,7 @@ struct PackedRequests {
 struct Descriptions {
     struct Entry {
         std::string_view name;
-        DatasetSpec spec;
+        SharedSpec spec;
         std::optional<std::size_t> contribution;  ///< Its number among the rank's.
     };
 
@@ -70,7 +86,18 @@ struct Descriptions {
 };
 
 void pack_value(Packer& out, const Value& value);
-[[nodiscard]] Value unpack_value(Unpacker& in);
+
+/// What `pack_value` has packed, with its bytes where they lie.
+struct ValueView {
+    explicit ValueView(Unpacker& in) : type(in.type()), shape(in.shape()), bytes(in.text()) {}
+
+    [[nodiscard]] Value copy() const;
+    [[nodiscard]] bool equals(const Value& value) const;
+
+    Type type;
+    Shape shape;
+    std::string_view bytes;
+};
 
 [[nodiscard]] Descriptions decode_descriptions(std::string_view descriptions);
 /// Fills `contribution`, whose memory it reuses.

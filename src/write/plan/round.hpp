@@ -5,32 +5,11 @@
 
 #include "base/storage.hpp"
 #include "write/layout/route.hpp"
+#include "write/plan/attributes.hpp"
 #include "write/plan/source.hpp"
 #include "write/precision/notes.hpp"
 
-#include <map>
-
 namespace cistern::plan {
-
-struct AttributeKey {
-    std::optional<std::string> path;  ///< Within the iteration; unset for the file's root group.
-    std::string name;
-
-    friend auto operator<=>(const AttributeKey&, const AttributeKey&) = default;
-};
-
-/// As in `attribute "unit" of "fields/E"`.
-[[nodiscard]] std::string describe(const AttributeKey& key);
-
-/// \throws NotFoundError, for the removal of an attribute that is not there.
-[[noreturn]] void throw_missing(const AttributeKey& key);
-
-struct AttributeChange {
-    std::optional<Value> value;  ///< Without one, the attribute is removed.
-    bool must_exist = false;
-};
-
-using Attributes = std::map<AttributeKey, AttributeChange>;
 
 /// What happens to one dataset in a round.
 struct Update {

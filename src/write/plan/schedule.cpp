@@ -91,8 +91,8 @@ public:
         round_.updates.reserve(plan.datasets.size());
         for (const auto& [name, dataset] : plan.datasets) {
             try {
-                if (dataset.spec.reused) {
-                    reuse(name, dataset.spec);
+                if (dataset.spec->reused) {
+                    reuse(name, *dataset.spec);
                     continue;
                 }
                 round_.updates.push_back(make_update(
@@ -158,35 +158,36 @@ private:
 
     Update make_update(const std::string& name, const MergedDataset& plan, Blocks blocks,
                        std::vector<QueuedBlock> queued) {
+        const DatasetSpec& spec = *plan.spec;
         Node* node = inventory_.find(name);
         if (node != nullptr && node->kind == ExistingObject::Kind::group) {
             throw UsageError("a group has this name; remove it first");
         }
         const bool is_replaced = node != nullptr && node->is_inherited &&
-                                 policy_.access == Access::append && plan.spec.type &&
-                                 (plan.spec.declared || !plan.spec.resized);
+                                 policy_.access == Access::append && spec.type &&
+                                 (spec.declared || !spec.resized);
         if (is_replaced || (node != nullptr && node->is_placeholder)) {
             remove(name);
             node = nullptr;
         }
         const Blocks given_blocks = blocks;
-        Update update = node == nullptr ? create(name, plan.spec, blocks)
-                                        : change(name, *node, plan.spec, blocks);
-        if (!plan.spec.options.dimensions.empty() || !policy_.options.datasets.empty()) {
-            name_axes(*inventory_.find(name), name, node == nullptr, plan.spec.options, policy_);
+        Update update =
+            node == nullptr ? create(name, spec, blocks) : change(name, *node, spec, blocks);
+        Node& made = node != nullptr ? *node : *inventory_.find(name);
+        if (!spec.options.dimensions.empty() || !policy_.options.datasets.empty()) {
+            name_axes(made, name, node == nullptr, spec.options, policy_);
         }
-        Node& made = *inventory_.find(name);
         if (node == nullptr) {
             forms_.keep_copy(made, plan, given_blocks, queued);
         } else if (made.history) {
             made.history->copy.reset();  // It does not hold all of the dataset.
         }
         update.has_blocks = has_blocks(blocks) && !update.storage.is_compact;
-        update.scalar = plan.spec.scalar;
+        update.scalar = spec.scalar;
         if (update.has_blocks) {
             assign_blocks(update, blocks, std::move(queued));
         }
-        forms_.convert_blocks(update, made, plan.spec);
+        forms_.convert_blocks(update, made, spec);
         if (update.scalar) {
             update.scalar->resize(
                 update.type.size());  // A string may be shorter than its dataset's.
@@ -389,12 +390,13 @@ private:
         }
         update.sources.reserve(mine.size());
         for (std::size_t index = 0; index < mine.size(); ++index) {
-            SourceBlock source(std::move(queued[index].payload), std::move(queued[index].memory),
-                               blocks->get()->blocks.box(update.first_block + index));
-            const bool is_short_text = update.type.kind() == Type::Kind::string &&
-                                       source.type().size() < update.type.size();
-            update.sources.push_back(is_short_text ? source.widened(update.type)
-                                                   : std::move(source));
+            SourceBlock& source = update.sources.emplace_back(
+                std::move(queued[index].payload), std::move(queued[index].memory),
+                blocks->get()->blocks.box(update.first_block + index));
+            if (update.type.kind() == Type::Kind::string &&
+                source.type().size() < update.type.size()) {
+                source = source.widened(update.type);
+            }
         }
     }
 

@@ -108,9 +108,9 @@ std::vector<std::byte> own_gap_element(const std::string& name, const Type& type
     if (entry == queue.requests().datasets.end()) {
         return gap_element(name, type, {});
     }
-    const auto& [spec, contribution] = entry->second;
+    const auto& [spec, contribution, blocks] = entry->second;
     const bool has_other_blocks = contribution && contribution->blocks > parts;
-    return has_other_blocks ? std::vector<std::byte>() : gap_element(name, type, spec);
+    return has_other_blocks ? std::vector<std::byte>() : gap_element(name, type, *spec);
 }
 
 /// One dataset of the round, as this rank has it.

@@ -17,9 +17,10 @@ constexpr std::size_t window_bytes = 12 * MiB;
 constexpr std::size_t window_messages = 8;
 
 /// Whether a message can take one more cell. It is limited by the size of its cells, not of its
-/// pieces: that also bounds what an owner holds from all of its senders together.
+/// pieces: that also bounds what an owner holds from all of its senders together. That
+/// little stays in the cache until it is copied, and needs few fresh pages.
 bool has_room_for(std::size_t cell_bytes, std::size_t cell_bytes_so_far) {
-    return cell_bytes_so_far + cell_bytes <= 2 * MiB;
+    return cell_bytes_so_far + cell_bytes <= 512 * KiB;
 }
 
 }  // namespace

@@ -175,6 +175,35 @@ BOOST_AUTO_TEST_CASE(attributes_go_on_datasets_groups_the_iteration_and_the_file
     stored.h5py(python_call("check_attributes"));
 }
 
+BOOST_AUTO_TEST_CASE(attributes_with_the_same_bytes_keep_their_own_types_and_shapes) {
+    const std::vector<Value> values{to_value(0), to_value(0U), to_value(0.F), to_value(Ints{0}),
+                                    to_value(1)};
+    constexpr std::size_t owners = 12;
+    constexpr std::size_t names = 40;  // So many are indexed.
+    const auto expected = [&](std::size_t owner, std::size_t name) -> const Value& {
+        return values[(owner + name) % values.size()];
+    };
+    const Stored stored = write(0, [&](Writer& step) {
+        // Ranks take the names in different orders, and go back and forth between the owners.
+        for (std::size_t turn = 0; turn < names * owners; ++turn) {
+            const std::size_t name = (turn / 2 + 7 * rank) % names;
+            const std::size_t owner = turn / (2 * names) * 2 + turn % 2;
+            step.set_attribute(std::to_string(owner), std::to_string(name), expected(owner, name));
+        }
+        step.flush();
+        step.set_attribute("0", "0", "replaced");
+        step.remove_attribute("./0", "5");
+    });
+    for (std::size_t owner = 1; owner < owners; ++owner) {
+        for (std::size_t name = 0; name < names; ++name) {
+            BOOST_CHECK(stored->attribute<Value>(std::to_string(owner), std::to_string(name)) ==
+                        expected(owner, name));
+        }
+    }
+    BOOST_CHECK_EQUAL(stored->attribute<std::string>("0", "0"), "replaced");
+    BOOST_CHECK_EQUAL(stored->attributes("0").size(), names - 1);
+}
+
 BOOST_AUTO_TEST_CASE(attributes_may_be_large) {
     const std::vector<double> table(10000, 0.25);
     const std::string text(100UL * 1024, 't');

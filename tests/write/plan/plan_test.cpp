@@ -7,6 +7,7 @@
 #include "write/layout/overlap.hpp"
 #include "write/layout/route.hpp"
 #include "write/plan/merge.hpp"
+#include "write/plan/queue.hpp"
 
 #include <cistern/error.hpp>
 
@@ -32,7 +33,7 @@ struct Case {
 
     void give(int rank, Placement placement, const Shape& frame, const Box& place) {
         Requests::Entry& entry = records[static_cast<std::size_t>(rank)].datasets["d"];
-        entry.spec.type = type_of<float>();
+        entry.spec = std::make_shared<const DatasetSpec>(DatasetSpec{type_of<float>()});
         if (!entry.contribution) {
             entry.contribution = Contribution{placement, frame, 0, {}};
         }
@@ -307,6 +308,83 @@ BOOST_AUTO_TEST_CASE(even_tiles_need_no_exchange) {
         }
     }
     BOOST_CHECK(choose_chunks(tiles_of({2, 1}, {{900, 500}, {100, 500}}), {4}).empty());
+}
+
+BOOST_AUTO_TEST_CASE(chunks_that_are_put_together_stay_small) {
+    const Decomposition blocks = tiles_of({1, 1, 2}, {{256, 256, 153}, {256, 256, 231}});
+    BOOST_CHECK_EQUAL(choose_chunks(blocks, {4}), Shape({4, 256, 192}));
+}
+
+BOOST_AUTO_TEST_CASE(many_equal_blocks_are_chunks_if_they_are_large_enough) {
+    const auto dealt_out = [](std::uint64_t side, std::uint64_t ranks) {
+        const Shape block = Shape::filled(3, side);
+        const ChunkGrid grid({64, 64, 256}, block);
+        Decomposition all{Placement::placed, {64, 64, 256}, BoxList(3), 64 * 64 * 256};
+        for (std::uint64_t rank = 0; rank < ranks; ++rank) {
+            for (std::uint64_t index = rank; index < grid.count(); index += ranks) {
+                all.blocks.push_back(static_cast<int>(rank), grid.box(index).offset, block);
+            }
+        }
+        return all;
+    };
+    const Shape block{16, 16, 16};
+    BOOST_CHECK_EQUAL(choose_chunks(dealt_out(16, 3), {4}), block);
+    for (const Task& task : route(dealt_out(16, 3), {block, 4}, 1).tasks) {
+        BOOST_CHECK(!task.assembled);
+    }
+    // Each rank has too little; the blocks are too small; a codec needs more.
+    BOOST_CHECK_GT(choose_chunks(dealt_out(16, 100), {4}).elements(), block.elements());
+    BOOST_CHECK_GT(choose_chunks(dealt_out(8, 3), {4}).elements(), block.elements());
+    BOOST_CHECK_GT(choose_chunks(dealt_out(16, 3), {4, true}).elements(), block.elements());
+}
+
+BOOST_AUTO_TEST_CASE(one_overlap_among_many_boxes_is_found) {
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        Random random(seed);
+        Shape shape;
+        std::vector<Box> tiles = random_tiles(random, random_shape(random, 9), shape);
+        std::erase_if(tiles, [](const Box& tile) { return tile.shape.elements() == 0; });
+        const bool overlaps = seed % 2 == 0 && !tiles.empty();
+        if (overlaps) {
+            const Shape corner = tiles[pick(random, 0, tiles.size() - 1)].offset;
+            tiles.push_back({corner, Shape::filled(shape.size(), 1)});
+        }
+        std::ranges::shuffle(tiles, random);
+        BoxList boxes(shape.size());
+        for (const Box& tile : tiles) {
+            boxes.push_back(0, tile.offset, tile.shape);
+        }
+        BOOST_CHECK_MESSAGE(BoxIndex(boxes).has_overlap() == overlaps, "seed " << seed);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(each_dataset_keeps_its_own_spec_among_many) {
+    const auto options_of = [](int dataset) {
+        return DatasetOptions{.chunks = Chunks{1 + dataset % 19}};
+    };
+    const auto type_of_dataset = [](int dataset) { return Type::integer(4, dataset / 2 % 2 == 0); };
+    const std::int32_t value = 0;
+    const auto descriptions = [&](int step) {
+        Queue queue;
+        for (int turn = 0; turn < 200; ++turn) {
+            const int dataset = turn * step % 200;
+            const Buffer data{type_of_dataset(dataset), reinterpret_cast<const std::byte*>(&value),
+                              1};
+            queue.put(std::to_string(dataset), borrow(data), joined(), options_of(dataset));
+        }
+        queue.resize("7", {3});  // That must not reach those which have had the same spec.
+        return encode(queue.requests()).descriptions;
+    };
+    const std::string packed = descriptions(1);
+    BOOST_CHECK(descriptions(57) == packed);  // The order of the calls does not count.
+    const Descriptions found = decode_descriptions(packed);
+    BOOST_CHECK_EQUAL(found.datasets.size(), 200U);
+    for (const Descriptions::Entry& entry : found.datasets) {
+        const int dataset = std::stoi(std::string(entry.name));
+        DatasetSpec expected{type_of_dataset(dataset), options_of(dataset)};
+        expected.resized = dataset == 7 ? std::optional(Shape{3}) : std::nullopt;
+        BOOST_CHECK_MESSAGE(*entry.spec == expected, "dataset " << dataset);
+    }
 }
 
 BOOST_AUTO_TEST_CASE(datasets_that_are_spread_alike_share_one_record) {

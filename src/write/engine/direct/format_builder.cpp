@@ -36,7 +36,10 @@ FormatBuilder::FormatBuilder(const Setup& setup, layout::FileSpace& space, Addre
 }
 
 std::string FormatBuilder::path_of(const std::string& name) const {
-    return name.empty() ? group_ : group_ + '/' + name;
+    std::string path;
+    path.reserve(group_.size() + 1 + name.size());
+    path.append(group_).append(name.empty() ? 0 : 1, '/').append(name);
+    return path;
 }
 
 Shape FormatBuilder::origin_of(std::size_t update, std::uint64_t cell) const {
@@ -51,6 +54,7 @@ std::vector<std::uint64_t> FormatBuilder::begin_round(const Round& round) {
     for (const std::string& name : round.removals) {
         remove(name);
     }
+    model_.reserve(round.updates.size());
     std::vector<std::uint64_t> addresses(round.updates.size());
     for (std::size_t update = 0; update < round.updates.size(); ++update) {
         try {
@@ -209,22 +213,16 @@ Growth FormatBuilder::ready_space() {
 }
 
 void FormatBuilder::finish_metadata(Attributes attributes) {
-    std::optional<std::string> path;
-    format::Object* owner = model_.find("");
-    // Each is freed while it is still in the processor's cache.
-    for (auto next = attributes.begin(); next != attributes.end(); next = attributes.erase(next)) {
-        auto& [key, change] = *next;
-        if (path != key.path) {
-            path = key.path;
-            const std::string in_file = path_of(*path);  // Those without a path come first.
-            owner = model_.find(in_file);
-            owner = owner != nullptr ? owner : &model_.require_group(in_file);
+    for (auto& [owner, changes] : attributes) {
+        const std::string path = owner ? path_of(*owner) : "";
+        format::Object* object = model_.find(path);
+        object = object != nullptr ? object : &model_.require_group(path);
+        for (const auto& [name, must_exist] : changes.removals()) {
+            if (must_exist) {
+                plan::throw_missing(owner, name);
+            }
         }
-        if (change.value) {
-            owner->attributes.set({key.name, std::move(*change.value)});
-        } else if (change.must_exist) {
-            plan::throw_missing(key);
-        }
+        object->attributes = std::move(changes).take_values();
     }
     for (auto& [name, index] : indices_) {
         format::Dataset& dataset = *model_.find(path_of(name))->dataset();

@@ -18,8 +18,11 @@ std::uint64_t add(std::uint64_t sum, std::uint64_t bytes) {
 
 std::uint64_t bytes_of(const Attributes& attributes) {
     std::uint64_t bytes = 0;
-    for (const auto& [key, change] : attributes) {
-        bytes += entry_bytes + key.name.size() + (change.value ? change.value->bytes.size() : 0);
+    for (const auto& [owner, changes] : attributes) {
+        bytes += entry_bytes * changes.removals().size();
+        for (const format::Attribute& attribute : changes.values().all()) {
+            bytes += entry_bytes + attribute.name.size() + attribute.value.bytes.size();
+        }
     }
     return bytes;
 }
