@@ -17,13 +17,28 @@ from xml.etree import ElementTree
 
 Row = dict[str, Any]
 
-METHODS = {
-    "raw": "Raw file per rank",
-    "hdf5": "Plain HDF5",
-    "hdf5-independent": "Plain HDF5, independent",
-    "adios2": "ADIOS2, default",
+FLOORS = {"raw": "Raw files", "raw-early": "Raw files, early writeback"}
+PEERS = {
+    "hdf5": "HDF5, plain",
+    "hdf5-independent": "HDF5, independent",
+    "hdf5-tuned": "HDF5, tuned",
+    "hdf5-zfp": "HDF5, zfp",
+    "h5py": "h5py",
+    "adios2": "ADIOS2",
     "adios2-tuned": "ADIOS2, tuned",
+    "adios2-direct": "ADIOS2, direct I/O",
+    "adios2-one-call": "ADIOS2, all steps in one call",
+    "pnetcdf": "PnetCDF",
+    "pnetcdf-independent": "PnetCDF, independent",
+    "tensorstore": "TensorStore",
+    "tensorstore-tuned": "TensorStore, tuned",
+}
+OURS = {
     "cistern": "Cistern",
+    "cistern-durable": "Cistern, durable",
+    "cistern-one-thread": "Cistern, one thread",
+    "cistern-contiguous": "Cistern, from C order",
+    "cistern-earlier": "An earlier release",
     "cistern-subfiles": "Cistern, subfiles",
     "cistern-mpio": "Cistern, mpio",
     "cistern-change": "Cistern, changing a file",
@@ -32,26 +47,18 @@ METHODS = {
     "cistern-doubles": "Cistern, doubles",
     "cistern-store-as": "Cistern, doubles stored as floats",
     "cistern-rounded": "Cistern, with a tolerance",
-    "hdf5-zfp": "Plain HDF5, zfp",
 }
-READING_SUBJECTS = {
-    "datasets": "Python: 5,000 datasets and their 4 attributes each",
-    "iterations": "Python: one value from each of 1,000 iterations",
-    "field-gzip": "Python: a gzip field",
-    "field-none": "Python: an uncompressed field",
-    "threads": "Python: two threads, on different iterations",
-    "listing": "`cistern ls` on 10,000 iterations",
+METHODS = FLOORS | OURS | PEERS
+PHASES = {"write": "Write", "tenth": "Write the tenth iteration of", "sync": "Write to disk",
+          "read": "Read", "restart": "Restart from"}
+# The README has these cases, and every other one that Cistern loses.
+HEADLINE = {
+    "write": {"fields", "particles", "small", "blocks", "packed", "e3sm, 16 ranks",
+              "field-zstd, Python"},
+    "tenth": {"small"},
+    "sync": {"fields"},
+    "read": {"fields", "small", "planes-gzip, Python"},
 }
-READING_PEERS = {
-    "h5py": "h5py",
-    "adios2": "ADIOS2",
-    "adios2-one-call": "ADIOS2, all steps in one call",
-    "tensorstore": "TensorStore",
-    "one-thread": "one thread",
-    "earlier": "an earlier release",
-}
-MAIN_RUNS = ("large", "small", "small-8", "packed")
-DEBIAN_RUNS = (*MAIN_RUNS, "variants", "restart-blocks", "uneven")
 
 
 @dataclass(frozen=True)
@@ -60,28 +67,54 @@ class Case:
 
     workload: str
     ranks: int
+    phase: str
     rows: dict[str, Row]
 
     @property
     def title(self) -> str:
-        return self.workload if self.ranks == 2 else f"{self.workload}, {self.ranks} ranks"
+        return self.workload + {1: ", Python", 2: ""}.get(self.ranks, f", {self.ranks} ranks")
+
+    @property
+    def ours(self) -> str:
+        """A program that wants its data on the disk says so. Otherwise it sets no option."""
+        return "cistern-durable" if "cistern-durable" in self.rows else "cistern"
+
+    @property
+    def action(self) -> str:
+        durable = " (`durable`)" if self.ours != "cistern" else ""
+        return f"{PHASES[self.phase]}{durable} {self.title}"
 
     def seconds(self, method: str) -> float:
         return float(self.rows[method]["lower_quartile"])
+
+    def fastest(self, methods: Iterable[str]) -> str:
+        """Empty if none of them has run."""
+        return min((name for name in methods if name in self.rows), key=self.seconds, default="")
+
+    def milliseconds(self, method: str) -> str:
+        return milliseconds(self.seconds(method)) if method in self.rows else ""
 
     def ratio(self, method: str, other: str) -> str:
         if method not in self.rows or other not in self.rows:
             return ""
         return f"{self.seconds(method) / self.seconds(other):.2f}×"
 
+    def is_lost(self) -> bool:
+        return self.fastest([self.ours, *PEERS]) != self.ours
 
-def cases_of(runs: dict[str, Any], names: Iterable[str], phase: str) -> list[Case]:
-    grouped: dict[tuple[str, int], dict[str, Row]] = {}
-    for name in names:
-        for row in runs.get(name, {"rows": []})["rows"]:
+
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{1 if seconds < 0.1 else 0}f}"
+
+
+def cases_of(runs: dict[str, Any], prefix: str, phase: str) -> list[Case]:
+    """Of the runs whose names start so. Only methods of one run are ever compared."""
+    grouped: dict[tuple[str, str, int], dict[str, Row]] = {}
+    for name in sorted(name for name in runs if name.startswith(prefix)):
+        for row in runs[name].get("rows", []):
             if row["phase"] == phase:
-                grouped.setdefault((row["workload"], row["ranks"]), {})[row["method"]] = row
-    return [Case(workload, ranks, rows) for (workload, ranks), rows in grouped.items()]
+                grouped.setdefault((name, row["workload"], row["ranks"]), {})[row["method"]] = row
+    return [Case(workload, ranks, phase, rows) for (_, workload, ranks), rows in grouped.items()]
 
 
 def table(head: Sequence[str], body: Iterable[Sequence[str]]) -> str:
@@ -89,49 +122,63 @@ def table(head: Sequence[str], body: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines) if len(lines) > 2 else ""
 
 
-def by_method(cases: list[Case], cell: str) -> str:
-    """A column per method. `cell` is a format over a row's fields, and those in megabytes."""
-
-    def text(row: Row) -> str:
-        return cell.format(**row, peak=row["peak_bytes"] / 1e6, file=row["file_bytes"] / 1e6)
-
-    methods = [method for method in METHODS if any(method in case.rows for case in cases)]
-    return table(
-        ["Workload", *(METHODS[method] for method in methods)],
-        ([case.title, *(text(case.rows[m]) if m in case.rows else "" for m in methods)]
-         for case in cases))
+def methods_of(cases: list[Case]) -> list[str]:
+    return [method for method in METHODS if any(method in case.rows for case in cases)]
 
 
-def headline(writes: list[Case], reads: list[Case]) -> str:
-    read_gain = {case.title: case.ratio("hdf5", "cistern") for case in reads}
-    return table(
-        ["Workload", "Write, seconds", "Time against raw files", "Speed against plain HDF5",
-         "Read speed against plain HDF5"],
-        ([case.title, f"{case.seconds('cistern'):.3f}", case.ratio("cistern", "raw"),
-          case.ratio("hdf5", "cistern"), read_gain.get(case.title, "")] for case in writes))
+def beside_peers(cases: list[Case]) -> str:
+    """Two ratios, and every method's time. The best peer's is bold."""
+    methods = methods_of(cases)
+
+    def line(case: Case) -> list[str]:
+        peer = case.fastest(PEERS)
+        return [case.title, case.ratio(peer, case.ours),
+                case.ratio(case.ours, case.fastest(FLOORS)),
+                milliseconds(max(case.rows[case.ours]["seconds"])),
+                *(f"**{case.milliseconds(method)}**" if method == peer
+                  else case.milliseconds(method) for method in methods)]
+
+    return table(["Milliseconds", "Speed against the best peer", "Time against the floor",
+                  "Cistern's slowest run", *(METHODS[method] for method in methods)],
+                 map(line, cases))
 
 
-def software(run: Any) -> str:
-    return "Cistern {cistern}, HDF5 {hdf5}, {mpi}, {cores} cores.".format(**run["machine"])
+def headline_cases(runs: dict[str, Any]) -> list[Case]:
+    cases = [case for phase in PHASES for part in ("peers", "python")
+             for case in cases_of(runs, part, phase)]
+    return [case for case in cases
+            if case.title in HEADLINE.get(case.phase, ()) or case.is_lost()]
 
 
-def chunks(runs: dict[str, Any]) -> str:
-    counts = {"chunks": "1,000,000", "chunks-10x": "10,000,000"}
-    return table(
-        ["Chunks", "Method", "Write, seconds", "Metadata, seconds", "Peak memory, MB"],
-        ([count, METHODS[row["method"]], f"{row['lower_quartile']:.3f}",
-          f"{row['breakdown']['metadata']:.3f}", f"{row['peak_bytes'] / 1e6:.0f}"]
-         for name, count in counts.items() for row in runs.get(name, {"rows": []})["rows"]))
+def headline(cases: list[Case]) -> str:
+    def line(case: Case) -> list[str]:
+        peer = case.fastest(PEERS)
+        return [case.action, case.milliseconds(case.ours), PEERS.get(peer, ""),
+                case.milliseconds(peer), case.ratio(peer, case.ours),
+                case.milliseconds(case.fastest(FLOORS))]
+
+    return table(["Work", "Cistern, ms", "Best peer", "Its ms", "Cistern's speed against it",
+                  "Raw files, ms"], map(line, cases))
 
 
-def smaller(runs: dict[str, Any]) -> str:
-    return table(
-        ["Workload", "Method", "Write, seconds", "File, MB", "Compression ratio"],
-        ([case.workload, METHODS[method], f"{case.seconds(method):.3f}",
-          f"{row['file_bytes'] / 1e6:.1f}",
-          f"{row['bytes'] / row['file_bytes']:.1f}" if case.workload == "turbulence" else ""]
-         for case in cases_of(runs, ["store-as", "turbulence"], "write")
-         for method, row in case.rows.items()))
+def megabytes(cases: list[Case], key: str) -> str:
+    methods = methods_of(cases)
+    return table(["MB", *(METHODS[method] for method in methods)],
+                 ([case.title, *(f"{case.rows[method][key] / 1e6:.0f}" if method in case.rows
+                                 else "" for method in methods)] for case in cases))
+
+
+def one_by_one(cases: list[Case]) -> str:
+    return table(["Workload", "Method", "Milliseconds", "Peak memory, MB", "File, MB"],
+                 ([case.title, METHODS[method], case.milliseconds(method),
+                   f"{row['peak_bytes'] / 1e6:.0f}", f"{row['file_bytes'] / 1e6:.1f}"]
+                  for case in cases for method, row in case.rows.items()))
+
+
+def software(runs: dict[str, Any]) -> str:
+    machines = [runs[name]["machine"] for name in sorted(runs) if name.startswith("peers")]
+    return "".join("Cistern {cistern}, HDF5 {hdf5}, {mpi}, {cores} cores.".format(**machine)
+                   for machine in machines[:1])
 
 
 def growth(rows: list[Row]) -> str:
@@ -160,34 +207,13 @@ def languages(rows: list[Row]) -> str:
                    f"{row['ratio']:.2f}×", f"{row['peak_bytes'] / 1e6:.0f}"] for row in rows))
 
 
-def beside_peers(runs: dict[str, Any]) -> str:
-    """Cistern's speed over that of each peer in the same run, the fastest peer first."""
-
-    def line(title: str, rows: dict[str, Row], names: dict[str, str]) -> list[str]:
-        seconds = {method: row["lower_quartile"] for method, row in rows.items()}
-        ours = seconds.pop("cistern")
-        gains = [f"{seconds[peer] / ours:.2f}× {names[peer]}"
-                 for peer in sorted(seconds, key=seconds.__getitem__)]
-        return [title, f"{ours:.4f}", "".join(gains[:1]), "; ".join(gains[1:])]
-
-    compiled = ("reading-small", "reading-small-10x", "reading-large")
-    lines = [line(f"`{case.workload}`, {phase}", case.rows, METHODS)
-             for phase in ("read", "restart") for case in cases_of(runs, compiled, phase)]
-    subjects: dict[str, dict[str, Row]] = {}
-    for row in runs.get("reading-python", {"reading": []})["reading"]:
-        subjects.setdefault(row["subject"], {})[row["method"]] = row
-    lines += [line(READING_SUBJECTS[name], rows, READING_PEERS) for name, rows in subjects.items()]
-    return table(["Reading", "Seconds", "Speed against the fastest peer", "Against the others"],
-                 lines)
-
-
 def on_test_hosts(runs: dict[str, Any], phase: str) -> str:
     """Each method's time over that of raw files in the same run."""
     lines: dict[tuple[str, str, str], dict[str, str]] = {}
     for name in sorted(runs, key=lambda name: name.endswith("adios2")):
         if match := re.fullmatch(r"cluster-(cephfs|moosefs)-(\d)-\w+", name):
             file_system = {"cephfs": "CephFS", "moosefs": "MooseFS"}[match[1]]
-            for case in cases_of(runs, [name], phase):
+            for case in cases_of(runs, name, phase):
                 cells = lines.setdefault((file_system, match[2], case.workload), {})
                 for method in case.rows:
                     ratio = "" if method == "raw" else f" ({case.ratio(method, 'raw')})"
@@ -222,36 +248,35 @@ def cluster_sections(runs: dict[str, Any]) -> dict[str, str]:
             "simulation": simulation(runs)}
 
 
+def planner(rows: list[Row]) -> str:
+    return table(["Simulated ranks", "Seconds", "Peak memory, MB"],
+                 ([f"{row['ranks']:,}", f"{row['lower_quartile']:.3f}",
+                   f"{row['peak_bytes'] / 1e6:.0f}"] for row in rows))
+
+
 def sections(runs: dict[str, Any]) -> dict[str, str]:
-    times = "{lower_quartile:.3f} ({median:.3f}, {spread:.0%})"
-    writes = cases_of(runs, DEBIAN_RUNS, "write")
-    reads = cases_of(runs, DEBIAN_RUNS, "read")
-    adios2 = "ADIOS2 was not measured."
-    if "adios2" in runs:
-        peers = by_method(cases_of(runs, ["adios2"], "write"), times)
-        adios2 = f"{software(runs['adios2'])}\n\n{peers}"
+    def variants(*names: str) -> str:
+        return one_by_one([case for name in names
+                           for case in cases_of(runs, f"variants-{name}", "write")])
+
+    def rows(run: str, key: str) -> list[Row]:
+        return list(runs.get(run, {}).get(key, []))
+
     return {
-        "software": software(runs["large"]),
-        "headline": headline(cases_of(runs, MAIN_RUNS, "write"), reads),
-        "ratios": headline(writes, reads),
-        "write": by_method(writes, times),
-        "sync": by_method(cases_of(runs, ["sync"], "sync"), times),
-        "read": by_method(reads, times),
-        "restart": by_method(cases_of(runs, DEBIAN_RUNS, "restart"), times),
-        "memory": by_method(writes, "{peak:.0f}"),
-        "size": by_method(writes, "{file:.1f}"),
-        "adios2": adios2,
-        "peers": beside_peers(runs),
-        "chunks": chunks(runs),
-        "smaller": smaller(runs),
-        "background": by_method(cases_of(runs, ["background"], "write"), times),
-        "growth": growth(runs["growth"]["growth"]) if "growth" in runs else "",
-        "meshes": meshes(runs["meshes"]["meshes"]) if "meshes" in runs else "",
-        "languages": languages(runs["languages"]["languages"]) if "languages" in runs else "",
-        "planner": table(
-            ["Simulated ranks", "Seconds", "Peak memory, MB"],
-            ([f"{row['ranks']:,}", f"{row['lower_quartile']:.3f}", f"{row['peak_bytes'] / 1e6:.0f}"]
-             for row in runs["planner"]["planner"])),
+        "software": software(runs),
+        "headline": headline(headline_cases(runs)),
+        **{phase: beside_peers(cases_of(runs, "peers", phase)) for phase in PHASES},
+        **{f"python_{phase}": beside_peers(cases_of(runs, "python", phase))
+           for phase in ("write", "read")},
+        "memory": megabytes(cases_of(runs, "peers", "write"), "peak_bytes"),
+        "size": megabytes(cases_of(runs, "peers", "write"), "file_bytes"),
+        "ways": variants("ways", "chunks"),
+        "background": variants("background"),
+        "smaller": variants("store-as", "turbulence"),
+        "languages": languages(rows("variants-languages", "languages")),
+        "meshes": meshes(rows("meshes", "meshes")),
+        "planner": planner(rows("scale-planner", "planner")),
+        "growth": growth(rows("scale-growth", "growth")),
     }
 
 
@@ -261,29 +286,30 @@ def add(parent: ElementTree.Element, tag: str, text: str = "", **attributes: obj
 
 
 def chart(cases: list[Case]) -> ElementTree.ElementTree:
-    """A group of bars for each case, each group on a scale of its own."""
-    colours = {"raw": "#9aa0a6", "hdf5": "#d9822b", "cistern": "#1f6fb2"}
-    left, longest, pitch = 150, 440, 22
+    """A group of bars for each case, in two columns, and each group on a scale of its own."""
+    column, left, longest, pitch = 450, 150, 230, 18
+    group = 4 * pitch + 10
+    lines = (len(cases) + 1) // 2
     svg = ElementTree.Element(
         "svg", {"xmlns": "http://www.w3.org/2000/svg", "font-family": "sans-serif",
-                "font-size": "13", "width": "680"})
+                "font-size": "12", "width": str(2 * column), "height": str(44 + lines * group)})
     add(svg, "rect", width="100%", height="100%", fill="white")
-    add(svg, "text", "Seconds to write, on one node (2 ranks unless stated); shorter is better",
+    add(svg, "text", "Milliseconds on one node, beside the best peer; shorter is better",
         x=12, y=24, font_size=15)
-    y = 36
-    for case in cases:
-        methods = [method for method in colours if method in case.rows]
-        slowest = max(case.seconds(method) for method in methods)
-        y += pitch
-        add(svg, "text", case.title, x=12, y=y, font_weight="bold")
-        for method in methods:
+    for index, case in enumerate(cases):
+        x, y = index // lines * column, 52 + index % lines * group
+        add(svg, "text", case.action.replace("`", ""), x=x + 12, y=y, font_weight="bold")
+        bars = {case.ours: "#1f6fb2", case.fastest(PEERS): "#d9822b",
+                case.fastest(FLOORS): "#9aa0a6"}
+        bars.pop("", None)
+        slowest = max(map(case.seconds, bars))
+        for method, colour in bars.items():
             y += pitch
             width = max(1, round(longest * case.seconds(method) / slowest))
-            add(svg, "text", METHODS[method], x=left - 8, y=y, text_anchor="end")
-            add(svg, "rect", x=left, y=y - 13, width=width, height=17, fill=colours[method])
-            add(svg, "text", f"{case.seconds(method):.3f}", x=left + width + 6, y=y)
-        y += 8
-    svg.set("height", str(y + 12))
+            name = "Raw files" if method in FLOORS else METHODS[method]
+            add(svg, "text", name, x=x + left - 8, y=y, text_anchor="end")
+            add(svg, "rect", x=x + left, y=y - 11, width=width, height=14, fill=colour)
+            add(svg, "text", case.milliseconds(method), x=x + left + width + 6, y=y)
     ElementTree.indent(svg)
     return ElementTree.ElementTree(svg)
 
@@ -302,13 +328,11 @@ def main() -> None:
     root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
     results = root / "docs" / "performance"
     runs = {path.stem: json.loads(path.read_bytes()) for path in results.glob("*.json")}
-    if not {"large", "planner"} <= runs.keys():
-        sys.exit(f"{results} lacks results: run scripts/benchmark")
     texts = sections(runs)
     for page in ("docs/performance.md", "README.md"):
         fill(root / page, texts)
     fill(root / "docs/clusters.md", cluster_sections(runs))
-    chart(cases_of(runs, MAIN_RUNS, "write")).write(results / "write.svg", encoding="utf-8")
+    chart(headline_cases(runs)).write(results / "headline.svg", encoding="utf-8")
 
 
 if __name__ == "__main__":

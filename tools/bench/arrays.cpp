@@ -54,7 +54,19 @@ void sample_row(std::span<float> row, const std::vector<float>& sample, const Tr
     }
 }
 
+void fill_columns(std::vector<float>& array, const ColumnMap& map, std::size_t dataset) {
+    array.resize(map.levels() * map.ids.size());
+    for (std::size_t index = 0; index < array.size(); ++index) {
+        fill_row({&array[index], 1}, dataset,
+                 {dataset, index / map.ids.size(), map.ids[index % map.ids.size()]});
+    }
+}
+
 void fill_array(std::vector<float>& array, const Workload& workload, std::size_t dataset) {
+    if (!workload.maps.empty()) {
+        fill_columns(array, workload.maps[workload.map_of[dataset]], dataset);
+        return;
+    }
     const Triple buffer = as_triple(workload.buffer(), 1);
     const Triple start = as_triple(workload.start(), 0);
     const std::size_t size = workload.buffer().elements();

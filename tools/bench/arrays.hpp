@@ -35,6 +35,9 @@ void verify(const Workload& workload, const Arrays& arrays, double tolerance = 0
 /// Calls `visit(dataset, box, cells)` for each block; `cells` include the ghost cells.
 template <class Visit>
 void for_each_block(const Workload& workload, Arrays& arrays, const Visit& visit) {
+    if (workload.blocks.empty()) {
+        return;
+    }
     const std::size_t size = workload.buffer().elements();
     for (std::size_t dataset = 0; dataset < arrays.size(); ++dataset) {
         for (std::size_t block = 0; block < workload.blocks.size(); ++block) {

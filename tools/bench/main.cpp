@@ -55,7 +55,9 @@ void add_options(CLI::App& app, Request& request, int ranks) {
     settings.restart_ranks = std::max(1, ranks - 1);
 
     app.option_defaults()->always_capture_default();
-    add_list(app, "-w,--workloads", request.workloads, bench::workload_names(), "What to write");
+    std::vector<std::string> workloads = bench::workload_names();
+    workloads.emplace_back("e3sm");
+    add_list(app, "-w,--workloads", request.workloads, workloads, "What to write");
     add_list(app, "-m,--methods", settings.methods, bench::method_names(), "How to write it");
     add_list(app, "-p,--phases", request.phases, {"write", "sync", "tenth", "read", "restart"},
              "What to time: the first iteration, the same until it is on disk, the tenth, a read "
@@ -74,6 +76,8 @@ void add_options(CLI::App& app, Request& request, int ranks) {
         ->check(CLI::ExistingDirectory);
     app.add_option("--sample", settings.sample,
                    "The values of the workload turbulence: raw float32")
+        ->check(CLI::ExistingFile);
+    app.add_option("--maps", settings.maps, "The decompositions of the workload e3sm")
         ->check(CLI::ExistingFile);
     app.add_option_function<fs::path>("--plugin", bench::load_plugin,
                                       "An HDF5 filter, for hdf5-zfp");

@@ -10,14 +10,25 @@
 namespace bench {
 namespace {
 
+Workload load_workload(const std::string& name, const Settings& settings, int rank, int ranks) {
+    if (name == "e3sm") {
+        if (settings.maps.empty()) {
+            throw std::runtime_error("the workload e3sm needs --maps");
+        }
+        return make_e3sm(settings.maps, settings.scale, rank, ranks);
+    }
+    Workload workload = make_workload(name, settings.scale, rank, ranks);
+    if (workload.is_sampled) {
+        workload.sample = read_sample(settings.sample);
+    }
+    return workload;
+}
+
 Job make_job(const std::string& name, const Settings& settings) {
     Job job{MPI_COMM_WORLD, 0, 0, settings.directory, {}, {}};
     MPI_Comm_rank(job.comm, &job.rank);
     MPI_Comm_size(job.comm, &job.ranks);
-    job.workload = make_workload(name, settings.scale, job.rank, job.ranks);
-    if (job.workload.is_sampled) {
-        job.workload.sample = read_sample(settings.sample);
-    }
+    job.workload = load_workload(name, settings, job.rank, job.ranks);
     job.arrays = make_arrays(job.workload);
     return job;
 }
@@ -55,17 +66,16 @@ private:
 
 /// The lowest ranks read even parts.
 Readers restarting(const Job& all, const Settings& settings) {
-    const bool reads =
-        settings.phases.contains(Phase::restart) && all.rank < settings.restart_ranks;
+    const bool reads = settings.phases.contains(Phase::restart) && all.workload.maps.empty() &&
+                       all.rank < settings.restart_ranks;
     return {all, reads ? std::optional(all.rank) : std::nullopt,
             [&](int rank, int ranks) { return redistributed(all.workload, rank, ranks); }};
 }
 
 /// Each rank takes the place of the next one.
 Readers rotated(const Job& all, const std::string& workload, const Settings& settings) {
-    return {
-        all, settings.rotate ? std::optional((all.rank + 1) % all.ranks) : std::nullopt,
-        [&](int rank, int ranks) { return make_workload(workload, settings.scale, rank, ranks); }};
+    return {all, settings.rotate ? std::optional((all.rank + 1) % all.ranks) : std::nullopt,
+            [&](int rank, int ranks) { return load_workload(workload, settings, rank, ranks); }};
 }
 
 class Runner {
@@ -96,7 +106,8 @@ public:
 
 private:
     [[nodiscard]] bool is_wanted(const Method& method, Phase phase) const {
-        return settings_.phases.contains(phase) && method.supports(job_.workload, phase);
+        return settings_.phases.contains(phase) && method.supports(job_.workload, phase) &&
+               (phase != Phase::restart || job_.workload.maps.empty());
     }
 
     void run_one_iteration(const std::string& name, bool verifying) {

@@ -15,6 +15,7 @@ struct Settings {
     std::set<Phase> phases;
     std::filesystem::path directory;  ///< The benchmark's own; emptied before every write.
     std::filesystem::path sample;     ///< For a workload that `is_sampled`.
+    std::filesystem::path maps;       ///< For the workload `e3sm`.
     double scale = 1;
     int repeats = 5;
     /// A method is not repeated once it has spent this long on writing a workload.

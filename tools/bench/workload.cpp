@@ -1,5 +1,7 @@
 #include "workload.hpp"
 
+#include <cistern/reader.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -115,6 +117,29 @@ Workload patches(const Size& size) {
     return workload;
 }
 
+/// Each of the model's ranks has a number of runs, with offsets into the flattened dataset.
+ColumnMap read_map(const cistern::Reader& file, const std::string& name, const Size& size) {
+    const auto counts = file.read<std::uint64_t>(name + ".nreqs");
+    const auto offsets = file.read<std::uint64_t>(name + ".offsets");
+    const auto lengths = file.read<std::uint64_t>(name + ".lengths");
+    ColumnMap map{Shape(file.file_attribute<std::vector<std::uint64_t>>(name + ".dims")), {}};
+    if (size.ranks > counts.size()) {
+        throw std::runtime_error("these maps are for at most " + std::to_string(counts.size()) +
+                                 " ranks");
+    }
+    for (std::size_t theirs = 0, run = 0; theirs < counts.size(); ++theirs) {
+        const bool is_mine = theirs * size.ranks / counts.size() == size.rank;
+        for (const std::size_t end = run + counts[theirs]; run < end; ++run) {
+            const std::uint64_t last = std::min(offsets.at(run) + lengths.at(run), map.columns());
+            for (std::uint64_t id = offsets[run]; is_mine && id < last; ++id) {
+                map.ids.push_back(id);
+            }
+        }
+    }
+    std::ranges::sort(map.ids);
+    return map;
+}
+
 struct Recipe {
     std::string_view name;
     Workload (*make)(const Size&);
@@ -156,7 +181,22 @@ double Workload::tolerance() const {
 Shape Workload::start() const { return Shape::filled(global.size(), ghost); }
 
 std::uint64_t Workload::bytes() const {
-    return datasets.size() * global.elements() * sizeof(float);
+    std::uint64_t elements = maps.empty() ? datasets.size() * global.elements() : 0;
+    for (const std::size_t map : map_of) {
+        elements += maps[map].global.elements();
+    }
+    return elements * sizeof(float);
+}
+
+std::vector<std::pair<std::uint64_t, std::uint64_t>> ColumnMap::runs() const {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> found;
+    for (const std::uint64_t id : ids) {
+        if (found.empty() || found.back().first + found.back().second != id) {
+            found.emplace_back(id, 0);
+        }
+        ++found.back().second;
+    }
+    return found;
 }
 
 std::vector<std::string> workload_names() {
@@ -171,6 +211,18 @@ Workload make_workload(const std::string& name, double scale, int rank, int rank
         throw std::invalid_argument("there is no workload \"" + name + '"');
     }
     return recipe->make(size_of(scale, rank, ranks));
+}
+
+Workload make_e3sm(const std::filesystem::path& file, double scale, int rank, int ranks) {
+    const cistern::Reader maps = cistern::Reader::open_file(file);
+    const Size size = size_of(scale, rank, ranks);
+    Workload workload{.attributes = numbered("attribute", 2), .queued = true};
+    for (const auto& [name, variables] : {std::pair{"D1", 1}, {"D2", 323}, {"D3", 63}}) {
+        workload.map_of.insert(workload.map_of.end(), size.scaled(variables), workload.maps.size());
+        workload.maps.push_back(read_map(maps, name, size));
+    }
+    workload.datasets = numbered("variable", workload.map_of.size());
+    return workload;
 }
 
 Workload redistributed(Workload workload, int rank, int ranks) {

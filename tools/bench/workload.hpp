@@ -4,6 +4,7 @@
 
 #include <cistern/block.hpp>
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,19 @@ namespace bench {
 using cistern::Box;
 using cistern::Shape;
 
-/// Datasets of `float` that share one shape and one decomposition, as one rank sees them.
+/// A climate model's way to spread a dataset: a rank has some columns, with all of their levels.
+struct ColumnMap {
+    Shape global;                    ///< `{columns}`, or `{levels, columns}`.
+    std::vector<std::uint64_t> ids;  ///< This rank's columns, in ascending order.
+
+    [[nodiscard]] std::uint64_t columns() const { return global[global.size() - 1]; }
+    [[nodiscard]] std::uint64_t levels() const { return global.elements() / columns(); }
+    /// The first id and the length of each run of neighbouring columns.
+    [[nodiscard]] std::vector<std::pair<std::uint64_t, std::uint64_t>> runs() const;
+};
+
+/// Datasets of `float` as one rank sees them. They share one shape and one list of blocks, unless
+/// each has one of several `maps`.
 struct Workload {
     enum class Layout : std::uint8_t { joined, tiled, placed };
 
@@ -34,6 +47,9 @@ struct Workload {
     bool is_sampled = false;
     std::vector<float> sample = {};
 
+    std::vector<ColumnMap> maps = {};
+    std::vector<std::size_t> map_of = {};  ///< For each dataset, if there are maps.
+
     /// What the lossy methods may lose: a thousandth of the sample's range.
     [[nodiscard]] double tolerance() const;
 
@@ -52,6 +68,12 @@ inline constexpr double attribute_value = 1.5;
 
 /// `scale` multiplies the number of bytes.
 [[nodiscard]] Workload make_workload(const std::string& name, double scale, int rank, int ranks);
+
+/// The variables of E3SM's F case, on the decompositions in a file of the E3SM-IO benchmark. With
+/// fewer ranks than that was made for, each takes the columns of several. `scale` multiplies the
+/// number of variables.
+[[nodiscard]] Workload make_e3sm(const std::filesystem::path& file, double scale, int rank,
+                                 int ranks);
 
 /// The same datasets as a restart on `ranks` ranks reads them: even parts along axis 0.
 [[nodiscard]] Workload redistributed(Workload workload, int rank, int ranks);

@@ -23,6 +23,14 @@ if(NOT EXISTS "${CISTERN_TEST_DATA}/turbulence")
   set_tests_properties(bench.smaller.np2 PROPERTIES SKIP_REGULAR_EXPRESSION "does not exist")
 endif()
 
+cistern_add_run(bench.e3sm RANKS 3
+  COMMAND $<TARGET_FILE:cistern-bench> --scale 0.02 --repeats 1 --workloads e3sm
+          --maps "${CISTERN_TEST_DATA}/e3sm/map_f_case_16p.h5"
+          --phases write,tenth,read --methods raw,hdf5,hdf5-tuned,cistern)
+if(NOT EXISTS "${CISTERN_TEST_DATA}/e3sm")
+  set_tests_properties(bench.e3sm.np3 PROPERTIES SKIP_REGULAR_EXPRESSION "does not exist")
+endif()
+
 cistern_add_run(bench.publish
   COMMAND ${CISTERN_TEST_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/test_publish.py"
   ENVIRONMENT BENCH=$<TARGET_FILE:cistern-bench> PLANNER=$<TARGET_FILE:cistern-bench-planner>)
@@ -45,4 +53,7 @@ if(TARGET cistern-python AND TARGET cistern-program)
   cistern_add_run(bench.reading RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/reading.py"
             $<TARGET_FILE:cistern-program> --scale 0.01 --repeats 1)
+  cistern_add_run(bench.writing RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+    COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/writing.py"
+            --scale 0.01 --repeats 1)
 endif()

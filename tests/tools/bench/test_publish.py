@@ -56,42 +56,50 @@ class Publish(unittest.TestCase):
         results.mkdir(parents=True)
         for page in ("README.md", "docs/performance.md", "docs/clusters.md"):
             shutil.copy(SOURCE / page, self.root / page)
-        self.succeed(*BENCH, "-w", "fields", "-s", "0.01", "-r", "5", "-p", "write,read",
-                     "-d", self.root, "--json", results / "large.json")
-        self.succeed(os.environ["PLANNER"], "--ranks", "1000", "--json", results / "planner.json")
+        self.succeed(*BENCH, "-w", "fields", "-s", "0.01", "-r", "5", "-p", "write,tenth,read",
+                     "-m", "raw,hdf5,hdf5-tuned,cistern", "-d", self.root,
+                     "--json", results / "peers-large.json")
+        self.succeed(os.environ["PLANNER"], "--ranks", "1000",
+                     "--json", results / "scale-planner.json")
         self.succeed(*BENCH, "-w", "chunks", "-s", "0.001", "-m", "cistern-change", "-r", "1",
-                     "-d", self.root, "--json", results / "chunks.json")
+                     "-d", self.root, "--json", results / "variants-chunks.json")
         self.succeed(*BENCH, "--meshes", "nodes,patches", "-s", "0.002", "-r", "1",
                      "-d", self.root, "--json", results / "meshes.json")
-        shutil.copy(results / "large.json", results / "cluster-cephfs-2-large.json")
-        shutil.copy(results / "large.json", results / "reading-large.json")
-        (results / "reading-python.json").write_text(json.dumps({"reading": [
-            {"subject": "field-gzip", "method": method, "lower_quartile": seconds}
-            for method, seconds in (("h5py", 3), ("cistern", 0.5), ("tensorstore", 1))]}))
+        shutil.copy(results / "peers-large.json", results / "cluster-cephfs-2-large.json")
+        (results / "python-read.json").write_text(json.dumps({"rows": [
+            {"workload": workload, "phase": "read", "ranks": 1, "method": method,
+             "lower_quartile": seconds, "seconds": [seconds]}
+            for workload, ours in (("field-gzip", 0.5), ("field-none", 2))
+            for method, seconds in (("h5py", 3), ("cistern", ours), ("tensorstore", 1))]}))
         self.simulate(results / "cluster-simulation.json", "0.01")
-        self.check_growth(results / "growth.json", "--operations", "write,change,read", rows=36)
+        self.check_growth(results / "scale-growth.json", "--operations", "write,change,read",
+                          rows=36)
         self.succeed(sys.executable, SOURCE / "scripts/publish_benchmark.py", self.root)
 
         self.assertEqual(sorted(os.listdir(self.root)), ["README.md", "docs"])
-        rows = json.loads((results / "large.json").read_text())["rows"]
+        rows = json.loads((results / "peers-large.json").read_text())["rows"]
         write = {row["method"]: row for row in rows if row["phase"] == "write"}
         quartile = {method: sorted(row["seconds"])[1] for method, row in write.items()}
         self.assertEqual(write["raw"]["file_bytes"], 8 * 3 * 256 * 384 * 4)
         self.assertAlmostEqual(write["cistern"]["time_over_raw"],
                                quartile["cistern"] / quartile["raw"])
-        self.assertIn(f"| {quartile['hdf5'] / quartile['cistern']:.2f}× |",
-                      (self.root / "README.md").read_text())
-        self.assertRegex((self.root / "docs/performance.md").read_text(), r"\| rounds \| [\d.]+×")
-        self.assertIn("| Cistern, changing", (self.root / "docs/performance.md").read_text())
-        self.assertIn("| Patches, write |", (self.root / "docs/performance.md").read_text())
-        self.assertIn("| 1,000 |", (self.root / "docs/performance.md").read_text())
-        self.assertIn("| `fields`, read |", (self.root / "docs/performance.md").read_text())
-        self.assertIn("a gzip field | 0.5000 | 2.00× TensorStore | 6.00× h5py |",
-                      (self.root / "docs/performance.md").read_text())
+        best = min(quartile["hdf5"], quartile["hdf5-tuned"])
+        readme = (self.root / "README.md").read_text()
+        self.assertRegex(readme, rf"\| Write fields \|.*\| {best / quartile['cistern']:.2f}× \|")
+        self.assertIn("| Read field-none, Python | 2,000 | TensorStore | 1,000 | 0.50× |", readme)
+        self.assertNotIn("Read field-gzip", readme)
+        page = (self.root / "docs/performance.md").read_text()
+        self.assertRegex(page, r"<!-- tenth -->\n.*\n.*\n\| fields \|")
+        self.assertRegex(page, r"\| rounds \| [\d.]+×")
+        self.assertIn("| Cistern, changing", page)
+        self.assertIn("| Patches, write |", page)
+        self.assertRegex(page, r"<!-- planner -->\n.*\n.*\n\| 1,000 \|")
+        self.assertIn("| field-gzip, Python | 2.00× |  | 500 | 500 | 3,000 | **1,000** |", page)
         clusters = (self.root / "docs/clusters.md").read_text()
         self.assertIn(f"| CephFS | 2 | fields | {quartile['raw']:.3f} |", clusters)
         self.assertIn("| rank 0 | 1 |", clusters)
-        self.assertIn("Plain HDF5", ElementTree.parse(results / "write.svg").getroot().itertext())
+        labels = set(ElementTree.parse(results / "headline.svg").getroot().itertext())
+        self.assertLessEqual({"Write fields", "Cistern", "TensorStore", "Raw files"}, labels)
 
     def test_the_simulation_accounts_for_every_rank_and_byte(self):
         job = self.simulate(self.root / "simulation.json", "0.05")

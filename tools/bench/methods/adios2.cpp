@@ -21,7 +21,8 @@ void select(adios2::Variable<float>& variable, const Workload& workload, const B
 enum class Tuning : std::uint8_t { none, page_cache, direct };
 
 /// A run is one output, with a step for each iteration. So it describes its variables and stores
-/// its attributes only once.
+/// its attributes only once. Columns stay as each rank has them, beside their ids, and whoever
+/// wants them in order must sort them.
 class Adios2 final : public Method {
 public:
     explicit Adios2(Tuning tuning) : tuning_(tuning) {}
@@ -37,8 +38,16 @@ public:
         if (tuning_ == Tuning::direct) {
             io.SetParameter("DirectIO", "On");
         }
+        for (const ColumnMap& map : workload.maps) {
+            ids_.push_back(io.DefineVariable<std::uint64_t>("ids" + std::to_string(ids_.size()), {},
+                                                            {}, {map.ids.size()}));
+        }
         for (const std::string& dataset : workload.datasets) {
-            variables_.push_back(io.DefineVariable<float>(dataset, adios_dims(workload.global)));
+            const std::size_t length = job.arrays[variables_.size()].size();
+            variables_.push_back(
+                workload.maps.empty()
+                    ? io.DefineVariable<float>(dataset, adios_dims(workload.global))
+                    : io.DefineVariable<float>(dataset, {}, {}, {length}));
             for (const std::string& name : workload.attributes) {
                 if (job.rank == 0) {
                     io.DefineAttribute(name, attribute_value, dataset);
@@ -62,6 +71,12 @@ public:
                 engine_.Put(variables_[index], cells.data());
             }
         });
+        for (std::size_t index = 0; index < workload.map_of.size(); ++index) {
+            engine_.Put(variables_[index], job.arrays[index].data());
+        }
+        for (std::size_t map = 0; map < ids_.size() && job.iteration == 0; ++map) {
+            engine_.Put(ids_[map], workload.maps[map].ids.data());
+        }
         engine_.EndStep();
     }
 
@@ -85,6 +100,11 @@ public:
             select(variable, workload, box);
             engine.Get(variable, cells.data());
         });
+        for (std::size_t index = 0; index < workload.map_of.size(); ++index) {
+            auto variable = io.InquireVariable<float>(workload.datasets[index]);
+            variable.SetBlockSelection(static_cast<std::size_t>(job.rank));
+            engine.Get(variable, job.arrays[index].data());
+        }
         engine.EndStep();
         engine.Close();
     }
@@ -109,6 +129,7 @@ private:
     std::optional<adios2::ADIOS> adios_;
     adios2::Engine engine_;
     std::vector<adios2::Variable<float>> variables_;
+    std::vector<adios2::Variable<std::uint64_t>> ids_;
     std::vector<float> packed_;
 };
 

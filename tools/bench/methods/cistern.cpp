@@ -25,6 +25,17 @@ Block block_of(const Workload& workload, const Box& box, Layout layout) {
     return workload.ghost == 0 ? block : block.within(workload.buffer(), workload.start());
 }
 
+std::vector<Block> blocks_of_maps(const Workload& workload) {
+    std::vector<Block> blocks;
+    blocks.reserve(workload.maps.size());
+    for (const ColumnMap& map : workload.maps) {
+        blocks.push_back(map.global.size() == 1
+                             ? cistern::indexed(map.columns(), map.ids)
+                             : cistern::indexed(map.columns(), map.ids, {map.levels()}).along(1));
+    }
+    return blocks;
+}
+
 void set_attributes(Writer& step, const Workload& workload) {
     for (const std::string& dataset : workload.datasets) {
         for (const std::string& name : workload.attributes) {
@@ -47,6 +58,7 @@ public:
             options.chunks = job.workload.chunk;
         }
         out_.emplace(job.comm, job.series(), access_, options);
+        columns_ = blocks_of_maps(job.workload);
     }
 
     void close() override {
@@ -57,14 +69,19 @@ public:
     void write(Job& job) override {
         const Workload& workload = job.workload;
         Writer step = begin(job);
-        for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
-            const Block block = block_of(workload, box, workload.layout);
+        const auto give = [&](std::size_t index, std::span<float> cells, const Block& block) {
             if (workload.queued) {
                 step.put(workload.datasets[index], cistern::borrow(cells), block);
             } else {
                 step.write(workload.datasets[index], cells, block);
             }
+        };
+        for_each_block(workload, job.arrays, [&](std::size_t index, const Box& box, auto cells) {
+            give(index, cells, block_of(workload, box, workload.layout));
         });
+        for (std::size_t index = 0; index < workload.map_of.size(); ++index) {
+            give(index, job.arrays[index], columns_[workload.map_of[index]]);
+        }
         set_attributes(step, workload);
         step.commit();
         stats_ = step.stats();
@@ -78,6 +95,11 @@ public:
             step.read_into(workload.datasets[index], cells,
                            block_of(workload, box, Layout::placed));
         });
+        const std::vector<Block> columns = blocks_of_maps(workload);
+        for (std::size_t index = 0; index < workload.map_of.size(); ++index) {
+            step.read_into(workload.datasets[index], job.arrays[index],
+                           columns[workload.map_of[index]]);
+        }
     }
 
     [[nodiscard]] std::map<std::string, double> breakdown() const override {
@@ -98,6 +120,7 @@ private:
     cistern::Options options_;
     Access access_;
     std::optional<ParallelDataCollector> out_;
+    std::vector<Block> columns_;
     cistern::WriteStats stats_;
 };
 

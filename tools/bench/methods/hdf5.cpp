@@ -117,14 +117,44 @@ void transfer_blocks(Transfer transfer, hid_t dataset, const Workload& workload,
     }
 }
 
+/// A rank's columns in a dataset, and in memory.
+struct ColumnSpaces {
+    explicit ColumnSpaces(const ColumnMap& map)
+        : file(space_of(map.global)), memory(space_of({map.levels() * map.ids.size()})) {
+        ok(H5Sselect_none(file));
+        std::vector<hsize_t> start(map.global.size());
+        std::vector<hsize_t> count = dims(map.global);
+        for (const auto& [first, length] : map.runs()) {
+            start.back() = first;
+            count.back() = length;
+            ok(H5Sselect_hyperslab(file, H5S_SELECT_OR, start.data(), nullptr, count.data(),
+                                   nullptr));
+        }
+    }
+
+    h5::Space file;
+    h5::Space memory;
+};
+
+std::vector<ColumnSpaces> column_spaces(const Workload& workload) {
+    return {workload.maps.begin(), workload.maps.end()};
+}
+
 void read_file(Job& job, hid_t access, hid_t transfer, bool with_attributes) {
     const h5::File file(ok(H5Fopen(job.hdf5_file().c_str(), H5F_ACC_RDONLY, access)));
     const h5::Group group(
         ok(H5Gopen2(file, ("data/" + std::to_string(job.iteration)).c_str(), H5P_DEFAULT)));
+    const std::vector<ColumnSpaces> columns = column_spaces(job.workload);
     for (std::size_t index = 0; index < job.arrays.size(); ++index) {
         const h5::Dataset dataset(
             ok(H5Dopen2(group, job.workload.datasets[index].c_str(), H5P_DEFAULT)));
-        transfer_blocks(H5Dread, dataset, job.workload, job.arrays[index].data(), transfer);
+        float* const cells = job.arrays[index].data();
+        if (columns.empty()) {
+            transfer_blocks(H5Dread, dataset, job.workload, cells, transfer);
+        } else {
+            const ColumnSpaces& spaces = columns[job.workload.map_of[index]];
+            ok(H5Dread(dataset, H5T_NATIVE_FLOAT, spaces.memory, spaces.file, transfer, cells));
+        }
         if (with_attributes) {
             verify_attributes(dataset, job.workload);
         }
@@ -136,9 +166,9 @@ class Hdf5 : public Method {
 public:
     explicit Hdf5(H5FD_mpio_xfer_t mode) : mode_(mode) {}
 
-    /// HDF5 compresses only in collective writes.
+    /// HDF5 compresses only in collective writes, and would else write columns value by value.
     [[nodiscard]] bool supports(const Workload& workload, Phase /*phase*/) const override {
-        return !workload.compressed || mode_ == H5FD_MPIO_COLLECTIVE;
+        return (!workload.compressed && workload.maps.empty()) || mode_ == H5FD_MPIO_COLLECTIVE;
     }
 
     void write(Job& job) override {
@@ -147,6 +177,10 @@ public:
         const h5::Group group =
             create_group(create_group(file, "data"), std::to_string(job.iteration).c_str());
         const h5::Properties creation = dataset_properties(job.workload);
+        if (!job.workload.maps.empty()) {
+            write_columns(job, group, creation);
+            return;
+        }
         const h5::Properties transfer = transfer_properties(mode_);
         const h5::Space space = space_of(job.workload.global);
         for (std::size_t index = 0; index < job.arrays.size(); ++index) {
@@ -174,20 +208,56 @@ protected:
         transfer_blocks(H5Dwrite, dataset, workload, cells.data(), transfer);
     }
 
+    [[nodiscard]] virtual bool joins_datasets() const { return false; }
+
 private:
+    void write_columns(Job& job, hid_t group, hid_t creation) const {
+        const Workload& workload = job.workload;
+        const std::vector<ColumnSpaces> columns = column_spaces(workload);
+        const h5::Properties transfer = transfer_properties(H5FD_MPIO_COLLECTIVE);
+        std::vector<h5::Dataset> datasets;
+        std::vector<hid_t> in_memory;
+        std::vector<hid_t> in_file;
+        std::vector<const void*> cells;
+        for (std::size_t index = 0; index < job.arrays.size(); ++index) {
+            const ColumnSpaces& spaces = columns[workload.map_of[index]];
+            datasets.emplace_back(
+                ok(H5Dcreate2(group, workload.datasets[index].c_str(), H5T_NATIVE_FLOAT,
+                              spaces.file, H5P_DEFAULT, creation, H5P_DEFAULT)));
+            write_attributes(datasets.back(), workload);
+            in_memory.push_back(spaces.memory);
+            in_file.push_back(spaces.file);
+            cells.push_back(job.arrays[index].data());
+        }
+#if H5_VERSION_GE(1, 14, 0)
+        if (joins_datasets()) {
+            std::vector<hid_t> ids(datasets.begin(), datasets.end());
+            std::vector<hid_t> types(ids.size(), H5T_NATIVE_FLOAT);
+            ok(H5Dwrite_multi(ids.size(), ids.data(), types.data(), in_memory.data(),
+                              in_file.data(), transfer, cells.data()));
+            return;
+        }
+#endif
+        for (std::size_t index = 0; index < datasets.size(); ++index) {
+            ok(H5Dwrite(datasets[index], H5T_NATIVE_FLOAT, in_memory[index], in_file[index],
+                        transfer, cells[index]));
+        }
+    }
+
     H5FD_mpio_xfer_t mode_;
 };
 
 /// Each block is one run of the file, and its rank writes it independently: an array of one axis is
 /// contiguous, and any other has a chunk for each block. Nothing is filled, ghost cells are packed
-/// away first, and the metadata stays in memory until all ranks write it together.
+/// away first, and the metadata stays in memory until all ranks write it together. Columns of
+/// all datasets go in one collective call.
 class Hdf5Tuned final : public Hdf5 {
 public:
     Hdf5Tuned() : Hdf5(H5FD_MPIO_INDEPENDENT) {}
 
     /// A dataset's chunks have one shape, which uneven tiles lack.
-    [[nodiscard]] bool supports(const Workload& workload, Phase phase) const override {
-        return Hdf5::supports(workload, phase) && (workload.global.size() == 1 || workload.is_even);
+    [[nodiscard]] bool supports(const Workload& workload, Phase /*phase*/) const override {
+        return !workload.compressed && (workload.global.size() <= 1 || workload.is_even);
     }
 
     /// Ranks that only read need no MPI-IO, and HDF5 has more caches without it.
@@ -215,7 +285,8 @@ private:
 
     [[nodiscard]] h5::Properties dataset_properties(const Workload& workload) const override {
         h5::Properties creation(ok(H5Pcreate(H5P_DATASET_CREATE)));
-        if (const Shape& block = workload.blocks.front().shape; block.size() > 1) {
+        if (workload.global.size() > 1) {
+            const Shape& block = workload.blocks.front().shape;
             ok(H5Pset_chunk(creation, static_cast<int>(block.size()), dims(block).data()));
         }
         ok(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
@@ -234,6 +305,8 @@ private:
                     selection(workload.global, tile.offset, tile.shape), transfer,
                     interior(workload, cells, packed_).data()));
     }
+
+    [[nodiscard]] bool joins_datasets() const override { return true; }
 
     std::vector<float> packed_;
 };

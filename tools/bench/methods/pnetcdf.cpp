@@ -5,6 +5,7 @@
 
 #include <pnetcdf.h>
 
+#include <deque>
 #include <stdexcept>
 
 namespace bench {
@@ -51,6 +52,34 @@ std::vector<MPI_Offset> behind(MPI_Offset records, const Shape& shape) {
     return numbers;
 }
 
+/// A rank's columns in one record, as a list of boxes: each run of columns, on each level.
+class ColumnBoxes {
+public:
+    ColumnBoxes(const ColumnMap& map, MPI_Offset record) {
+        const std::size_t axes = 1 + map.global.size();
+        const auto runs = map.runs();
+        for (MPI_Offset level = 0; level < static_cast<MPI_Offset>(map.levels()); ++level) {
+            for (const auto& [first, length] : runs) {
+                numbers_.insert(numbers_.end(), axes, level);
+                numbers_[numbers_.size() - axes] = record;
+                numbers_.back() = static_cast<MPI_Offset>(first);
+                numbers_.insert(numbers_.end(), axes, 1);
+                numbers_.back() = static_cast<MPI_Offset>(length);
+            }
+        }
+        for (std::size_t at = 0; at < numbers_.size(); at += 2 * axes) {
+            starts.push_back(&numbers_[at]);
+            counts.push_back(&numbers_[at + axes]);
+        }
+    }
+
+    std::vector<MPI_Offset*> starts;
+    std::vector<MPI_Offset*> counts;
+
+private:
+    std::vector<MPI_Offset> numbers_;
+};
+
 std::vector<int> define_axes(int file, int time, const std::string& stem, const Shape& shape) {
     std::vector<int> axes{time};
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -64,8 +93,15 @@ std::vector<int> define_axes(int file, int time, const std::string& stem, const 
 void define_variables(int file, const Workload& workload) {
     int time = 0;
     check_netcdf(ncmpi_def_dim(file, "time", NC_UNLIMITED, &time));
-    const std::vector<int> axes = define_axes(file, time, "axis", workload.global);
-    for (const std::string& dataset : workload.datasets) {
+    std::vector<std::vector<int>> shapes;
+    for (const ColumnMap& map : workload.maps) {
+        shapes.push_back(
+            define_axes(file, time, "map" + std::to_string(shapes.size()) + "_", map.global));
+    }
+    shapes.push_back(define_axes(file, time, "axis", workload.global));
+    for (std::size_t index = 0; index < workload.datasets.size(); ++index) {
+        const std::string& dataset = workload.datasets[index];
+        const std::vector<int>& axes = shapes[workload.maps.empty() ? 0 : workload.map_of[index]];
         int variable = 0;
         check_netcdf(ncmpi_def_var(file, dataset.c_str(), NC_FLOAT, static_cast<int>(axes.size()),
                                    axes.data(), &variable));
@@ -84,7 +120,7 @@ public:
     explicit Pnetcdf(bool is_collective) : is_collective_(is_collective) {}
 
     [[nodiscard]] bool supports(const Workload& workload, Phase /*phase*/) const override {
-        return !workload.compressed;
+        return !workload.compressed && (is_collective_ || workload.maps.empty());
     }
 
     void open(Job& job) override {
@@ -93,20 +129,45 @@ public:
         define_variables(file_, job.workload);
     }
 
-    void write(Job& job) override { transfer(job, ncmpi_iput_vara); }
+    void write(Job& job) override { transfer(job, ncmpi_iput_vara, ncmpi_iput_varn); }
 
     void close() override { check_netcdf(ncmpi_close(file_)); }
 
     void read(Job& job) override {
         check_netcdf(ncmpi_open(job.comm, (job.directory / "out.nc").c_str(), NC_NOWRITE,
                                 MPI_INFO_NULL, &file_));
-        transfer(job, ncmpi_iget_vara);
+        transfer(job, ncmpi_iget_vara, ncmpi_iget_varn);
         close();
     }
 
 private:
+    template <class QueueBox, class QueueBoxes>
+    void transfer(Job& job, QueueBox queue_box, QueueBoxes queue_boxes) const {
+        if (job.workload.maps.empty()) {
+            transfer_blocks(job, queue_box);
+        } else {
+            transfer_columns(job, queue_boxes);
+        }
+    }
+
     template <class Queue>
-    void transfer(Job& job, Queue queue) const {
+    void transfer_columns(Job& job, Queue queue) const {
+        std::deque<ColumnBoxes> maps;
+        for (const ColumnMap& map : job.workload.maps) {
+            maps.emplace_back(map, job.iteration);
+        }
+        for (std::size_t index = 0; index < job.arrays.size(); ++index) {
+            const ColumnBoxes& boxes = maps[job.workload.map_of[index]];
+            check_netcdf(queue(file_, static_cast<int>(index),
+                               static_cast<int>(boxes.starts.size()), boxes.starts.data(),
+                               boxes.counts.data(), job.arrays[index].data(),
+                               std::ssize(job.arrays[index]), MPI_FLOAT, nullptr));
+        }
+        wait();
+    }
+
+    template <class Queue>
+    void transfer_blocks(Job& job, Queue queue) const {
         const Workload& workload = job.workload;
         const MemoryLayout memory(workload);
         // Large arrays gain nothing from being joined, and would be copied.
