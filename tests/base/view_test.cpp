@@ -159,11 +159,12 @@ BOOST_FIXTURE_TEST_CASE(a_copy_moves_its_elements_and_nothing_else, Dice) {
 }
 
 BOOST_FIXTURE_TEST_CASE(a_copy_follows_axes_in_any_order_and_direction, Dice) {
-    for (int round = 0; round < 300; ++round) {
-        Shape block = shape(roll(2, 4), 1, 3);
+    for (int round = 0; round < 500; ++round) {
+        Shape block = shape(roll(1, 4), 1, 3);
         block[roll(0, block.size() - 1)] = roll(1, 70);  // More than one tile, and a rest.
         block[roll(0, block.size() - 1)] = roll(1, 140);
-        const std::size_t size = std::array<std::size_t, 8>{1, 2, 3, 4, 8, 16, 24, 72}[roll(0, 7)];
+        const std::size_t size =
+            std::array<std::size_t, 9>{1, 2, 3, 4, 8, 16, 17, 24, 72}[roll(0, 8)];
         Permuted from(*this, block, size);
         Permuted to(*this, block, size);
         for (std::size_t index = 0; index < from.bytes.size(); ++index) {

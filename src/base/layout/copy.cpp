@@ -38,14 +38,46 @@ void run_loops(const std::byte* from, std::byte* to, std::span<const Loop> loops
     }
 }
 
-/// The innermost loop. With a `Bytes` other than 0, each run is a single load and store.
+/// With a `Bytes` other than 0, that is a single load and store.
+template <std::size_t Bytes>
+[[gnu::always_inline]] inline void copy_run(const std::byte* from, std::byte* to,
+                                            std::size_t bytes) {
+    // For the rows of small blocks, calling `memcpy` costs more than moving them.
+    constexpr std::size_t step = 16;
+    if (Bytes != 0 || bytes < step || bytes > 4 * cache_line_bytes) {
+        std::memcpy(to, from, Bytes != 0 ? Bytes : bytes);
+        return;
+    }
+    for (std::size_t done = 0; done + step < bytes; done += step) {
+        std::memcpy(to + done, from + done, step);
+    }
+    std::memcpy(to + bytes - step, from + bytes - step, step);
+}
+
+/// The innermost loop.
 template <std::size_t Bytes>
 void copy_row(const std::byte* from, std::byte* to, Loop loop, std::size_t run_bytes) {
 #pragma GCC unroll 4
     for (std::uint64_t index = 0; index < loop.count; ++index) {
-        std::memcpy(at(to, index * loop.to_step), at(from, index * loop.from_step),
-                    Bytes != 0 ? Bytes : run_bytes);
+        copy_run<Bytes>(at(from, index * loop.from_step), at(to, index * loop.to_step), run_bytes);
     }
+}
+
+/// The same for a row that may be long. If it skips much of each cache line, as one member of many
+/// structs does, it outruns the processor's own fetching.
+template <std::size_t Bytes>
+void copy_long_row(const std::byte* from, std::byte* to, Loop loop, std::size_t run_bytes) {
+    constexpr std::uint64_t group = 4;
+    constexpr std::uint64_t ahead = 96;
+    if (Bytes != 0 && loop.to_step == Bytes && gap(loop.from_step) <= cache_line_bytes) {
+        for (; loop.count > ahead + group; loop.count -= group) {
+            __builtin_prefetch(at(from, ahead * loop.from_step));
+            copy_row<Bytes>(from, to, {group, loop.from_step, Bytes}, Bytes);
+            from = at(from, group * loop.from_step);
+            to += group * Bytes;
+        }
+    }
+    copy_row<Bytes>(from, to, loop, run_bytes);
 }
 
 /// Copies between arrays whose elements lie closest along different axes. Row by row, one of them
@@ -171,7 +203,7 @@ void copy_runs(const std::byte* from, std::byte* to, std::span<Loop> loops, std:
     const auto innermost = is_crossed && reading->count > writing->count ? reading : writing;
     std::rotate(loops.begin(), innermost, innermost + 1);
     auto row = [inner = loops[0], run_bytes](const std::byte* source, std::byte* target) {
-        copy_row<Bytes>(source, target, inner, run_bytes);
+        copy_long_row<Bytes>(source, target, inner, run_bytes);
     };
     run_loops(from, to, loops.subspan(1), row);
 }

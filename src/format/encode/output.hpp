@@ -58,10 +58,10 @@ public:
     [[gnu::always_inline]] void number(std::uint64_t value, std::size_t width) {
         store(extend(width), value, width);
     }
-    void u8(std::uint64_t value) { number(value, 1); }
-    void u16(std::uint64_t value) { number(value, 2); }
-    void u32(std::uint64_t value) { number(value, 4); }
-    void u64(std::uint64_t value) { number(value, 8); }
+    [[gnu::always_inline]] void u8(std::uint64_t value) { number(value, 1); }
+    [[gnu::always_inline]] void u16(std::uint64_t value) { number(value, 2); }
+    [[gnu::always_inline]] void u32(std::uint64_t value) { number(value, 4); }
+    [[gnu::always_inline]] void u64(std::uint64_t value) { number(value, 8); }
     void zeros(std::size_t count) { std::fill_n(extend(count), count, std::byte{0}); }
     void append(std::span<const std::byte> bytes) {
         std::copy(bytes.begin(), bytes.end(), extend(bytes.size()));
