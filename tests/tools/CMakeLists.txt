@@ -8,7 +8,8 @@ function(cistern_add_program_test name python)
     ENVIRONMENT CISTERN=$<TARGET_FILE:cistern-program> ${ARGN})
 endfunction()
 
-foreach(name listing reading bad_iterations diff omissions plot recover repack reuse smaller tune)
+foreach(name listing reading bad_iterations diff netcdf omissions plot recover repack reuse smaller
+             tune)
   cistern_add_program_test(${name} "${CISTERN_TEST_PYTHON}")
 endforeach()
 cistern_add_program_test(subfiles "${CISTERN_TEST_PYTHON}" JOB=$<TARGET_FILE:fault-job>)

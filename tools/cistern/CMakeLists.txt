@@ -10,9 +10,10 @@ endif()
 
 add_executable(cistern-program
   check.cpp contents.cpp input.cpp json.cpp latest.cpp ls.cpp main.cpp names.cpp
-  numbers.cpp pieces.cpp print_text.cpp reports.cpp stats.cpp
+  new_file.cpp numbers.cpp pieces.cpp print_text.cpp reports.cpp stats.cpp
   summary.cpp terminal.cpp
   diff/datasets.cpp diff/diff.cpp diff/elements.cpp
+  netcdf/netcdf.cpp netcdf/parts.cpp netcdf/structure.cpp
   parquet/arrow_process.cpp parquet/export.cpp parquet/metadata.cpp
   plot/amr.cpp plot/extremes.cpp plot/figure.cpp plot/labels.cpp plot/line.cpp plot/plot.cpp
   plot/scale.cpp plot/slice.cpp plot/source.cpp plot/over_time.cpp

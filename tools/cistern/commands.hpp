@@ -89,6 +89,15 @@ struct Vtkhdf {
     unsigned partitions = 0;  ///< With 0, their number follows the size.
 };
 
+struct Netcdf {
+    std::string path;
+    std::vector<std::string> names;
+    std::string output;
+    std::string group;
+    std::vector<std::uint64_t> iterations;
+    std::vector<std::string> excluded;
+};
+
 struct Repack {
     std::vector<std::string> paths;
     std::optional<std::uint64_t> iteration;
@@ -149,6 +158,7 @@ Status run(const Diff& command);
 Status run(const Plot& command);
 Status run(const Xdmf& command);
 Status run(const Vtkhdf& command);
+Status run(const Netcdf& command);
 Status run(const Repack& command);
 Status run(const Prune& command);
 Status run(const Recover& command);

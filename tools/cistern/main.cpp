@@ -138,6 +138,19 @@ void declare(CLI::App& app, Vtkhdf& command) {
         ->check(CLI::Range(1, 1024).description(""));
 }
 
+void declare(CLI::App& app, Netcdf& command) {
+    app.add_option("path", command.path, path_help)->required();
+    app.add_option("names", command.names, "Datasets or groups; by default all");
+    app.add_option("-o,--output", command.output, "The .nc file")->required();
+    app.add_option("-g,--group", command.group, "Only this group, which becomes the root");
+    add_number(app, "-i,--iteration", command.iterations, "Only this iteration; may be repeated")
+        ->allow_extra_args(false);
+    app.add_option("-x,--exclude", command.excluded,
+                   "Leave out this dataset or group; may be repeated")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+}
+
 void declare(CLI::App& app, Repack& command) {
     app.add_option("paths", command.paths, path_help)->required();
     add_iteration(app, command.iteration, "Only the file of this iteration");
@@ -251,6 +264,9 @@ void add_commands(CLI::App& app, Action& chosen) {
               {"cistern xdmf out/sim", "cistern xdmf out/sim_100.h5 -o view.xmf"});
     add<Vtkhdf>(app, chosen, "vtkhdf", "Index grids, particles and meshes for ParaView and VTK",
                 {"cistern vtkhdf out/sim", "cistern vtkhdf out/sim -d view --paraview-5.11"});
+    add<Netcdf>(app, chosen, "netcdf", "Copy a run into one netCDF-4 file, with a time axis",
+                {"cistern netcdf out/sim -o run.nc",
+                 "cistern netcdf out/sim -g fields T p -i 100 -i 200 -o two.nc"});
     add<Repack>(app, chosen, "repack", "Rewrite files with other compression, and verify them",
                 {"cistern repack out/sim -c zstd:9 --checksum",
                  "mpirun -n 16 cistern repack out -c gzip -d archive",

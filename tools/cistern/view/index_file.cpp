@@ -1,10 +1,8 @@
 #include "view/index_file.hpp"
 
 #include "base/codec/pipeline.hpp"
-#include "format/encode/encode.hpp"
 #include "numbers.hpp"
 #include "pieces.hpp"
-#include "read/series/temporary.hpp"
 
 #include <cmath>
 
@@ -46,28 +44,16 @@ Stored Stored::rows(std::uint64_t first, std::uint64_t count) const {
     return some;
 }
 
-IndexFile::IndexFile(fs::path path)
-    : path_(std::move(path)),
-      file_(series::temporary_name(path_), sys::File::Mode::create_new),
-      end_(format::superblock_bytes) {}
-
-IndexFile::~IndexFile() {
-    if (file_.path() != path_) {
-        std::error_code ignored;
-        fs::remove(file_.path(), ignored);
-    }
-}
-
 void IndexFile::add_array(const std::string& path, const Type& type, const Shape& shape,
                           const std::vector<std::pair<Stored, Box>>& parts) {
     std::vector<format::Mapping> mappings;
     for (const auto& [source, target] : parts) {
-        const bool is_own = source.file == path_;
-        const std::string file = is_own ? "." : path_from(path_, source.file).string();
+        const bool is_own = source.file == file_.path();
+        const std::string file = is_own ? "." : path_from(file_.path(), source.file).string();
         // A link is faster, and fails aloud once the data has gone.
         if (parts.size() == 1 && !is_own && source.type == type && source.shape == shape &&
             source.part.shape == shape) {
-            model_.add(path, format::ExternalLink{file, source.dataset});
+            file_.model().add(path, format::ExternalLink{file, source.dataset});
             return;
         }
         if (target.shape.elements() > 0) {
@@ -79,14 +65,14 @@ void IndexFile::add_array(const std::string& path, const Type& type, const Shape
         return;
     }
     const double fill = type.kind() == Type::Kind::floating_point ? NAN : 0;
-    model_.add(path, format::Dataset{type, filled_storage(type, shape, fill),
-                                     format::Virtual{std::move(mappings)}});
+    file_.model().add(path, format::Dataset{type, filled_storage(type, shape, fill),
+                                            format::Virtual{std::move(mappings)}});
 }
 
 Stored IndexFile::add_uniform(const std::string& path, const Type& type, const Shape& shape,
                               double value) {
-    model_.add(path, format::Dataset{type, filled_storage(type, shape, value), {}, true});
-    return Stored::in({path_}, path, type, shape);
+    file_.model().add(path, format::Dataset{type, filled_storage(type, shape, value), {}, true});
+    return Stored::in({file_.path()}, path, type, shape);
 }
 
 void IndexFile::add_chunks(const std::string& path, const Type& type, const Shape& shape,
@@ -106,26 +92,15 @@ void IndexFile::add_chunks(const std::string& path, const Type& type, const Shap
     for (std::uint64_t first = 0; first < shape[0]; first += rows) {
         fill(first, std::span(buffer).first(std::min(rows, shape[0] - first) * row_bytes));
         const codec::Encoded stored = encoder.encode(storage.pipeline, buffer);
-        file_.write(end_, stored.bytes);
-        chunks.push_back(
-            {first / rows, end_, static_cast<std::uint32_t>(stored.bytes.size()), stored.skipped});
-        end_ += stored.bytes.size();
+        const std::uint64_t address = file_.take(stored.bytes.size());
+        file_.file().write(address, stored.bytes);
+        chunks.push_back({first / rows, address, static_cast<std::uint32_t>(stored.bytes.size()),
+                          stored.skipped});
     }
     const auto list = [chunks](std::uint64_t first, std::span<format::Chunk> batch) {
         std::ranges::copy(std::span(chunks).subspan(first, batch.size()), batch.begin());
     };
-    model_.add(path, format::Dataset{type, storage, format::Chunked{chunks.size(), list}});
-}
-
-void IndexFile::save() {
-    const format::Encoded encoded =
-        format::encode(model_, end_, [&](std::uint64_t address, std::span<const std::byte> bytes) {
-            file_.write(address, bytes);
-        });
-    file_.write(0, encoded.superblock);
-    file_.resize(encoded.end);
-    file_.rename(path_);
-    file_.close();
+    file_.model().add(path, format::Dataset{type, storage, format::Chunked{chunks.size(), list}});
 }
 
 }  // namespace cistern::program

@@ -2,9 +2,8 @@
 /// A small HDF5 file for a viewer, most of whose arrays lie in other files.
 #pragma once
 
-#include "base/sys/file.hpp"
-#include "format/model.hpp"
 #include "input.hpp"
+#include "new_file.hpp"
 
 namespace cistern::program {
 
@@ -35,19 +34,16 @@ struct Stored {
 /// All members throw `IoError`.
 class IndexFile {
 public:
-    explicit IndexFile(std::filesystem::path path);
-    IndexFile(const IndexFile&) = delete;
-    IndexFile& operator=(const IndexFile&) = delete;
-    ~IndexFile();
+    explicit IndexFile(std::filesystem::path path) : file_(std::move(path)) {}
 
-    void add_group(const std::string& path) { model_.require_group(path); }
+    void add_group(const std::string& path) { file_.model().require_group(path); }
 
     template <class T>
     void set_attribute(const std::string& group, std::string name, const T& value) {
-        model_.require_group(group).attributes.set({std::move(name), to_value(value)});
+        file_.model().require_group(group).attributes.set({std::move(name), to_value(value)});
     }
 
-    [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
+    [[nodiscard]] const std::filesystem::path& path() const noexcept { return file_.path(); }
 
     /// Has `parts` fill the boxes of an array, or makes that a link if one dataset is all of it. If
     /// a source is missing, floating-point numbers read as NaN.
@@ -65,7 +61,7 @@ public:
         add_chunks(path, type_of<T>(), shape, [&](std::uint64_t first, std::span<std::byte> rows) {
             fill(first, {reinterpret_cast<T*>(rows.data()), rows.size() / sizeof(T)});
         });
-        return Stored::in({path_}, path, type_of<T>(), shape);
+        return Stored::in({file_.path()}, path, type_of<T>(), shape);
     }
 
     Stored add_list(const std::string& path, std::span<const std::int64_t> list) {
@@ -75,16 +71,13 @@ public:
             });
     }
 
-    void save();
+    void save() { file_.save(); }
 
 private:
     void add_chunks(const std::string& path, const Type& type, const Shape& shape,
                     const std::function<void(std::uint64_t, std::span<std::byte>)>& fill);
 
-    std::filesystem::path path_;
-    sys::File file_;
-    format::Model model_;
-    std::uint64_t end_;
+    NewFile file_;
 };
 
 }  // namespace cistern::program
