@@ -9,6 +9,8 @@ set(CISTERN_TEST_VTK_PYTHON "" CACHE FILEPATH
     "A Python with VTK 9.7 or newer; tests that need it are skipped without")
 set(CISTERN_TEST_PIP_PYTHON "" CACHE FILEPATH
     "A Python of CISTERN_TEST_PYTHON's version with scikit-build-core; the test of pip is skipped without")
+set(CISTERN_TEST_XARRAY_PYTHON "" CACHE FILEPATH
+    "A Python of the package's version with a current xarray; its tests are skipped without")
 set(CISTERN_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
     "Files that other programs wrote; tests that need them are skipped without it")
 

@@ -100,9 +100,6 @@ py::dict from_attributes(const description::Attributes& attributes) {
     return values;
 }
 
-void bind_description(py::module_& module) {
-    module.def("describe_run", &describe_run);
-    bind_stack(module);
-}
+void bind_description(py::module_& module) { module.def("describe_run", &describe_run); }
 
 }  // namespace cistern::python

@@ -56,5 +56,6 @@ PYBIND11_MODULE(_core, module) {
     bind_reading(module);
     bind_conventions_reading(module);
     bind_description(module);
+    bind_stack(module);
     bind_writing(module);
 }

@@ -27,6 +27,10 @@ struct Origin {
 /// Whichever version the file has by now.
 [[nodiscard]] Reader reopen_latest(const Origin& origin);
 
+/// Whether the iteration was written by a job that had gone back, or by one that continued it. If
+/// none of a series was, `Series::warn_of_two_runs` has nothing to say.
+[[nodiscard]] bool has_run_mark(const Reader& reader);
+
 /// What a dataset's header says, for one lookup and without a walk over its chunks.
 struct Outline {
     Shape shape;

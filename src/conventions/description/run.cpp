@@ -120,4 +120,10 @@ Run describe_each(std::size_t count, const std::function<Reader(std::size_t)>& o
     return run;
 }
 
+Run describe_run(const Series& series, std::span<const std::uint64_t> iterations,
+                 std::string_view start) {
+    const auto open = [&](std::size_t place) { return series.read(iterations[place]); };
+    return describe_each(iterations.size(), open, start, 0);
+}
+
 }  // namespace cistern::description

@@ -4,11 +4,13 @@
 #include "base/failure.hpp"
 #include "base/layout/chunk_grid.hpp"
 #include "base/message.hpp"
+#include "base/reserved.hpp"
 #include "conventions/description/attributes.hpp"
 #include "conventions/description/patience.hpp"
 #include "conventions/stack/types.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace cistern::stack {
 namespace {
@@ -164,6 +166,13 @@ void state_once(const Track<Variable>& track, const std::string& name,
     }
 }
 
+/// As a constant of openPMD is.
+bool is_held_by_attributes(const Span<Variable>& span) {
+    const auto value = span.value->attributes.find("value");
+    return span.value->constant && value != span.value->attributes.end() &&
+           value->second.bytes == span.value->constant->bytes;
+}
+
 AttributeHistory attributes_for(const Track<Variable>& track, const Type& type, bool is_unpacked) {
     Track<Attributes> own;
     for (const auto& [begin, end, variable] : track) {
@@ -186,6 +195,10 @@ AttributeHistory attributes_for(const Track<Variable>& track, const Type& type, 
         }
     } else if (is_number(type)) {
         state_marks(first, attributes);
+    }
+    if (std::ranges::any_of(track, is_held_by_attributes)) {
+        attributes.erase("value");
+        attributes.erase("shape");
     }
     const auto is_scaled = [](const Span<Variable>& span) { return span.value->unit_si != 1; };
     const bool has_factor = std::ranges::any_of(track, is_scaled);
@@ -278,15 +291,30 @@ AttributeHistory history_of(const Track<Attributes>& track) {
             return found == span.value->end() || found->second != entry.second;
         });
     }
+    std::set<std::string_view> lists;  // The others have one element, whatever their shape.
+    for (const Span<Attributes>& span : track) {
+        for (const auto& [name, value] : *span.value) {
+            if (value.shape.elements() != 1) {
+                lists.insert(name);
+            }
+        }
+    }
     for (const auto& [begin, end, attributes] : track) {
         for (const auto& [name, value] : *attributes) {
             if (history.constant.contains(name)) {
                 continue;
             }
             Value squeezed = value;
-            squeezed.shape = value.shape.elements() == 1 ? Shape() : value.shape;
+            squeezed.shape = lists.contains(name) ? value.shape : Shape();
             history.changing[name].push_back(
                 {begin, end, std::make_shared<const Variable>(variable_of('@' + name, squeezed))});
+        }
+    }
+    // Outside an iteration, a reader also lists those that only serve HDF5, netCDF or Cistern.
+    for (const auto& [name, value] : *track.front().value) {
+        if (is_reserved_attribute(name, &value)) {
+            history.erase(name);
+            history.erase(name == "CLASS" ? "NAME" : name);
         }
     }
     return history;

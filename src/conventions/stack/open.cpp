@@ -7,6 +7,8 @@
 #include "conventions/description/run.hpp"
 #include "conventions/stack/stack.hpp"
 
+#include <atomic>
+
 namespace cistern::stack {
 namespace {
 
@@ -20,20 +22,32 @@ void read_if_small(const Reader& reader, description::Run& run) {
         bytes += static_cast<double>(variable.shape.elements()) *
                  static_cast<double>(variable.type.size());
     }
-    for (auto& [path, track] : run.variables) {
-        description::Variable variable = *track.front().value;
-        const Type::Kind kind = variable.type.kind();
-        if (bytes <= most_bytes && !variable.constant && !run.coordinates.contains(path) &&
-            (is_number(variable.type) || kind == Type::Kind::boolean)) {
-            variable.constant =
-                reader.read_value(path, {Shape::filled(variable.shape.size(), 0), variable.shape});
-            track.front().value =
-                std::make_shared<const description::Variable>(std::move(variable));
+    if (bytes > most_bytes) {
+        return;
+    }
+    for (auto& entry : run.variables) {
+        std::shared_ptr<const description::Variable>& described = entry.second.front().value;
+        if (described->constant || run.coordinates.contains(described->path) ||
+            !is_number(described->type)) {
+            continue;
         }
+        description::Variable variable = *described;
+        try {
+            variable.constant = reader.read_value(
+                variable.path, {Shape::filled(variable.shape.size(), 0), variable.shape});
+        } catch (const ChangedError&) {
+            throw;
+        } catch (const Error&) {
+            continue;  // Whoever asks for its values meets this error again.
+        }
+        described = std::make_shared<const description::Variable>(std::move(variable));
     }
 }
 
 Stack open_file(const Request& request) {
+    if (request.iterations) {
+        throw NotFoundError(quote(request.name.native()) + " has no iterations to choose from");
+    }
     return description::despite_commits([&] {
         description::Run run = description::describe_each(
             1, [&](std::size_t) { return Reader::open_file(request.name, request.threads); },
@@ -43,33 +57,49 @@ Stack open_file(const Request& request) {
     });
 }
 
+Stack open_iterations(const Series& series, const std::vector<std::uint64_t>& ids,
+                      const Request& request) {
+    if (ids.empty()) {
+        throw NotFoundError("there is no iteration to open in " + quote(request.name.native()));
+    }
+    std::atomic<bool> has_marks = false;
+    const auto open_place = [&](std::size_t place) {
+        Reader reader = series.read(ids[place]);
+        if (detail::has_run_mark(reader)) {
+            has_marks = true;
+        }
+        return reader;
+    };
+    const description::Run run =
+        description::describe_each(ids.size(), open_place, request.group, request.threads);
+    if (has_marks && !request.iterations) {
+        series.warn_of_two_runs();
+    }
+    return stack_of(run, request, series.file(0) == series.file(1));
+}
+
 Stack open_series(const Series& series, std::vector<std::uint64_t> present,
                   const Request& request) {
-    for (const std::uint64_t id : request.iterations.value_or(std::vector<std::uint64_t>())) {
-        if (!std::ranges::binary_search(present, id)) {
-            throw NotFoundError(
-                concat("there is no iteration ", id, " in ", quote(request.name.native())));
+    if (request.iterations) {
+        for (const std::uint64_t id : *request.iterations) {
+            if (!std::ranges::binary_search(present, id)) {
+                throw NotFoundError(
+                    concat("there is no iteration ", id, " in ", quote(request.name.native())));
+            }
         }
+        return open_iterations(series, *request.iterations, request);
     }
-    while (!request.iterations.value_or(present).empty()) {
-        std::optional<description::Run> run;
+    for (;;) {
         try {
-            const std::vector<std::uint64_t>& ids =
-                request.iterations ? *request.iterations : present;
-            run = description::describe_each(
-                ids.size(), [&](std::size_t place) { return series.read(ids[place]); },
-                request.group, request.threads);
+            return open_iterations(series, present, request);
         } catch (const NotFoundError&) {  // A job that keeps only its last iterations removes some.
             std::vector<std::uint64_t> left = series.iterations();
-            if (request.iterations || std::ranges::includes(left, present)) {
+            if (std::ranges::includes(left, present)) {
                 throw;
             }
             present = std::move(left);
-            continue;
         }
-        return stack_of(*run, request, series.file(0) == series.file(1));
     }
-    throw NotFoundError(concat("there is no iteration to open in ", quote(request.name.native())));
 }
 
 }  // namespace
@@ -81,19 +111,13 @@ Stack open(const Request& given) {
         name = normal_path(name);
     }
     const bool is_file = std::filesystem::is_regular_file(request.name);
-    std::optional<Series> series;
-    std::vector<std::uint64_t> present;
-    if (!is_file || request.name.extension() == ".h5") {
-        series = Series::open(request.name, request.threads);
-        present = series->iterations();
+    if (is_file && request.name.extension() != ".h5") {
+        return open_file(request);
     }
-    Stack stack = is_file && present.empty() && !request.iterations
-                      ? open_file(request)
-                      : open_series(series.value_or(Series::open(request.name)), present, request);
-    if (!request.iterations && present.size() > 1) {
-        series->warn_of_two_runs();
-    }
-    return stack;
+    const Series series = Series::open(request.name, request.threads);
+    std::vector<std::uint64_t> present = series.iterations();
+    return is_file && present.empty() ? open_file(request)
+                                      : open_series(series, std::move(present), request);
 }
 
 }  // namespace cistern::stack

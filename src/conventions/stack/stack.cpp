@@ -306,10 +306,6 @@ private:
         // The words of an attribute cannot name it.
         array.is_coordinate =
             last.role == Variable::Role::coordinate && array.name.find(' ') != std::string::npos;
-        if (last.constant) {
-            array.attributes.erase("value");
-            array.attributes.erase("shape");
-        }
         if (const auto record = run_.groups.find(last.record);
             !last.record.empty() && record != run_.groups.end()) {
             array.attributes.merge(history_of(record->second).constant);

@@ -6,6 +6,8 @@
 #include "read/attribute.hpp"
 #include "read/source.hpp"
 
+#include <cistern/detail/reading.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -112,3 +114,11 @@ std::optional<std::string> Runs::conflict(std::uint64_t id) const {
 }
 
 }  // namespace cistern::series
+
+bool cistern::detail::has_run_mark(const Reader& reader) {
+    try {
+        return series::mark_of(reader).run > 0;
+    } catch (const FormatError&) {
+        return false;  // As for `read_mark`.
+    }
+}

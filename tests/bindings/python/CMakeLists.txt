@@ -11,7 +11,12 @@ cistern_add_run(python.reading ENVIRONMENT ${environment}
 cistern_add_run(python.description RANKS 1 ENVIRONMENT ${environment}
   COMMAND ${pytest} "${here}/test_description.py")
 cistern_add_run(python.xarray RANKS 1 ENVIRONMENT ${environment}
-  COMMAND ${pytest} "${here}/test_xarray.py")
+  COMMAND ${pytest} "${here}/test_xarray.py" "${here}/test_xarray_netcdf4.py")
+cistern_add_run(python.xarray-current ENVIRONMENT ${environment}
+  COMMAND "${here}/with_current_xarray" "${CISTERN_PYTHON}" "${here}/test_xarray.py"
+          "${here}/test_xarray_netcdf4.py" "${here}/test_xarray_trees.py")
+set_property(TEST python.xarray-current APPEND PROPERTY
+  ENVIRONMENT "CISTERN_TEST_XARRAY_PYTHON=${CISTERN_TEST_XARRAY_PYTHON}")
 cistern_add_run(python.writing RANKS 1 3 ENVIRONMENT ${environment}
   COMMAND ${pytest} "${here}/test_arrays.py" "${here}/test_writing.py" "${here}/test_errors.py"
           "${here}/test_meshes.py" "${here}/test_history.py")

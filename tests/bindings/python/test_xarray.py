@@ -1,5 +1,7 @@
 """The engine of xarray, on one rank."""
 
+import concurrent.futures
+import contextlib
 import os
 import pickle
 import threading
@@ -194,6 +196,7 @@ def test_openpmd_gives_coordinates_and_units(out, name):
                              (found.time, [3e-6, 6e-6]), (found.x_2_values[:, 1], [3e-3, 4e-3]),
                              (found["particles/ions/position/x"][1], [1e-3, 2e-3])]:
         np.testing.assert_allclose(values, expected)
+    assert not {"value", "shape", "unitSI"} & set(vy.attrs)
     assert found["particles/ions/positionOffset/x"].dims == ("iteration", "ions")
 
 
@@ -302,7 +305,7 @@ def test_an_attribute_that_changes_once_is_no_constant(out, name):
             for path in "", "g":
                 step.set_attribute(path, f"hits{path}", 3 * odd)
             step.set_attribute("", "solver", "gmres" if odd else "cg")
-            step.set_attribute("", "corner", [0, odd + 0])
+            step.set_attribute("", "corner", [0, 1][:1 + odd])
             step.set_attribute("", "fickle", "text" if odd else 0)
             step.set_file_attribute("job", 7 + odd)
             if odd:
@@ -311,8 +314,8 @@ def test_an_attribute_that_changes_once_is_no_constant(out, name):
         found = open_series(name, group="g").isel(iteration=[0, 1])
     assert found.attrs == {} and found.u.attrs == {"long_name": "speed"}
     for key, expected in {"hits": [0, 3], "hitsg": [0, 3], "solver": ["cg", "gmres"],
-                          "corner": [[0, 0], [0, 1]], "job": [7, 8], "restarted": [np.nan, 1],
-                          "u@clipped": [0, 1]}.items():
+                          "corner": [[0, np.nan], [0, 1]], "job": [7, 8],
+                          "restarted": [np.nan, 1], "u@clipped": [0, 1]}.items():
         np.testing.assert_array_equal(found.coords[key], expected, key)
 
 
@@ -345,9 +348,7 @@ def test_the_two_axes_of_a_square_matrix_stay_apart(out, name):
     (lambda step, t: step.put("time", [t], attrs={"units": "s"}), 2),
     (lambda step, t: (step.put("time", [t]), step.put("v", [1], dimensions=["time"])), 2),
     (lambda step, t: step.put("time", t, attrs={"units": "days since 2000-01-01"}), "2000-01-03"),
-    (lambda step, t: (step.set_attribute("", "time", t),
-                      step.set_attribute("", "time_units", "hours since 2000-01-01")),
-     "2000-01-01T02")])
+    (lambda step, t: step.set_time(t, "hours since 2000-01-01"), "2000-01-01T02")])
 def test_selecting_by_time(out, name, set_time, wanted):
     for number in range(4):
         with out.begin(10 * number) as step:
@@ -369,31 +370,69 @@ def test_an_iteration_that_was_written_again_is_not_mixed_in(out, run):
         found.energy.load()
 
 
-def test_polling_a_file_that_a_job_adds_to(comm, name):
-    path = name.with_suffix(".h5")
-    seen, failures = [], []
+@contextlib.contextmanager
+def polling(look):
+    """Calls `look` on another thread, again and again, and once more at the end."""
+    done = threading.Event()
 
     def poll():
-        try:
-            while not seen or seen[-1] < 60:
-                found = open_series(path).isel(iteration=0).load()
-                assert np.array_equal(found.twice, 2 * found.time)
-                seen.append(found.sizes["time"])
-        except BaseException as failure:
-            failures.append(failure)
+        while not done.is_set():
+            look()
+        look()
 
-    reader = threading.Thread(target=poll, daemon=True)
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        future = pool.submit(poll)
+        try:
+            yield
+        finally:
+            done.set()
+        future.result()
+
+
+def test_polling_datasets_that_grow_in_place(comm, name):
+    path = name.with_suffix(".h5")
+    seen = []
+
+    def add(row):
+        with out.begin(0) as step:
+            step.put("time", [float(row)], resizable=True)
+            step.put("twice", [2.0 * row], resizable=True, dimensions=["time"])
+
+    def look():
+        found = open_series(path).isel(iteration=0).load()
+        assert np.array_equal(found.twice, 2 * found.time)
+        seen.append(found.sizes["time"])
+
     with cistern.Collector(comm, path, "read_write", durable=False) as out:
-        for row in range(60):
-            with out.begin(0) as step:
-                step.put("time", [float(row)], resizable=True)
-                step.put("twice", [2.0 * row], resizable=True, dimensions=["time"])
-            if row == 0:
-                first = open_series(path)
-                reader.start()
-    reader.join(60)
-    assert failures == [] and seen == sorted(seen) and seen[-1] == 60
-    assert first.twice.values.tolist() == [[0]]
+        add(0)
+        first = open_series(path)
+        with polling(look):
+            for row in range(1, 60):
+                add(row)
+    assert seen == sorted(seen) and seen[-1] == 60 and first.twice.values.tolist() == [[0]]
+
+
+def test_polling_a_history_whose_rows_are_replaced(comm, name):
+    seen = []
+
+    def add(row):
+        energy.add(row % 7, kinetic=row, twice=2 * row)
+        out.begin(0).commit()
+
+    def look():
+        found = open_series(f"{name}.energy.h5")
+        assert found.twice.dims == ("iteration",) and found.attrs == found.iteration.attrs == {}
+        assert np.array_equal(found.kinetic % 7, found.iteration)
+        assert np.array_equal(found.twice, 2 * found.kinetic)
+        seen.append(found.kinetic.values.tolist())
+
+    with cistern.Collector(comm, name, "create", durable=False) as out:
+        energy = out.history("energy")
+        add(0)
+        with polling(look):
+            for row in range(1, 60):
+                add(row)
+    assert seen[-1] == [56, 57, 58, 59]
 
 
 def test_types_of_other_writers(name):
