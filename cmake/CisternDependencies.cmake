@@ -10,7 +10,7 @@ if(NOT CISTERN_READER_ONLY)
   endif()
 endif()
 
-set(cistern_codecs libdeflate libzstd liblz4 liblzf)
+set(cistern_codecs libdeflate libzstd liblz4 liblzf libxxhash)
 find_package(PkgConfig)
 if(PkgConfig_FOUND)
   if(CISTERN_USE_ISAL)
@@ -38,7 +38,7 @@ function(cistern_missing result)
 endfunction()
 
 set(needed PkgConfig_FOUND pkg-config
-           CisternCodecs_FOUND "libdeflate-dev libzstd-dev liblz4-dev liblzf-dev")
+           CisternCodecs_FOUND "libdeflate-dev libzstd-dev liblz4-dev liblzf-dev libxxhash-dev")
 if(NOT CISTERN_READER_ONLY)
   list(APPEND needed nlohmann_json_FOUND nlohmann-json3-dev tomlplusplus_FOUND libtomlplusplus-dev)
 endif()

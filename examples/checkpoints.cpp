@@ -53,7 +53,7 @@ void advance(State& state) {
 
 void run_with_fixed_interval(MPI_Comm comm, std::uint64_t last) {
     cistern::ParallelDataCollector series(comm, "out/run", cistern::Access::create,
-                                          {.checksum = true, .keep_last = 2});
+                                          {.keep_last = 2});
     State state = initial_state(comm);
     const auto restored = series.restore([&](const cistern::Reader& in) { state = load(in); });
 
@@ -69,7 +69,7 @@ void run_with_fixed_interval(MPI_Comm comm, std::uint64_t last) {
 void run_by_the_clock(MPI_Comm comm, std::uint64_t last) {
     cistern::CheckpointClock clock(comm, {.every = 30min, .signals = {SIGUSR1, SIGTERM}});
     cistern::ParallelDataCollector series(comm, "out/run", cistern::Access::create,
-                                          {.checksum = true, .keep_last = 2});
+                                          {.keep_last = 2});
     State state = initial_state(comm);
     const auto restored = series.restore([&](const cistern::Reader& in) { state = load(in); });
 

@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 library_packages=(
     g++ cmake ninja-build ccache pkg-config libhdf5-openmpi-dev openmpi-bin hdf5-tools
-    libisal-dev libdeflate-dev libzstd-dev liblz4-dev liblzf-dev
+    libisal-dev libdeflate-dev libzstd-dev liblz4-dev liblzf-dev libxxhash-dev
     nlohmann-json3-dev libtomlplusplus-dev
 )
 tool_packages=(libcli11-dev libpugixml-dev libcairo2-dev fonts-dejavu-core python3)

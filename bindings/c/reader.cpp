@@ -15,12 +15,13 @@ const DatasetInfo& info_of(const cistern_reader* reader, const char* name) {
 }  // namespace
 
 int cistern_open_file(const char* path, cistern_reader** reader) {
-    return cistern_open_file_with_threads(path, 0, reader);
+    return cistern_open_file_with(path, 0, 0, reader);
 }
 
-int cistern_open_file_with_threads(const char* path, int threads, cistern_reader** reader) {
+int cistern_open_file_with(const char* path, int threads, int unchecked, cistern_reader** reader) {
     return create(reader, "reader", [&] {
-        return Reader::open_file(text(path, "path"), not_negative(threads, "threads"));
+        return Reader::open_file(text(path, "path"), not_negative(threads, "threads"),
+                                 unchecked != 0 ? Checking::off : Checking::on);
     });
 }
 

@@ -16,12 +16,14 @@ const Series& series_from(const cistern_series* handle) {
 }  // namespace
 
 int cistern_series_open(const char* name, cistern_series** series) {
-    return cistern_series_open_with_threads(name, 0, series);
+    return cistern_series_open_with(name, 0, 0, series);
 }
 
-int cistern_series_open_with_threads(const char* name, int threads, cistern_series** series) {
+int cistern_series_open_with(const char* name, int threads, int unchecked,
+                             cistern_series** series) {
     return create(series, "series", [&] {
-        return Series::open(text(name, "name"), not_negative(threads, "threads"));
+        return Series::open(text(name, "name"), not_negative(threads, "threads"),
+                            unchecked != 0 ? Checking::off : Checking::on);
     });
 }
 

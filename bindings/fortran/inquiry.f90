@@ -14,7 +14,7 @@ module cistern_inquiry
   use cistern_text, only: c_path, c_text, take_text, text_at
   implicit none
   private
-  public :: contents, reader_handle, attach_reader, get_shape, c_threads
+  public :: contents, reader_handle, attach_reader, get_shape, c_threads, c_unchecked
 
   type :: contents
     private
@@ -36,17 +36,27 @@ module cistern_inquiry
 contains
 
   !> Opens any HDF5 file, without MPI. Names are relative to `/`. One read uses at most `threads`
-  !> threads; by default, this process's share of the cores.
-  subroutine open_file(self, path, stat, errmsg, threads)
+  !> threads; by default, this process's share of the cores. With `unchecked`, the file's seal is
+  !> ignored, so damage may read as wrong values.
+  subroutine open_file(self, path, stat, errmsg, threads, unchecked)
     class(contents), intent(inout) :: self
     character(*), intent(in) :: path
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer, intent(in), optional :: threads
+    logical, intent(in), optional :: unchecked
 
     call attach_reader(self, c_null_ptr, 0, 0)
-    call finish(int(c_open_file(c_text(path), c_threads(threads), self%handle)), stat, errmsg)
+    call finish(int(c_open_file(c_text(path), c_threads(threads), c_unchecked(unchecked), &
+                                self%handle)), stat, errmsg)
   end subroutine
+
+  integer(c_int) function c_unchecked(unchecked)
+    logical, intent(in), optional :: unchecked
+
+    c_unchecked = 0
+    if (present(unchecked)) c_unchecked = merge(1, 0, unchecked)
+  end function
 
   !> 0 stands for the default.
   integer(c_int) function c_threads(threads)

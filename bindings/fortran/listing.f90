@@ -5,7 +5,7 @@ module cistern_listing
   use cistern_c_reader
   use cistern_collecting, only: cistern_none
   use cistern_errors, only: finish
-  use cistern_inquiry, only: attach_reader, c_threads
+  use cistern_inquiry, only: attach_reader, c_threads, c_unchecked
   use cistern_integers, only: integer_of
   use cistern_lists, only: c_list, take_integers
   use cistern_reading, only: cistern_reader
@@ -28,15 +28,17 @@ module cistern_listing
 contains
 
   !> The series need not exist yet. `threads` is as for a reader's `open`.
-  subroutine open_series(self, name, stat, errmsg, threads)
+  subroutine open_series(self, name, stat, errmsg, threads, unchecked)
     class(cistern_series), intent(inout) :: self
     character(*), intent(in) :: name
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer, intent(in), optional :: threads
+    logical, intent(in), optional :: unchecked
 
     call self%close()
-    call finish(int(c_series_open(c_text(name), c_threads(threads), self%handle)), stat, errmsg)
+    call finish(int(c_series_open(c_text(name), c_threads(threads), c_unchecked(unchecked), &
+                                  self%handle)), stat, errmsg)
   end subroutine
 
   subroutine close_series(self)

@@ -61,8 +61,7 @@ int main(int argc, char** argv) {
     State state;
     start(&state, rank, ranks);
 
-    const char* options =
-        "keep_last = 2\nchecksum = true\n[clock]\nevery = '30min'\nsignals = ['USR1']";
+    const char* options = "keep_last = 2\n[clock]\nevery = '30min'\nsignals = ['USR1']";
     cistern_clock* clock;
     cistern_collector* out;
     int64_t restored;

@@ -33,7 +33,7 @@ program restart
   allocate (u(cells * rank / ranks + 1:cells * (rank + 1) / ranks), source=0.0_real64)
 
   call clock%open(MPI_COMM_WORLD, "clock = {every = '30min', signals = ['USR1', 'TERM']}")
-  call out%open(MPI_COMM_WORLD, "out/restart", cistern_create, '{"checksum": true, "keep_last": 2}')
+  call out%open(MPI_COMM_WORLD, "out/restart", cistern_create, '{"keep_last": 2}')
   call out%restore(load, now)
   if (now == cistern_none) now = 0
   last = now + 50

@@ -91,7 +91,7 @@ def fail_together(series: cistern.Collector) -> None:
         print(f"rank {rank} has learnt that rank {error.rank} failed: {error.message}")
 
 
-with cistern.Collector(comm, "out/tasks", "create", checksum=True, keep_last=3,
+with cistern.Collector(comm, "out/tasks", "create", keep_last=3,
                        datasets=[{"pattern": "particles/*", "compression": "zstd"}]) as out:
     with out.begin(1) as writer:
         write_fields(writer)

@@ -81,7 +81,7 @@ struct ClockOptions {
 struct Options {
     std::optional<Engine> engine = {};            ///< Default: `automatic`.
     std::optional<Compression> compression = {};  ///< Default: none.
-    std::optional<bool> checksum = {};            ///< Fletcher-32 on every chunk. Default: no.
+    std::optional<bool> checksum = {};            ///< Fletcher-32, for other readers. Default: no.
     /// Sync data and directory before a commit returns, to survive a lost node. Default: unless the
     /// commit only adds a new file to a local disk.
     std::optional<bool> durable = {};
@@ -111,6 +111,9 @@ struct Options {
     /// The most threads that one read of a rank uses, or its compression. Default: the rank's
     /// share of its node's cores, but 1 at `MPI_THREAD_SINGLE`.
     std::optional<std::size_t> threads = {};
+    /// Digests of all bytes of each file, so that damage is an error and never a value. Default:
+    /// yes.
+    std::optional<bool> seal = {};
 
     /// Local. Reads JSON or TOML, or the file named after an `@`. An unknown key is a warning.
     /// \throws UsageError for bad syntax or a bad value, NotFoundError or IoError for the file.

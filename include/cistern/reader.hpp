@@ -63,6 +63,10 @@ struct LinkInfo {
     std::string fault = {};  ///< Why it is damaged or unreadable.
 };
 
+/// Whether a reader checks a file's seal. Without that, damage may read as wrong values, so it is
+/// only for saving what can be saved.
+enum class Checking : std::uint8_t { on, off };
+
 /// What a read returns a vector of.
 template <class T>
 concept Readable = Element<T> || std::same_as<T, std::string>;
@@ -147,7 +151,11 @@ public:
     /// Opens any HDF5 file, without MPI. Names are relative to `/`. One read uses at most
     /// `threads` threads; with 0, this process's share of the cores.
     [[nodiscard]] static Reader open_file(const std::filesystem::path& path,
-                                          std::size_t threads = 0);
+                                          std::size_t threads = 0,
+                                          Checking checking = Checking::on);
+
+    /// Whether all that is read from its file is checked against a seal.
+    [[nodiscard]] bool is_sealed() const;
 
     /// Full relative paths, sorted.
     [[nodiscard]] std::vector<std::string> datasets() const;

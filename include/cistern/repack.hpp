@@ -22,11 +22,15 @@ struct RepackOptions {
     /// Rules with `store_as`, `tolerance`, `significant_bits` and `fill`, for numbers in datasets
     /// that have axes. They change values, so the copy must not replace the original.
     std::vector<DatasetRule> datasets = {};
+    /// If it is set, damage is no error: what it has hit is left out of the copy, which must not
+    /// replace the original. It is called on rank 0 with the path of each such object, and why.
+    std::function<void(const std::string& path, const std::string& reason)> salvage = {};
 };
 
 /// Copies any HDF5 file with other filters, keeping every group, dataset, attribute, link,
-/// reference and committed type, and the user block. The copy is synced and compared with the
-/// original before it gets the name `to`, which may be `from`. After an error, both are as before.
+/// reference and committed type, and the user block. The copy is sealed, synced and compared with
+/// the original before it gets the name `to`, which may be `from`. After an error, both are as
+/// before.
 ///
 /// Collective, with the same arguments on all ranks, which share the chunks. With `MPI_COMM_NULL`
 /// it needs no MPI. Variable-length data passes through the memory of rank 0.

@@ -18,7 +18,8 @@ public:
     /// `name` is a base, a pattern or one file, as for `ParallelDataCollector`. The series need
     /// not exist yet. One read uses at most `threads` threads; with 0, this process's share of the
     /// cores. \throws UsageError for a malformed pattern.
-    [[nodiscard]] static Series open(const std::filesystem::path& name, std::size_t threads = 0);
+    [[nodiscard]] static Series open(const std::filesystem::path& name, std::size_t threads = 0,
+                                     Checking checking = Checking::on);
 
     /// The committed iterations, ascending. None if the series has no file yet.
     [[nodiscard]] std::vector<std::uint64_t> iterations() const;

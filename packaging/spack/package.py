@@ -39,6 +39,7 @@ class Cistern(CMakePackage):
     depends_on("libdeflate")
     depends_on("lz4")
     depends_on("liblzf cflags=-fPIC")  # It is an archive, which goes into a shared library.
+    depends_on("xxhash@0.8:")
     depends_on("zstd")
     depends_on("tomlplusplus@3:")
     depends_on("isa-l", when="+isal")

@@ -3,6 +3,8 @@
 #include "base/limits.hpp"
 #include "base/sys/hazards.hpp"
 #include "base/sys/uninterrupted.hpp"
+#include "hdf5/ending.hpp"
+#include "write/comm/ask_root.hpp"
 
 #include <fcntl.h>
 
@@ -32,18 +34,8 @@ void allocate_ahead(const sys::File& file, FileRange range) {
 }
 
 std::vector<FileRange> ranges_of_all(const comm::Communicator& comm, const FileRanges& mine) {
-    Packer packer;
-    for (const FileRange& range : mine.list()) {
-        packer.number(range.address).number(range.size);
-    }
-    const RankBuffers all = comm.all_gather(packer.bytes());
-    std::vector<FileRange> ranges;
-    for (std::size_t rank = 0; comm.is_root() && rank < all.size(); ++rank) {
-        for (Unpacker unpacker(all[rank]); !unpacker.at_end();) {
-            ranges.push_back({unpacker.number(), unpacker.number()});
-        }
-    }
-    return ranges;
+    const RankBuffers all = comm.all_gather(pack_ranges(mine.list()));
+    return unpack_ranges({all.data(), all.starts().back()});
 }
 
 }  // namespace
@@ -80,7 +72,11 @@ void DraftWriter::write(std::uint64_t address, std::span<const std::byte> bytes)
     held_bytes_ += bytes.size();
     if (held_bytes_ > most_held_bytes && comm_.is_root()) {
         attempt(unreported_, [&] {
-            announce(held_.list());
+            const std::vector<FileRange> ranges = held_.list();
+            announce(ranges);
+            for (const FileRange& range : ranges) {
+                stored_early_.add(range);
+            }
             store_held();
         });
     }
@@ -116,7 +112,7 @@ void DraftWriter::reserve(std::uint64_t end) {
 }
 
 void DraftWriter::exchange(std::uint64_t end, std::uint64_t free_bytes) {
-    const bool has_work = held_bytes_ > 0 || has_stored_zeros_;
+    const bool has_work = held_bytes_ > 0 || has_stored_zeros_ || !stored_early_.empty();
     std::array<std::uint64_t, 5> highest{has_work ? 1U : 0U, end, ~end, free_bytes, ~free_bytes};
     comm_.maximise(highest);
     if (highest[1] != ~highest[2] || highest[3] != ~highest[4]) {
@@ -131,8 +127,14 @@ void DraftWriter::exchange(std::uint64_t end, std::uint64_t free_bytes) {
     }
     // What lies past the end belonged to a dataset that has been dropped.
     held_.remove({end, used_end_ - end});
+    const std::vector<FileRange> early = ranges_of_all(comm_, std::exchange(stored_early_, {}));
     const std::vector<FileRange> ranges = ranges_of_all(comm_, held_);
-    comm_.together([&] { announce(ranges); });
+    comm_.together([&] {
+        for (const FileRange& range : comm_.is_root() ? std::vector<FileRange>() : early) {
+            image_->change().stop_checking(range);
+        }
+        announce(ranges);
+    });
     comm_.together([&] {
         store_held();
         file_.duplicate().close();  // Before another node writes the same bytes.
@@ -159,15 +161,26 @@ void DraftWriter::close(bool durable) {
     file.close();
 }
 
-void DraftWriter::save() {
+seal::Extents DraftWriter::gather_records() {
+    seal::Extents mine;
+    Outcome outcome;
+    attempt(outcome, [&] { mine = recorder_.take(); });
+    return comm::gather_lists<seal::Extent>(comm_, mine, outcome).items;
+}
+
+void DraftWriter::save(seal::Extents records) {
     if (journal_failure_) {
         journal_failure_->raise();
     }
+    if (comm_.size() > 1) {  // It reads back what other nodes may have written.
+        image_->rebase(sys::File(draft_->path(), sys::File::Mode::read));
+        sys::drop_cached_pages(image_->base());
+    }
+    h5::end_image(*image_, {.records = std::move(records), .keeps_structures_apart = false});
     if (journal() != nullptr) {
         image_->save(draft_->file(), *journal());
     } else {
         image_->save(draft_->file());
-        draft_->file().resize(image_->size());
     }
 }
 
@@ -193,6 +206,9 @@ void DraftWriter::make_room(std::uint64_t end) {
 }
 
 void DraftWriter::announce(const std::vector<FileRange>& ranges) {
+    for (const FileRange& range : ranges) {
+        image_->change().replace(range);
+    }
     if (journal() == nullptr) {
         return;
     }
@@ -209,6 +225,7 @@ void DraftWriter::announce(const std::vector<FileRange>& ranges) {
 
 void DraftWriter::store(std::uint64_t address, std::span<const std::byte> bytes) {
     file_.write(address, bytes);
+    recorder_.add(address, bytes);
     image_->forget(address, bytes.size());
     held_.remove({address, bytes.size()});
 }

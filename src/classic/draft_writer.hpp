@@ -9,6 +9,7 @@
 /// next `exchange`.
 #pragma once
 
+#include "format/seal/recorder.hpp"
 #include "hdf5/image.hpp"
 #include "write/comm/communicator.hpp"
 #include "write/series/draft.hpp"
@@ -46,15 +47,18 @@ public:
     /// Local. Reports late errors. With `durable`, waits for the disk.
     void close(bool durable);
 
-    /// Rank 0 only. Stores the rest of the image, after which the draft can be published.
-    void save();
+    /// Collective, after `close`. On rank 0, what all ranks have stored.
+    [[nodiscard]] seal::Extents gather_records();
+
+    /// Rank 0 only. Stores the rest of the image and the seal. Then the draft can be published.
+    void save(seal::Extents records);
 
     [[nodiscard]] bool has_written() const noexcept { return has_written_; }
 
 private:
     [[nodiscard]] journal::Journal* journal() const noexcept;
     void make_room(std::uint64_t end);
-    /// Lets the journal save what `ranges` hold, if there is one.
+    /// Lets the seal check, and any journal save, what `ranges` hold.
     void announce(const std::vector<FileRange>& ranges);
     void store(std::uint64_t address, std::span<const std::byte> bytes);
     void store_held();
@@ -67,6 +71,8 @@ private:
     std::uint64_t room_end_;      ///< From `committed_end_` to here, this rank may write at once.
     std::uint64_t reserved_end_;  ///< The part of that which all ranks know of.
     std::uint64_t used_end_;      ///< Past this, the file reads as zeros.
+    seal::Recorder recorder_;
+    FileRanges stored_early_;  ///< By rank 0, which has had too much to hold until `exchange`.
     FileRanges held_;
     std::uint64_t held_bytes_ = 0;  ///< Counts those twice that were written twice.
     bool has_written_ = false;

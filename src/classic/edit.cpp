@@ -5,7 +5,9 @@
 #include "base/sys/file_system.hpp"
 #include "classic/collector_state.hpp"
 #include "format/journal/recovery.hpp"
+#include "hdf5/ending.hpp"
 #include "hdf5/file.hpp"
+#include "hdf5/free_list.hpp"
 #include "hdf5/naming.hpp"
 #include "hdf5/properties.hpp"
 #include "hdf5/walk.hpp"
@@ -119,6 +121,10 @@ void Edit::open(const fs::path& path, bool is_in_place, std::uint64_t committed_
         "open", path.native()));
     file_ = opened_;
     image_ = h5::image_of(file_);
+    h5::protect_seal(file_);
+    if (is_in_place && comm_.is_root()) {
+        h5::prepare_first_seal(*image_);
+    }
     if (!is_in_place) {
         image_->rebase(sys::File(path, sys::File::Mode::read));
     } else if (is_new_) {
@@ -198,10 +204,11 @@ void Edit::commit(const std::function<void()>& close_file) {
     if (outcome) {
         outcome->raise();
     }
+    seal::Extents records = writer_->gather_records();
     comm_.together([&] {
         const std::unique_ptr<series::Draft> draft = std::move(draft_);
         if (draft && is_changed != 0) {
-            writer_->save();
+            writer_->save(std::move(records));
             reuse_->publish(*draft);
         }
     });

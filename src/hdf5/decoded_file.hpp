@@ -11,17 +11,13 @@ namespace cistern::h5 {
 /// It shows the objects that have not changed since the file was last flushed.
 class DecodedFile : public format::decode::File {
 public:
-    /// `object` is any in a file that was opened with `driver_access`.
+    /// `image` must outlive it.
+    explicit DecodedFile(const Image& image);
+    /// `object` is any in a file that was opened with `driver_access`, and that must stay open.
     explicit DecodedFile(hid_t object);
 
-    [[nodiscard]] const Image& image() const noexcept { return *image_; }
     /// \pre It lies in this file.
     [[nodiscard]] format::decode::Object object(hid_t open) const;
-
-private:
-    explicit DecodedFile(const std::shared_ptr<const Image>& image);
-
-    std::shared_ptr<const Image> image_;
 };
 
 }  // namespace cistern::h5

@@ -16,10 +16,11 @@ namespace cistern::h5 {
 namespace {
 
 /// HDF5 follows a link or a mapping with the access list of the file that has it. This is the
-/// driver's part of that list. In a list of Cistern's own it is empty.
+/// driver's part of that list. In a list of Cistern's own it names no file.
 struct Referrer {
     std::filesystem::path file;
     std::filesystem::path directory;  ///< Where HDF5 takes that file to lie.
+    seal::Trust trust = seal::Trust::nothing;
 
     /// HDF5 tries a stored name in several places: as it is, and within `directory`. Each try
     /// leads to the one file that `find_named_file` gives for the name.
@@ -45,9 +46,11 @@ void* copy_referrer(const void* referrer) noexcept {
 }
 
 struct OpenFile : H5FD_t {
-    explicit OpenFile(sys::File base) : H5FD_t{}, image(std::make_shared<Image>(std::move(base))) {}
+    OpenFile(sys::File base, seal::Trust trust)
+        : H5FD_t{}, image(std::make_shared<Image>(std::move(base), trust)) {}
 
     std::shared_ptr<Image> image;
+    bool is_read_only = false;
     Referrer as_referrer;
     AddressSpace space;
     std::weak_ptr<Diversion> diversion;
@@ -86,6 +89,9 @@ herr_t guarded(Work work) noexcept {
         return 0;
     } catch (const NotFoundError& error) {
         push_error(error, H5E_IO, H5E_SYSERRSTR);
+    } catch (const FormatError& error) {
+        Refusals::note_current();
+        push_error(error, H5E_IO, H5E_BADRANGE);
     } catch (const std::exception& error) {
         Refusals::note_current();
         push_error(error, H5E_IO, H5E_SYSERRSTR);
@@ -99,24 +105,42 @@ H5FD_t* open_file(const char* name, unsigned flags, hid_t access, haddr_t /*limi
     OpenFile* file = nullptr;
     guarded([&] {
         const std::filesystem::path path = referrer != nullptr ? referrer->resolve(name) : name;
-        auto opened = std::make_unique<OpenFile>(is_new ? sys::File()
-                                                        : sys::File(path, sys::File::Mode::read));
+        const seal::Trust trust = referrer != nullptr ? referrer->trust : seal::Trust::nothing;
+        auto opened = std::make_unique<OpenFile>(
+            is_new ? sys::File() : sys::File(path, sys::File::Mode::read), trust);
+        opened->is_read_only = (flags & H5F_ACC_RDWR) == 0;
         std::error_code ignored;
         opened->as_referrer = {opened->image->absolute_path(),
-                               std::filesystem::absolute(name, ignored).parent_path()};
+                               std::filesystem::absolute(name, ignored).parent_path(), trust};
         file = opened.release();
     });
     return file;
 }
 
-herr_t read_bytes(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t address,
+/// HDF5 reads this much of a header or a local heap before it knows its size.
+bool may_read_ahead(H5FD_mem_t kind, std::size_t size) {
+    return size <= 512 &&
+           (kind == H5FD_MEM_SUPER || kind == H5FD_MEM_OHDR || kind == H5FD_MEM_LHEAP);
+}
+
+herr_t read_bytes(H5FD_t* file, H5FD_mem_t kind, hid_t /*transfer*/, haddr_t address,
                   std::size_t size, void* bytes) {
     if (bytes == &sentinel) {
         sentinel = {&self(file), address, size};
         return 0;
     }
     return guarded([&] {
-        self(file).image->read(address, {static_cast<std::byte*>(bytes), size});
+        const Image& image = *self(file).image;
+        const std::span room(static_cast<std::byte*>(bytes), size);
+        try {
+            may_read_ahead(kind, size) ? image.read_ahead(address, room)
+                                       : image.read(address, room);
+        } catch (const FormatError&) {
+            if (self(file).is_read_only && image.base().identity() != image.first_identity()) {
+                throw ChangedError("the file has been changed since it was opened");
+            }
+            throw;
+        }
     });
 }
 
@@ -219,14 +243,14 @@ H5FD_class_t driver_class() {
 
 unsigned generation() noexcept { return shutdowns; }
 
-Properties driver_access() {
+Properties driver_access(seal::Trust trust) {
     constexpr std::string_view action = "set up the file driver";
     Properties access = make_properties(H5P_FILE_ACCESS);
     if (registered_driver < 0) {
         const H5FD_class_t driver = driver_class();
         registered_driver = check(H5FDregister(&driver), action);
     }
-    const Referrer none;
+    const Referrer none{{}, {}, trust};
     check(H5Pset_driver(access, registered_driver, &none), action);
     use_native_connector(access);
     return access;

@@ -1,7 +1,8 @@
 /// \file
 /// Cistern's HDF5 file driver. HDF5 reads through it without locks and without sharing a cache
-/// with any other handle. What HDF5 writes stays in memory, in an `Image`. And it tells where a
-/// chunk lies without moving its bytes, which takes HDF5 off the data path.
+/// with any other handle. It gets only bytes that pass the file's seal. What HDF5 writes stays in
+/// memory, in an `Image`. And it tells where a chunk lies without moving its bytes, which takes
+/// HDF5 off the data path.
 #pragma once
 
 #include "base/codec/chunk_record.hpp"
@@ -18,7 +19,7 @@
 namespace cistern::h5 {
 
 /// A file-access property list with this driver. Creating a file with it touches no disk.
-[[nodiscard]] Properties driver_access();
+[[nodiscard]] Properties driver_access(seal::Trust trust = seal::Trust::nothing);
 
 /// The image behind a file, or any object in it, that was opened with `driver_access`.
 [[nodiscard]] std::shared_ptr<Image> image_of(hid_t object);

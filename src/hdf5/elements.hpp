@@ -13,8 +13,9 @@ namespace cistern::h5 {
 
 /// An open file and what is in it.
 struct ListedFile {
-    explicit ListedFile(hid_t open_file, bool takes_in_linked = false)
-        : file(open_file), table(open_file, takes_in_linked) {}
+    explicit ListedFile(hid_t open_file, bool takes_in_linked = false,
+                        const std::set<std::string>& left_out = {})
+        : file(open_file), table(open_file, takes_in_linked, left_out) {}
 
     hid_t file;
     LinkTable table;

@@ -37,20 +37,23 @@ namespace {
                       cause.text);
 }
 
-File open_file(const std::filesystem::path& path, unsigned flags) {
+File open_file(const std::filesystem::path& path, unsigned flags, seal::Trust trust) {
     const Quiet quiet;
-    const Properties access = driver_access();
+    const Properties access = driver_access(trust);
     // A commit in place may make a sound file look truncated or foreign. So a failure counts only
     // if it recurs while the file stays the same.
     std::optional<sys::Identity> before;
     for (int tries_left = 10; tries_left > 0; --tries_left) {
         const Refusals refusals;
         File file(H5Fopen(path.c_str(), flags, access));
-        const Cause cause = file.is_open() ? Cause() : take_cause();
+        Cause cause = file.is_open() ? Cause() : take_cause();
         try {
             refusals.check();
         } catch (const ChangedError&) {
             continue;
+        } catch (const FormatError& error) {
+            cause = {error.what()};
+            file = {};
         }
         if (file.is_open()) {
             return file;
@@ -72,9 +75,13 @@ bool leads_to_group(hid_t location, const std::string& path) {
 
 }  // namespace
 
-File open_for_reading(const std::filesystem::path& path) { return open_file(path, H5F_ACC_RDONLY); }
+File open_for_reading(const std::filesystem::path& path, seal::Trust trust) {
+    return open_file(path, H5F_ACC_RDONLY, trust);
+}
 
-File open_for_editing(const std::filesystem::path& path) { return open_file(path, H5F_ACC_RDWR); }
+File open_for_editing(const std::filesystem::path& path) {
+    return open_file(path, H5F_ACC_RDWR, seal::Trust::nothing);
+}
 
 void set_format_bounds(hid_t file_access) {
     // HDF5 writes the oldest format within the bounds.

@@ -2,6 +2,7 @@
 /// Opening files, and finding objects in them.
 #pragma once
 
+#include "format/seal/checked_source.hpp"
 #include "hdf5/handle.hpp"
 
 #include <filesystem>
@@ -12,7 +13,8 @@ namespace cistern::h5 {
 /// Opens a file with `driver_access`, so without locks or MPI.
 /// \throws NotFoundError; IoError, also for a file that its writer has not closed; ChangedError;
 /// FormatError, which names the file and tells an empty, a foreign and a truncated one apart.
-[[nodiscard]] File open_for_reading(const std::filesystem::path& path);
+[[nodiscard]] File open_for_reading(const std::filesystem::path& path,
+                                    seal::Trust trust = seal::Trust::nothing);
 
 /// The same, but the file may be changed. The changes stay in its `Image`.
 [[nodiscard]] File open_for_editing(const std::filesystem::path& path);

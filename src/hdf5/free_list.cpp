@@ -24,44 +24,6 @@ constexpr std::size_t tail_bytes = 3 * word_bytes;
 constexpr std::size_t always_listed = 128;
 constexpr std::uint64_t small_bytes = 1 * KiB;
 
-std::vector<std::byte> encode(const Ranges& ranges, std::uint64_t address) {
-    std::vector<std::byte> bytes;
-    for (const FileRange& range : ranges) {
-        journal::append_words(bytes, {range.address, range.size});
-    }
-    journal::append_words(bytes, {ranges.size(), signature});
-    journal::append_checksum(bytes, 0, address);
-    return bytes;
-}
-
-/// The list that ends at `end`. Moves `end` to its start.
-Ranges decode(const Image& image, std::uint64_t& end) {
-    std::array<std::byte, tail_bytes> tail{};
-    if (end < tail.size()) {
-        return {};
-    }
-    image.read(end - tail.size(), tail);
-    const std::uint64_t count = word_at(tail, 0);
-    if (word_at(tail, 1) != signature || count > (end - tail.size()) / entry_bytes) {
-        return {};
-    }
-    std::vector<std::byte> bytes(count * entry_bytes + tail.size());
-    const std::uint64_t start = end - bytes.size();
-    image.read(start, bytes);
-    if (!journal::has_valid_checksum(bytes, start)) {
-        return {};
-    }
-    Ranges ranges;
-    for (std::size_t index = 0; index < count; ++index) {
-        ranges.push_back({word_at(bytes, 2 * index), word_at(bytes, 2 * index + 1)});
-        if (ranges.back().address > start || ranges.back().size > start - ranges.back().address) {
-            return {};
-        }
-    }
-    end = start;
-    return ranges;
-}
-
 bool is_managed_by_hdf5(hid_t file) {
     const Properties creation(check(H5Fget_create_plist(file), find_free_space));
     H5F_fspace_strategy_t strategy{};
@@ -89,68 +51,110 @@ void add_freed_space(hid_t file, FileRanges& free) {
     }
 }
 
-void drop_small_ranges(Ranges& ranges) {
+}  // namespace
+
+std::uint64_t free_list_bytes(std::span<const FileRange> ranges) noexcept {
+    return ranges.size() * entry_bytes + tail_bytes;
+}
+
+std::vector<std::byte> encode_free_list(std::span<const FileRange> ranges, std::uint64_t address) {
+    std::vector<std::byte> bytes;
+    for (const FileRange& range : ranges) {
+        journal::append_words(bytes, {range.address, range.size});
+    }
+    journal::append_words(bytes, {ranges.size(), signature});
+    journal::append_checksum(bytes, 0, address);
+    return bytes;
+}
+
+FreeList read_free_list(const Image& image, std::uint64_t end) {
+    const FreeList none{{}, end};
+    std::array<std::byte, tail_bytes> tail{};
+    if (end < tail.size()) {
+        return none;
+    }
+    image.read_unchecked(end - tail.size(), tail);
+    const std::uint64_t count = word_at(tail, 0);
+    if (word_at(tail, 1) != signature || count > (end - tail.size()) / entry_bytes) {
+        return none;
+    }
+    std::vector<std::byte> bytes(count * entry_bytes + tail.size());
+    FreeList list{{}, end - bytes.size()};
+    image.read_unchecked(list.address, bytes);
+    if (!journal::has_valid_checksum(bytes, list.address)) {
+        return none;
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+        const FileRange range{word_at(bytes, 2 * index), word_at(bytes, 2 * index + 1)};
+        if (range.address > list.address || range.size > list.address - range.address) {
+            return none;
+        }
+        list.ranges.push_back(range);
+    }
+    return list;
+}
+
+Ranges listed_ranges(const FileRanges& free) {
+    Ranges ranges = free.list();
     std::ranges::stable_sort(ranges, std::greater(), &FileRange::size);
     while (ranges.size() > always_listed && ranges.back().size < small_bytes) {
         ranges.pop_back();
     }
+    return ranges;
 }
 
-}  // namespace
+void protect_seal(hid_t file) {
+    seal::Change& change = image_of(file)->change();
+    if (is_managed_by_hdf5(file)) {
+        change.open_all();  // HDF5 may move the end back to where it last was, and over the table.
+    } else if (change.keeps_table()) {
+        // Overwriting the trailer before the commit would bar the file to viewers that long.
+        address_space_of(file).set_end(change.old_seal().end() + seal::trailer_bytes);
+    }
+}
 
 void load_free_list(hid_t file, journal::Journal* journal) {
+    const std::uint64_t end = address_space_of(file).end();
+    protect_seal(file);
     if (is_managed_by_hdf5(file)) {
         return;
     }
     AddressSpace& space = address_space_of(file);
-    std::uint64_t end = space.end();
+    const std::shared_ptr<Image> image = image_of(file);
+    const FreeList list = read_free_list(*image, end);
     FileRanges free;
-    for (const FileRange& range : decode(*image_of(file), end)) {
+    for (const FileRange& range : list.ranges) {
         free.add(range);
+        image->change().note_free(range);
         if (journal != nullptr) {
             journal->ignore(range);
         }
     }
-    // Overwriting the list before the commit would bar the file to viewers that long.
-    space.start_reusing(std::move(free), {end, space.end() - end});
+    // The list is withheld for the same reason as the trailer.
+    space.start_reusing(std::move(free), {list.address, space.end() - list.address});
 }
 
-Ranges close_with_free_list(File file) {
+std::optional<FileRanges> close_edit(File file) {
     AddressSpace& space = address_space_of(file);
     if (!space.is_reusing()) {
         file.close();
-        return {};
+        return std::nullopt;
     }
     // Some metadata gets its address only as it is written.
     check(H5Fflush(file, H5F_SCOPE_LOCAL), "write the metadata");
     FileRanges free = space.stop_reusing();
     add_freed_space(file, free);
-    Ranges ranges = free.list();
-    std::uint64_t start = space.end();
-    if (!ranges.empty() && ranges.back().end() == start) {
-        start = ranges.back().address;
-        ranges.pop_back();
-    }
     const std::shared_ptr<Image> image = image_of(file);
-    for (const FileRange& range : ranges) {
+    for (const FileRange& range : free.list()) {
         image->forget(range.address, range.size);
     }
-    drop_small_ranges(ranges);
-
-    // Even an empty list is written, so that the file can never end in an older one.
-    const std::vector<std::byte> list = encode(ranges, start);
-    space.set_end(start + list.size());
-    file.close();  // Puts that end in the superblock.
-
-    // HDF5 moves the end back if it has freed the bytes just before it, which the list was to take.
-    const auto is_used = [&](FileRange range) {
-        return image->has_changes(range.address, range.size);
-    };
-    if (image->size() != start + list.size() || std::ranges::any_of(ranges, is_used)) {
-        return {};
-    }
-    image->write(start, list);
-    return ranges;
+    file.close();
+    // As it closes the file, HDF5 may still take some of that space, or move the end back over it.
+    image->for_each_change([&](std::uint64_t address, seal::ByteSpan bytes) {
+        free.remove({address, bytes.size()});
+    });
+    free.remove(range_from(image->size()));
+    return free;
 }
 
 }  // namespace cistern::h5

@@ -8,8 +8,8 @@
 /// stays unused until the file is repacked.
 #pragma once
 
-#include "format/journal/journal.hpp"
 #include "hdf5/handle.hpp"
+#include "hdf5/image.hpp"
 
 namespace cistern::h5 {
 
@@ -18,8 +18,25 @@ namespace cistern::h5 {
 /// \pre `file` has just been opened for editing, with `driver_access`.
 void load_free_list(hid_t file, journal::Journal* journal);
 
-/// Closes a file. After `load_free_list`, ends its image with the list of what is free now, and
-/// returns that. \pre Nothing else in the file is open.
-std::vector<FileRange> close_with_free_list(File file);
+/// For an edit without the list: keeps allocations away from the file's seal.
+void protect_seal(hid_t file);
+
+/// Closes a file. After `load_free_list`, returns what is free now.
+/// \pre Nothing else in the file is open.
+[[nodiscard]] std::optional<FileRanges> close_edit(File file);
+
+struct FreeList {
+    std::vector<FileRange> ranges;
+    std::uint64_t address = 0;  ///< Its own.
+};
+
+/// The list that ends at `end`; an empty one at `end` if there is none.
+[[nodiscard]] FreeList read_free_list(const Image& image, std::uint64_t end);
+
+/// Those that are worth a place in the list.
+[[nodiscard]] std::vector<FileRange> listed_ranges(const FileRanges& free);
+[[nodiscard]] std::uint64_t free_list_bytes(std::span<const FileRange> ranges) noexcept;
+[[nodiscard]] std::vector<std::byte> encode_free_list(std::span<const FileRange> ranges,
+                                                      std::uint64_t address);
 
 }  // namespace cistern::h5

@@ -3,6 +3,7 @@
 #include "base/failure.hpp"
 #include "base/message.hpp"
 #include "format/header.hpp"
+#include "hdf5/damaged.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/properties.hpp"
 #include "hdf5/space.hpp"
@@ -129,6 +130,7 @@ std::string set_iteration_aside(hid_t file, std::uint64_t id) {
     for (int number = 2; has_link(file, to); ++number) {
         to = concat("/damaged/", id, '-', number);
     }
+    allow_moving(file, from);
     check(H5Lmove(file, from.c_str(), file, to.c_str(), H5P_DEFAULT, H5P_DEFAULT), "move", from);
     return to;
 }

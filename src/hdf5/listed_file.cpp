@@ -25,12 +25,15 @@ Link describe_link(hid_t group, const char* name, const H5L_info_t& info, std::s
     return link;
 }
 
-void add_members(hid_t group, const std::string& path, std::vector<Link>& links) {
+void add_members(hid_t group, const std::string& path, const std::set<std::string>& left_out,
+                 std::vector<Link>& links) {
     unsigned order = 0;
     check(H5Pget_link_creation_order(creation_of(group), &order), "list", path);
     const std::string prefix = path == "/" ? path : path + '/';
     for_each_link(group, ".", order_for(order), [&](const char* name, const H5L_info_t& info) {
-        links.push_back(describe_link(group, name, info, prefix + name));
+        if (!left_out.contains(prefix + name)) {
+            links.push_back(describe_link(group, name, info, prefix + name));
+        }
     });
 }
 
@@ -57,7 +60,8 @@ Address address_of(hid_t object) {
     return address;
 }
 
-LinkTable::LinkTable(hid_t file, bool takes_in_linked) : links{{"/"}} {
+LinkTable::LinkTable(hid_t file, bool takes_in_linked, const std::set<std::string>& left_out)
+    : links{{"/"}} {
     const FileKey own = takes_in_linked ? file_of(file) : FileKey();
     std::map<FileKey, decltype(paths)> others;
     for (std::size_t next = 0; next < links.size(); ++next) {  // NOLINT(modernize-loop-convert)
@@ -78,7 +82,7 @@ LinkTable::LinkTable(hid_t file, bool takes_in_linked) : links{{"/"}} {
             taken_in.insert(link.path);
         }
         if (is_new && H5Iget_type(object) == H5I_GROUP) {
-            add_members(object, first->second, links);
+            add_members(object, first->second, left_out, links);
         }
     }
 }

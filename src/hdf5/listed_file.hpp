@@ -4,6 +4,7 @@
 
 #include "hdf5/handle.hpp"
 
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -31,7 +32,9 @@ struct Link {
 struct LinkTable {
     /// If it `takes_in_linked` objects, an external link with a relative path counts as a hard link
     /// to what it leads to. The file must then have been opened with `driver_access`.
-    explicit LinkTable(hid_t file, bool takes_in_linked = false);
+    /// It neither lists nor opens the paths that are `left_out`.
+    explicit LinkTable(hid_t file, bool takes_in_linked = false,
+                       const std::set<std::string>& left_out = {});
 
     /// The root first, and each group before its members, in their order of creation if the group
     /// records it.

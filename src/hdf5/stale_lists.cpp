@@ -120,9 +120,10 @@ std::vector<std::byte> sound_places(hid_t file, std::span<const std::byte> place
     hsize_t base = 0;
     check(H5Pget_userblock(Properties(check(H5Fget_create_plist(file), free_lists)), &base),
           free_lists);
-    const std::shared_ptr<const Image> image = image_of(file);
+    const std::shared_ptr<Image> image = image_of(file);
     std::map<std::uint64_t, std::set<std::uint64_t>> blocks;
     std::vector<std::byte> sound;
+    bool is_damaged = false;
     for (Cursor all(a_heap, places, {}); !all.rest().empty();) {
         const std::span<const std::byte> place = all.take(place_bytes);
         Cursor fields(a_heap, place, {});
@@ -130,10 +131,14 @@ std::vector<std::byte> sound_places(hid_t file, std::span<const std::byte> place
         const auto [block, is_new] = blocks.try_emplace(fields.number(8));
         if (is_new) {
             block->second = objects_in_block(*image, base + block->first);
+            is_damaged = is_damaged || (!is_empty && block->second.empty());
         }
         if (!is_empty && block->second.erase(fields.number(4)) > 0) {
             sound.insert(sound.end(), place.begin(), place.end());
         }
+    }
+    if (is_damaged) {
+        image->change().drop_damaged();  // Or `cistern check` would report it for ever.
     }
     return sound;
 }

@@ -1,6 +1,7 @@
 #include "read/blocks.hpp"
 
 #include "base/layout/view.hpp"
+#include "format/decode/walk.hpp"
 #include "read/mappings.hpp"
 #include "read/series/subfiles.hpp"
 
@@ -9,15 +10,11 @@
 namespace cistern::reader {
 namespace {
 
-std::vector<Box> stored_chunks(const Dataset& dataset, const Shape& chunk) {
+std::vector<Box> stored_chunks(const Dataset& dataset) {
     std::vector<Box> found;
-    dataset.chunks().check();
-    dataset.chunks().unchecked().for_each([&](const Shape& offset, const auto& /*location*/) {
-        Box& box = found.emplace_back(Box{offset, chunk});
-        for (std::size_t axis = 0; axis < offset.size(); ++axis) {
-            box.shape[axis] = std::min(box.shape[axis], dataset.shape()[axis] - offset[axis]);
-        }
-    });
+    static_cast<void>(dataset.check_record());
+    for_each_stored(dataset.file(), dataset.stored(),
+                    [&](const Box& box, FileRange /*bytes*/) { found.push_back(box); });
     return found;
 }
 
@@ -77,8 +74,8 @@ std::vector<Box> stored_regions(const Dataset& dataset) {
     if (dataset.shape().elements() == 0) {
         return found;
     }
-    if (const auto* const chunked = dataset.layout<decode::Chunked>()) {
-        found = stored_chunks(dataset, chunked->shape);
+    if (dataset.layout<decode::Chunked>() != nullptr) {
+        found = stored_chunks(dataset);
     } else if (dataset.layout<decode::Virtual>() != nullptr) {
         found = mapped_regions(dataset);
     } else if (dataset.stored_bytes() > 0) {

@@ -5,10 +5,10 @@
 #include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
 #include "base/message.hpp"
+#include "base/sys/fetch.hpp"
 #include "base/threads.hpp"
 #include "read/extent.hpp"
 #include "read/fallback.hpp"
-#include "read/fetch.hpp"
 #include "read/rows.hpp"
 
 namespace cistern::reader {
@@ -49,11 +49,11 @@ std::uint64_t chunks_in_a_run(std::uint64_t chunks, std::uint64_t chunk_bytes,
 
 class ChunkReader {
 public:
-    ChunkReader(const Dataset& dataset, const Target& target, const sys::File& file)
+    ChunkReader(const Dataset& dataset, const Target& target, const seal::CheckedFile& file)
         : dataset_(dataset),
           target_(target),
           file_(file),
-          zero_check_(dataset.chunks().zero_check()),
+          zero_check_(dataset.check_record()),
           has_own_filters_(codec::is_supported(dataset.pipeline())),
           chunk_(View::dense(dataset.layout<decode::Chunked>()->shape, dataset.element_bytes())),
           chunk_bytes_(dataset.layout<decode::Chunked>()->bytes) {}
@@ -156,7 +156,7 @@ private:
         // Short rows that are spread over most of the chunk: the next read may want the others.
         if (chunk_bytes_ <= kept_plain_bytes && part.shape != chunk_.shape &&
             stored.run_bytes() < long_run_bytes && 2 * stored.span_bytes() > chunk_bytes_) {
-            const auto bytes = room_for(workspace.chunk, chunk.address, chunk_bytes_);
+            const auto bytes = sys::room_for(workspace.chunk, chunk.address, chunk_bytes_);
             keep(chunk, workspace, [&] { file_.read(chunk.address, bytes); });
             target_.put(part, bytes.data(), stored);
             return;
@@ -204,7 +204,8 @@ private:
     }
 
     void decode_into(const ChunkLocation& chunk, std::span<std::byte> bytes, Workspace& workspace) {
-        const std::span<std::byte> stored = room_for(workspace.stored, chunk.address, chunk.size);
+        const std::span<std::byte> stored =
+            sys::room_for(workspace.stored, chunk.address, chunk.size);
         file_.read(chunk.address, stored);
         if (zero_check_) {
             zero_check_->check(chunk, stored);
@@ -236,7 +237,7 @@ private:
 
     const Dataset& dataset_;
     const Target& target_;
-    const sys::File& file_;
+    const seal::CheckedFile& file_;
     std::optional<codec::ZeroCheck> zero_check_;
     bool has_own_filters_;  ///< Otherwise one thread does all.
     View chunk_;
@@ -251,7 +252,7 @@ private:
 
 void read_chunks(const Dataset& dataset, const Target& target) {
     dataset.file().disk().read_with(
-        [&](const sys::File& file) { ChunkReader(dataset, target, file).read(); });
+        [&](const seal::CheckedFile& file) { ChunkReader(dataset, target, file).read(); });
 }
 
 }  // namespace cistern::reader

@@ -48,8 +48,12 @@ void Dataset::check_extents() const {
     }
 }
 
-const decode::CheckedChunks& Dataset::chunks() const {
-    return chunks_.get([&] { return decode::CheckedChunks(object_, stored_); });
+const decode::ChunkIndex& Dataset::chunks() const {
+    return chunks_.get([&] { return decode::ChunkIndex(file(), stored_); });
+}
+
+const std::optional<codec::ZeroCheck>& Dataset::check_record() const {
+    return zero_check_.get([&] { return decode::check_recorded_chunks(object_, stored_); });
 }
 
 const Mappings& Dataset::mappings() const {
@@ -96,7 +100,7 @@ std::uint64_t Dataset::stored_bytes() const {
     return chunk_bytes_.get([&] {
         std::uint64_t bytes = 0;
         try {
-            chunks().unchecked().for_each(
+            chunks().for_each(
                 [&](const Shape& /*offset*/, const auto& chunk) { bytes += chunk.size; });
         } catch (const FormatError&) {
             bytes = 0;  // The sound chunks can still be read, and the others tell of the damage.

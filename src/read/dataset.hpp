@@ -2,7 +2,8 @@
 /// A dataset that has been looked up, and what decides how it is read.
 #pragma once
 
-#include "format/decode/checked_chunks.hpp"
+#include "format/decode/chunk_index.hpp"
+#include "format/decode/recorded_chunks.hpp"
 #include "read/convert.hpp"
 
 #include <cistern/reader.hpp>
@@ -28,6 +29,7 @@ public:
     ~Dataset();
 
     [[nodiscard]] const decode::Object& object() const noexcept { return object_; }
+    [[nodiscard]] const decode::Dataset& stored() const noexcept { return stored_; }
     /// The file that has it: behind an external link, another one than the `Reader`'s.
     [[nodiscard]] const File& file() const noexcept { return file_of(object_); }
 
@@ -49,7 +51,9 @@ public:
     [[nodiscard]] const Pipeline& pipeline() const noexcept { return stored_.filters.pipeline; }
 
     /// Of a chunked dataset.
-    [[nodiscard]] const decode::CheckedChunks& chunks() const;
+    [[nodiscard]] const decode::ChunkIndex& chunks() const;
+    /// As `decode::check_recorded_chunks`, which it calls once.
+    [[nodiscard]] const std::optional<codec::ZeroCheck>& check_record() const;
     /// Of a virtual dataset.
     [[nodiscard]] const Mappings& mappings() const;
 
@@ -72,7 +76,8 @@ private:
     decode::Dataset stored_;
     Type type_;
     bool is_native_;
-    Lazy<decode::CheckedChunks> chunks_;
+    Lazy<decode::ChunkIndex> chunks_;
+    Lazy<std::optional<codec::ZeroCheck>> zero_check_;
     Lazy<Mappings> mappings_;
     Lazy<std::uint64_t> chunk_bytes_;  ///< Of all that are stored.
 };

@@ -18,7 +18,7 @@ std::atomic<std::uint64_t> next_serial = 1;
 }  // namespace
 
 DiskFile::DiskFile(const std::filesystem::path& path, std::shared_ptr<OpenFiles> open_files,
-                   std::shared_ptr<const Preload> preload)
+                   std::shared_ptr<const Preload> preload, seal::Trust trust)
     : open_files_(std::move(open_files)), serial_(next_serial++) {
     open_files_->make_room();
     sys::File file(path, sys::File::Mode::read);
@@ -30,6 +30,16 @@ DiskFile::DiskFile(const std::filesystem::path& path, std::shared_ptr<OpenFiles>
         preload_ = std::move(preload);
     }
     open_files_->add(serial_, std::make_shared<const sys::File>(std::move(file)));
+    try {
+        pages_ = std::make_shared<const format::decode::PagedSource>(
+            size_, std::bind_front(&DiskFile::read, this));
+        if (trust != seal::Trust::everything) {
+            seal_ = seal::find_seal(pages_);
+        }
+    } catch (...) {
+        open_files_->close(serial_);
+        throw;
+    }
 }
 
 Descriptor DiskFile::descriptor() const {
@@ -52,7 +62,7 @@ Descriptor DiskFile::descriptor() const {
 
 void DiskFile::read(std::uint64_t position, std::span<std::byte> bytes) const {
     if (!preload_ || !preload_->read(position, bytes)) {
-        read_with([&](const sys::File& file) { file.read(position, bytes); });
+        with_file([&](const sys::File& file) { file.read(position, bytes); });
     }
 }
 

@@ -2,6 +2,8 @@
 /// One version of a file on disk, and noticing that it has changed.
 #pragma once
 
+#include "format/seal/checked_file.hpp"
+#include "format/seal/checked_source.hpp"
 #include "read/open_files.hpp"
 #include "read/preload.hpp"
 
@@ -19,7 +21,8 @@ public:
     /// A `preload` of this very version of the file takes the place of reads from it.
     /// \throws NotFoundError, IoError, FormatError
     DiskFile(const std::filesystem::path& path, std::shared_ptr<OpenFiles> open_files,
-             std::shared_ptr<const Preload> preload = {});
+             std::shared_ptr<const Preload> preload = {},
+             seal::Trust trust = seal::Trust::everything);
     DiskFile(const DiskFile&) = delete;
     DiskFile& operator=(const DiskFile&) = delete;
     ~DiskFile() { open_files_->close(serial_); }
@@ -33,21 +36,21 @@ public:
     /// No other object of this class has had it.
     [[nodiscard]] std::uint64_t serial() const noexcept { return serial_; }
 
-    /// Calls `work` with the open file, from which it may read.
+    /// It counts as unsealed if everything is trusted.
+    [[nodiscard]] const seal::Seal& seal() const noexcept { return seal_; }
+    /// Its bytes as they are, for as long as this object lives.
+    [[nodiscard]] const std::shared_ptr<const format::decode::Source>& pages() const noexcept {
+        return pages_;
+    }
+
+    /// Calls `work` with a `seal::CheckedFile`, from which it may read.
     /// \throws ChangedError if the file has changed by then, whatever `work` has made of that.
     template <class Work>
     void read_with(const Work& work) const {
-        const Descriptor file = descriptor();
-        try {
-            work(*file);
-        } catch (const Error&) {
-            check_unchanged(*file);
-            throw;
-        }
-        check_unchanged(*file);
+        with_file([&](const sys::File& file) { work(seal::CheckedFile(file, seal_.table.get())); });
     }
 
-    /// Fills `bytes`, from the preload if that has them.
+    /// Fills `bytes`, unchecked, from the preload if that has them.
     void read(std::uint64_t position, std::span<std::byte> bytes) const;
 
     /// \name Each throws a `ChangedError`
@@ -66,6 +69,18 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
+    template <class Work>
+    void with_file(const Work& work) const {
+        const Descriptor file = descriptor();
+        try {
+            work(*file);
+        } catch (const Error&) {
+            check_unchanged(*file);
+            throw;
+        }
+        check_unchanged(*file);
+    }
+
     /// If it was closed to make room, it is opened again.
     [[nodiscard]] Descriptor descriptor() const;
     void check_unchanged(const sys::File& file) const;
@@ -77,6 +92,8 @@ private:
     sys::Identity identity_;
     std::uint64_t size_ = 0;
     std::shared_ptr<const Preload> preload_;
+    std::shared_ptr<const format::decode::Source> pages_;
+    seal::Seal seal_;
     mutable std::atomic<Clock::time_point> last_check_ = Clock::now();
 };
 

@@ -1,7 +1,7 @@
 #include "read/extent.hpp"
 
 #include "base/limits.hpp"
-#include "read/fetch.hpp"
+#include "base/sys/fetch.hpp"
 #include "read/rows.hpp"
 
 #include <algorithm>
@@ -17,7 +17,8 @@ constexpr std::uint64_t short_gap_bytes = 8 * KiB;
 constexpr std::uint64_t slab_bytes = 256 * KiB;
 
 /// One system call for as many rows as follow each other in the file.
-void read_rows(const sys::File& file, const Rows& rows, std::uint64_t row_bytes, std::byte* base) {
+void read_rows(const seal::CheckedFile& file, const Rows& rows, std::uint64_t row_bytes,
+               std::byte* base) {
     std::vector<iovec> pieces;
     std::uint64_t start = 0;
     rows.for_each([&](std::uint64_t address, std::uint64_t to_bytes) {
@@ -49,24 +50,24 @@ Shape slab_of(const View& view) {
     return slab;
 }
 
-void read_extent(const sys::File& file, const View& stored, const Box& part, const Target& target,
-                 Scratch& slab) {
+void read_extent(const seal::CheckedFile& file, const View& stored, const Box& part,
+                 const Target& target, Scratch& slab) {
     if (const std::optional<View> place = target.verbatim(part)) {
         const Rows rows(stored, *place);
         const std::uint64_t run_bytes = rows.run_bytes(stored.element_bytes);
         std::byte* const first = layout::at(target.base(), place->start_bytes);
         if (run_bytes > 0 && rows.is_single()) {
-            fetch(file, stored.start_bytes, {first, run_bytes});
+            file.read(stored.start_bytes, std::span(first, run_bytes));
             return;
         }
-        if (run_bytes >= long_run_bytes && !is_slow_copy(stored.start_bytes, first)) {
+        if (run_bytes >= long_run_bytes && !sys::is_slow_copy(stored.start_bytes, first)) {
             read_rows(file, rows, run_bytes, target.base());
             return;
         }
     }
     for_each_slab(part, slab_of(stored), [&](const Box& piece) {
         View view = stored.part(piece, part.offset);
-        const std::span<std::byte> bytes = room_for(slab, view.start_bytes, view.span_bytes());
+        const std::span<std::byte> bytes = sys::room_for(slab, view.start_bytes, view.span_bytes());
         file.read(std::exchange(view.start_bytes, 0), bytes);
         target.put(piece, bytes.data(), view);
     });

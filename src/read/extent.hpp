@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/limits.hpp"
-#include "base/sys/file.hpp"
+#include "format/seal/checked_file.hpp"
 #include "read/memory.hpp"
 #include "read/target.hpp"
 
@@ -18,7 +18,7 @@ inline constexpr std::uint64_t long_run_bytes = 4 * KiB;
 
 /// Delivers `part` of the target's box. `stored` is the place of its elements in `file`.
 /// Long runs go straight to the caller's memory, all else through `slab`, which stays in the cache.
-void read_extent(const sys::File& file, const layout::View& stored, const Box& part,
+void read_extent(const seal::CheckedFile& file, const layout::View& stored, const Box& part,
                  const Target& target, Scratch& slab);
 
 }  // namespace cistern::reader

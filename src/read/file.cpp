@@ -30,14 +30,19 @@ const File* open_external(const decode::File& parent, std::string_view name) {
     return file.set().named(file, name);
 }
 
+/// It keeps `disk` alive.
+std::shared_ptr<const decode::Source> source_of(const std::shared_ptr<const DiskFile>& disk,
+                                                seal::Trust trust) {
+    std::shared_ptr<const decode::Source> pages(disk, disk->pages().get());
+    return disk->seal().table
+               ? std::make_shared<const seal::CheckedSource>(std::move(pages), disk->seal(), trust)
+               : pages;
+}
+
 }  // namespace
 
 File::File(const FileSet& set, const std::shared_ptr<const DiskFile>& disk)
-    : decode::File(std::make_shared<decode::PagedSource>(
-          disk->size(), [disk](std::uint64_t position,
-                               std::span<std::byte> bytes) { disk->read(position, bytes); })),
-      set_(set),
-      disk_(*disk) {}
+    : decode::File(source_of(disk, set.trust())), set_(set), disk_(*disk) {}
 
 File::~File() = default;
 
@@ -67,8 +72,12 @@ std::optional<decode::Link> link_at(decode::Place start, std::string_view path) 
 }
 
 FileSet::FileSet(const std::filesystem::path& path, std::shared_ptr<OpenFiles> open_files,
-                 std::size_t threads, const std::shared_ptr<const Preload>& preload)
-    : open_files_(std::move(open_files)), threads_(threads), first_(open(path, preload)) {}
+                 std::size_t threads, seal::Trust trust,
+                 const std::shared_ptr<const Preload>& preload)
+    : open_files_(std::move(open_files)),
+      threads_(threads),
+      trust_(trust),
+      first_(open(path, preload)) {}
 
 std::unique_ptr<const File> FileSet::open(const std::filesystem::path& path,
                                           const std::shared_ptr<const Preload>& preload) const {
@@ -78,7 +87,7 @@ std::unique_ptr<const File> FileSet::open(const std::filesystem::path& path,
     for (int tries_left = 10; tries_left > 0; --tries_left) {
         try {
             auto file = std::make_unique<const File>(
-                *this, std::make_shared<const DiskFile>(path, open_files_, preload));
+                *this, std::make_shared<const DiskFile>(path, open_files_, preload, trust_));
             // Version 2 has the flag too, but libhdf5 has never heeded it there.
             if (file->superblock().has_write_flag && file->superblock().version >= 3) {
                 throw IoError(concat(quote(path.native()),

@@ -62,13 +62,15 @@ public:
     /// ChangedError; UnsupportedError; FormatError, which tells an empty, a foreign and a truncated
     /// file apart. Each names the file.
     FileSet(const std::filesystem::path& path, std::shared_ptr<OpenFiles> open_files,
-            std::size_t threads, const std::shared_ptr<const Preload>& preload);
+            std::size_t threads, seal::Trust trust, const std::shared_ptr<const Preload>& preload);
 
     [[nodiscard]] const File& first() const noexcept { return *first_; }
 
     /// The file that `parent` names in a link or a mapping; null if it is missing.
     /// \throws as the constructor does.
     [[nodiscard]] const File* named(const File& parent, std::string_view name) const;
+
+    [[nodiscard]] seal::Trust trust() const noexcept { return trust_; }
 
     /// 0 for the default.
     [[nodiscard]] std::size_t chosen_threads() const noexcept { return threads_; }
@@ -82,6 +84,7 @@ private:
 
     std::shared_ptr<OpenFiles> open_files_;
     std::size_t threads_;
+    seal::Trust trust_;
     std::unique_ptr<const File> first_;
     /// Whichever names lead to them, so that a circle of files ends.
     mutable std::map<sys::Identity, std::unique_ptr<const File>> others_;

@@ -33,8 +33,10 @@ std::shared_ptr<const Source> Follower::later_version() const {
 bool Follower::catch_up(const Source& first) const {
     const DiskFile& old = first.file().disk();
     try {
-        auto latest = std::make_shared<const Source>(
-            old.path(), std::nullopt, Opening{.threads = first.file().set().chosen_threads()});
+        auto latest =
+            std::make_shared<const Source>(old.path(), std::nullopt,
+                                           Opening{.threads = first.file().set().chosen_threads(),
+                                                   .trust = first.file().set().trust()});
         const sys::Identity& now = latest->file().disk().identity();
         if (now.device != old.identity().device || now.inode != old.identity().inode ||
             history_rows(*latest) < rows_) {
@@ -51,10 +53,10 @@ bool Follower::catch_up(const Source& first) const {
 }
 
 std::shared_ptr<const Source> open_whole_file(const std::filesystem::path& path,
-                                              std::size_t threads) {
+                                              std::size_t threads, seal::Trust trust) {
     for (int tries_left = 100;; --tries_left) {
-        const auto source =
-            std::make_shared<Source>(path, std::nullopt, Opening{.threads = threads});
+        const auto source = std::make_shared<Source>(path, std::nullopt,
+                                                     Opening{.threads = threads, .trust = trust});
         Outcome outcome;  // The calls that need the root group report what is wrong with it.
         attempt(outcome, [&] {
             if (const std::optional<std::uint64_t> rows = history_rows(*source)) {

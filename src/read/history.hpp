@@ -2,6 +2,8 @@
 /// Telling a history's file from others, and reading one while its job adds rows.
 #pragma once
 
+#include "format/seal/checked_source.hpp"
+
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -44,7 +46,8 @@ private:
 };
 
 /// Opens any file, with names relative to `/`. A history gets its `Follower`.
-[[nodiscard]] std::shared_ptr<const Source> open_whole_file(const std::filesystem::path& path,
-                                                            std::size_t threads);
+[[nodiscard]] std::shared_ptr<const Source> open_whole_file(
+    const std::filesystem::path& path, std::size_t threads,
+    seal::Trust trust = seal::Trust::nothing);
 
 }  // namespace cistern::reader

@@ -2,6 +2,7 @@
 /// How the rest of the library makes a `Reader`.
 #pragma once
 
+#include "format/seal/checked_source.hpp"
 #include "read/open_files.hpp"
 #include "read/preload.hpp"
 
@@ -23,7 +24,15 @@ struct Opening {
     std::size_t threads = 0;  ///< That one read may use; with 0, `default_threads()`.
     CommRank comm_rank = {};
     std::shared_ptr<const Preload> preload = {};
+    seal::Trust trust = seal::Trust::nothing;
 };
+
+[[nodiscard]] constexpr seal::Trust trust_for(Checking checking) noexcept {
+    return checking == Checking::on ? seal::Trust::nothing : seal::Trust::everything;
+}
+
+/// Says so if another program has taken the seal of the reader's file by opening it for writing.
+void warn_if_open_elsewhere(const Reader& reader);
 
 struct Opened {
     Reader reader;

@@ -17,6 +17,9 @@ constexpr std::uint64_t preload_page_bytes = format::decode::PagedSource::page_b
 /// Every rank keeps it for as long as its `Reader`.
 constexpr std::uint64_t most_stretch_bytes = 24 * MiB;
 
+/// The table of the seal follows the stretch. This much holds all of it in a file of 4 GB.
+constexpr std::uint64_t table_bytes = 1 * MiB;
+
 /// The pages that have `size` bytes from `position`, which starts one, as far as the file goes.
 std::string pages_at(const DiskFile& file, std::uint64_t position, std::uint64_t size) {
     size = format::decode::units_for(size, preload_page_bytes) * preload_page_bytes;
@@ -39,18 +42,21 @@ std::string Preload::read_from(const std::filesystem::path& path) {
     try {
         const DiskFile file(path, std::make_shared<OpenFiles>());
         const std::string start = pages_at(file, 0, 1);
-        const std::size_t hint_at = format::superblock_bytes - format::hint_signature.size() - 16;
+        const std::string_view signature = std::string_view(start).substr(
+            std::min(start.size(), format::superblock_bytes - format::hint_bytes));
         std::uint64_t position = 0;
         std::string stretch;
         if (start.size() >= format::superblock_bytes &&
-            std::string_view(start).substr(hint_at).starts_with(format::hint_signature)) {
+            (signature.starts_with(format::hint_signature) ||
+             signature.starts_with(format::sealed_mark))) {
             const auto hint =
                 std::as_bytes(std::span(start)).first(format::superblock_bytes).last(16);
             const std::uint64_t address = format::decode::number_in(hint.first(8));
             const std::uint64_t size = format::decode::number_in(hint.last(8));
             position = std::min(address - address % preload_page_bytes, file.size());
-            stretch = pages_at(file, position,
-                               std::min(size, most_stretch_bytes) + address % preload_page_bytes);
+            stretch = pages_at(
+                file, position,
+                std::min(size, most_stretch_bytes) + address % preload_page_bytes + table_bytes);
         }
         Packer out;
         out.number(file.identity().size);

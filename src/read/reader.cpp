@@ -89,9 +89,14 @@ auto listing(const Reader& reader, const Work& work) {
 
 Reader::Reader(std::shared_ptr<const Source> source) noexcept : source_(std::move(source)) {}
 
-Reader Reader::open_file(const std::filesystem::path& path, std::size_t threads) {
-    return Reader(reader::open_whole_file(path, threads));
+Reader Reader::open_file(const std::filesystem::path& path, std::size_t threads,
+                         Checking checking) {
+    Reader opened(reader::open_whole_file(path, threads, reader::trust_for(checking)));
+    reader::warn_if_open_elsewhere(opened);
+    return opened;
 }
+
+bool Reader::is_sealed() const { return Source::of(*this).file().disk().seal().table != nullptr; }
 
 std::vector<std::string> Reader::datasets() const {
     return listing(*this, [](auto& tree) { return paths_below(tree, LinkInfo::Target::dataset); });

@@ -16,7 +16,8 @@ using layout::Placement;
 using layout::View;
 
 /// Datasets up to this size come from the pages that hold the metadata. Those that follow each
-/// other in the file then share a system call. But ranks that read together take only their own.
+/// other in the file then share a system call. But ranks that read together take only their own,
+/// unless a seal makes them read the neighbours anyway.
 constexpr std::uint64_t paged_dataset_bytes = 4 * KiB;
 /// Of the pieces that threads take of a large array.
 constexpr std::uint64_t thread_piece_bytes = 4 * MiB;
@@ -56,7 +57,7 @@ void read_contiguous(const Dataset& dataset, std::uint64_t position, View stored
     const File& file = dataset.file();
     const Box& box = target.box();
     const std::uint64_t bytes = dataset.shape().elements() * stored.element_bytes;
-    if (bytes <= paged_dataset_bytes && !file.disk().has_preload()) {
+    if (bytes <= paged_dataset_bytes && (!file.disk().has_preload() || file.disk().seal().table)) {
         const decode::Piece all = file.load({"data", position - file.superblock().position}, bytes);
         target.put(box, all.bytes.data(), stored);
         return;
@@ -65,7 +66,7 @@ void read_contiguous(const Dataset& dataset, std::uint64_t position, View stored
     const std::uint64_t wanted_bytes = box.shape.elements() * stored.element_bytes;
     const std::size_t threads =
         wanted_bytes >= 2 * thread_piece_bytes ? file.set().threads_for(wanted_bytes) : 1;
-    file.disk().read_with([&](const sys::File& disk) {
+    file.disk().read_with([&](const seal::CheckedFile& disk) {
         if (threads == 1) {
             Scratch slab;
             read_extent(disk, stored, box, target, slab);

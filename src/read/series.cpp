@@ -10,8 +10,8 @@ namespace cistern {
 
 Series::Series(std::shared_ptr<const State> state) noexcept : state_(std::move(state)) {}
 
-Series Series::open(const std::filesystem::path& name, std::size_t threads) {
-    return Series(std::make_shared<const State>(name, threads));
+Series Series::open(const std::filesystem::path& name, std::size_t threads, Checking checking) {
+    return Series(std::make_shared<const State>(name, threads, checking));
 }
 
 std::vector<std::uint64_t> Series::iterations() const { return state_->listing.iterations(); }
@@ -27,7 +27,9 @@ std::optional<std::uint64_t> Series::wait_for_next(std::optional<std::uint64_t> 
 }
 
 Reader Series::read(std::uint64_t id) const {
-    return reader::open_iteration(file(id), id, state_->opening).reader;
+    Reader opened = reader::open_iteration(file(id), id, state_->opening).reader;
+    reader::warn_if_open_elsewhere(opened);
+    return opened;
 }
 
 std::filesystem::path Series::file(std::uint64_t id) const { return state_->listing.file(id); }

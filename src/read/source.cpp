@@ -9,7 +9,7 @@ Source::Source(const std::filesystem::path& path, std::optional<std::uint64_t> i
     : name_(path),
       iteration_id_(iteration),
       comm_rank_(opening.comm_rank),
-      files_(path, opening.open_files, opening.threads, opening.preload) {
+      files_(path, opening.open_files, opening.threads, opening.trust, opening.preload) {
     if (!iteration) {
         return;
     }
@@ -54,6 +54,15 @@ Failure Source::real_cause() const {
     cause = cause.value_or(apparent);
     cause->rank = comm_rank_.rank;
     return *cause;
+}
+
+void warn_if_open_elsewhere(const Reader& reader) {
+    if (const DiskFile& disk = Source::of(reader).file().disk();
+        disk.seal().state == seal::State::open_elsewhere) {
+        warn(concat(quote(disk.path().native()),
+                    " is read without its seal, since another "
+                    "program has it open for writing, or had when it was killed"));
+    }
 }
 
 Opened open_iteration(const std::filesystem::path& file, std::uint64_t id, const Opening& opening) {

@@ -169,15 +169,12 @@ def scheduler():
 
     *_, sound, damaged = slurm.steps()
     file = run / f"out/heat_{damaged}.h5"
-    if os.environ["CISTERN_TEST_ENGINE"] == "mpio":
-        os.truncate(file, file.stat().st_size // 2)
-    else:
-        with h5py.File(file) as opened:
-            field = opened[f"data/{damaged}/meshes/temperature"].id
-            address = field.get_chunk_info(0).byte_offset + 100
-        data = bytearray(file.read_bytes())
-        data[address] ^= 1
-        file.write_bytes(data)
+    with h5py.File(file) as opened:
+        field = opened[f"data/{damaged}/meshes/temperature"]
+        address = field.id.get_chunk_info(0).byte_offset if field.chunks else field.id.get_offset()
+    data = bytearray(file.read_bytes())
+    data[address + 100] ^= 1
+    file.write_bytes(data)
     output = slurm.run(3, last=damaged + 5)
     assert f"continuing from out/heat_{sound}.h5" in output, output
     assert (run / f"out/heat_{damaged}.h5.damaged").exists()

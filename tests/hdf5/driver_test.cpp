@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(saving_leaves_the_bytes_of_others_alone) {
         image.write(address, std::span(&expected[address], 1));
     }
     image.resize(3500);
-    std::fill_n(&expected[3500], 500, std::byte{1});
+    expected.resize(3500);
     image.save(disk);
     BOOST_CHECK(contents(disk.path()) == expected);
 }

@@ -1,5 +1,6 @@
 /// \file
-/// With `checksum`, damage is an error and never a value, and other programs' changes still read.
+/// Beside `checksum` too, damage is an error and never a value, and other programs' changes still
+/// read.
 
 #include "base/sys/file.hpp"
 #include "read/inputs.hpp"
@@ -144,10 +145,12 @@ struct Checksummed : test::Run {
     }
 
     void zero_chunk(const std::string& name, int number) const {
-        edit("c = it['" + name + "'].id.get_chunk_info(" + std::to_string(number) + R"()
+        test::h5py_file(
+            file, "c = f['data/0/" + name + "'].id.get_chunk_info(" + std::to_string(number) + R"()
 with open(path, 'r+b') as raw:
     raw.seek(c.byte_offset)
-    raw.write(bytes(c.size)))");
+    raw.write(bytes(c.size)))",
+            "'r'");
     }
 };
 
@@ -197,11 +200,11 @@ BOOST_AUTO_TEST_CASE(a_change_does_not_vouch_for_old_damage) {
     (void)write_sample();
     zero_chunk("plain", 0);
     const auto refused = [&](const Work& work) {
-        test::check_throws<FormatError>([&] { commit(work, Access::read_write); }, {"zeros"});
+        test::check_throws<FormatError>([&] { commit(work, Access::read_write); }, {"damaged"});
     };
     refused([](Writer& step) { step.write("plain", Ints{1}, placed({60}, {3}, {1})); });
     refused([](Writer& step) { step.resize("plain", {7}); });
-    test::check_throws<FormatError>([&] { repack(MPI_COMM_WORLD, file, file, {}); }, {"zeros"});
+    test::check_throws<FormatError>([&] { repack(MPI_COMM_WORLD, file, file, {}); }, {"damaged"});
     commit([](Writer& step) { step.write("plain", Ints{1, 2}); }, Access::append);
     test::check_equal(reopen().read<int>("plain"), {1, 2});
 }

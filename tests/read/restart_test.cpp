@@ -75,8 +75,7 @@ BOOST_AUTO_TEST_CASE(shares_tile_a_dataset_on_any_grid) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(one_rank_reads_the_metadata_and_the_others_only_their_data,
-                     *needs_read_counts()) {
+BOOST_AUTO_TEST_CASE(one_rank_reads_the_metadata_and_the_others_only_data, *needs_read_counts()) {
     constexpr int datasets = 300;
     const auto name = [](int index) {
         return "g" + std::to_string(index % 7) + '/' + std::to_string(index);
@@ -105,14 +104,15 @@ BOOST_AUTO_TEST_CASE(one_rank_reads_the_metadata_and_the_others_only_their_data,
             BOOST_CHECK(in->read<int>(name(index), in->share(name(index))) == Ints(100, index));
         }
     });
-    BOOST_CHECK_LE(data.calls, datasets + 2);
-    BOOST_CHECK_LE(data.bytes, datasets * 400 + 200);
+    // The seal makes it read whole extents, but none more than twice.
+    BOOST_CHECK_LE(data.calls, datasets / 4);
+    BOOST_CHECK_LE(data.bytes, 2 * datasets * 400 * ranks + 200);
 }
 
 BOOST_AUTO_TEST_CASE(a_rank_reads_only_its_part_of_a_large_chunk_index, *needs_read_counts()) {
     constexpr int chunks = 20000;
-    for (const bool checksum : {false, true}) {
-        auto out = open(Access::create, {.engine = Engine::direct, .checksum = checksum});
+    for (const bool seal : {false, true}) {
+        auto out = open(Access::create, {.engine = Engine::direct, .seal = seal});
         auto step = out.begin(0);
         const test::Spread spread{chunks / 2, chunks / 2, 0, 0};
         step.write("a", spread.rows(), joined(), {.chunks = Chunks{1}});
@@ -121,8 +121,8 @@ BOOST_AUTO_TEST_CASE(a_rank_reads_only_its_part_of_a_large_chunk_index, *needs_r
             const int first = 2000 * rank + 1000;
             BOOST_CHECK(out.read(0).read<int>("a", {{first}, {100}}) == numbers(100, first + 1));
         });
-        // An entry takes 32 bytes. With checksums, sections of 1024 are checked whole.
-        BOOST_CHECK_LT(reads.bytes, (checksum ? 4000 : 1500) * 32);
+        // An entry takes 32 bytes. Under a seal, whole extents of 1,024 are read.
+        BOOST_CHECK_LT(reads.bytes, (seal ? 5000 : 1500) * 32);
     }
 }
 

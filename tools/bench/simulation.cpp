@@ -3,6 +3,8 @@
 #include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
 #include "format/encode/encode.hpp"
+#include "format/seal/read_back.hpp"
+#include "format/seal/table_writer.hpp"
 #include "write/engine/direct/chunk_index.hpp"
 #include "write/plan/schedule.hpp"
 
@@ -131,7 +133,7 @@ public:
     }
 
     [[nodiscard]] DatasetAddresses& addresses() { return planner_.of(0); }
-    [[nodiscard]] const layout::FileSpace& space() { return file_.space(); }
+    [[nodiscard]] const layout::FileSpace& space() const { return space_; }
     [[nodiscard]] const layout::NodeMap& nodes() const { return nodes_; }
     [[nodiscard]] const ChunkTables& tables() const { return tables_; }
 
@@ -162,10 +164,45 @@ private:
     transport::Counters counters_;
     transport::SharedFile file_{comm_,    nodes_, "never opened", rules, format::superblock_bytes,
                                 counters_};
+    const layout::FileSpace& space_ = file_.space();
     transport::ExchangeBuffers buffers_;
     transport::PlainWriter writer_{file_, buffers_};
     AddressPlanner planner_{file_, stripe_bytes};
 };
+
+/// The extents that the first rank of a node gathers from its writers. The digests are made up.
+seal::Extents extents_of(const layout::FileSpace& space, std::size_t node) {
+    const std::vector<FileRange> ranges = space.taken_by(node);
+    seal::Extents records = seal::settle({}, {.kept = ranges});
+    for (seal::Extent& record : records) {
+        record.digest = record.address + 2;
+    }
+    return seal::settle(std::move(records), {.zeros = ranges});
+}
+
+/// The first rank of each node makes the seal's table for that node's stripes. Rank 0 also gets
+/// the tops of the other nodes' tables, and joins all.
+void make_seal(const Rank& rank, std::size_t node) {
+    const seal::Extents extents = extents_of(rank.space(), node);
+    std::deque<std::vector<std::byte>> pages;
+    const seal::TableWriter writer({[&](std::vector<std::byte>& page) {
+                                       pages.push_back(page);
+                                       return rank.space().end();
+                                   }},
+                                   0);
+    if (node != 0) {
+        static_cast<void>(writer.stretches(extents));
+        return;
+    }
+    seal::PageRefs tops;
+    for (std::uint64_t next = 0; next < rank.space().end();
+         next = rank.space().owner_of(next).end) {
+        if (rank.space().owner_of(next).node != 0) {
+            tops.push_back({next, {{rank.space().end(), 4 * KiB}, next}});
+        }
+    }
+    static_cast<void>(writer.join(writer.leaves_among(std::move(tops), extents)));
+}
 
 /// Rank 0 also keeps every dataset's addresses, and at the commit encodes all metadata.
 void run_rank_0(Rank& rank, const SimulatedJob& job, SimulationResult& result) {
@@ -186,6 +223,7 @@ void run_rank_0(Rank& rank, const SimulatedJob& job, SimulationResult& result) {
     const std::uint64_t start = rank.space().open_end();
     result.padding_bytes = start - format::superblock_bytes - result.data_bytes;
     result.metadata_bytes = format::encode(model, start, [](auto, auto) {}).end - start;
+    make_seal(rank, 0);
 }
 
 struct Traffic {
@@ -261,14 +299,19 @@ SimulationResult simulate(const SimulatedJob& job) {
         }
         tables = observer.tables();
     }
-    const Cost ordinary = cost_of(
-        [&] {
-            Rank rank(job, gathered, tables);
-            for (std::uint64_t call = 0; call < job.writes; ++call) {
-                rank.plan(call);
-            }
-        },
-        [] {});
+    const auto cost_of_rank = [&](bool seals_a_node) {
+        return cost_of(
+            [&] {
+                Rank rank(job, gathered, tables);
+                for (std::uint64_t call = 0; call < job.writes; ++call) {
+                    rank.plan(call);
+                }
+                if (seals_a_node) {
+                    make_seal(rank, job.nodes - 1);
+                }
+            },
+            [] {});
+    };
     const Cost first = cost_of(
         [&] {
             Rank rank(job, gathered, {});
@@ -277,8 +320,8 @@ SimulationResult simulate(const SimulatedJob& job) {
         [] {});
 
     // Rank 0 has one descriptor for the metadata and the lock, and one as a writer.
-    result.roles = {{.role = "ordinary", .planning = ordinary},
-                    {.role = "writer", .planning = ordinary, .opens = 1},
+    result.roles = {{.role = "ordinary", .planning = cost_of_rank(false)},
+                    {.role = "writer", .planning = cost_of_rank(true), .opens = 1},
                     {.role = "rank 0", .planning = first, .opens = 2}};
     for (std::size_t rank = 0; rank < traffic.size(); ++rank) {
         RoleCost& role =

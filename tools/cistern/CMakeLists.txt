@@ -25,7 +25,7 @@ if(CISTERN_READER_ONLY)
   target_sources(cistern-program PRIVATE absent.cpp)
 else()
   target_sources(cistern-program PRIVATE
-    parquet/import.cpp prune.cpp recover.cpp repack.cpp tune.cpp)
+    parquet/import.cpp prune.cpp recover.cpp repack.cpp seal.cpp tune.cpp)
 endif()
 cistern_precompile(cistern-program)
 set_target_properties(cistern-program PROPERTIES OUTPUT_NAME cistern)

@@ -10,6 +10,8 @@ Status run(const Import& /*command*/) { detail::refuse_in_reader_only("import");
 Status run(const Prune& /*command*/) { detail::refuse_in_reader_only("prune"); }
 Status run(const Recover& /*command*/) { detail::refuse_in_reader_only("recover"); }
 Status run(const Repack& /*command*/) { detail::refuse_in_reader_only("repack"); }
+Status run(const Salvage& /*command*/) { detail::refuse_in_reader_only("salvage"); }
+Status run(const Seal& /*command*/) { detail::refuse_in_reader_only("seal"); }
 Status run(const Tune& /*command*/) { detail::refuse_in_reader_only("tune"); }
 
 }  // namespace cistern::program

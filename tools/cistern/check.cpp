@@ -4,6 +4,7 @@
 #include "names.hpp"
 #include "pieces.hpp"
 #include "read/series/subfiles.hpp"
+#include "read/source.hpp"
 #include "read/verify.hpp"
 #include "terminal.hpp"
 
@@ -25,6 +26,8 @@ Reader open_as_named(const Snapshot& snapshot) {
     }
 }
 
+using Names = std::vector<std::string>;
+
 class Checker {
 public:
     CheckReport check(const std::vector<Snapshot>& snapshots, bool whole_files) && {
@@ -32,10 +35,10 @@ public:
             snapshot_ = whole_files ? Snapshot{snapshot.file} : snapshot;
             attempt("", [&] {
                 if (whole_files) {
-                    check_objects(snapshot_.open(), snapshots.size());
+                    check_objects(snapshot_.open(), snapshots.size(), true);
                     static_cast<void>(open_as_named(snapshot));
                 } else {
-                    check_objects(open_as_named(snapshot), snapshots.size());
+                    check_objects(open_as_named(snapshot), snapshots.size(), false);
                 }
             });
             ++report_.files;
@@ -55,7 +58,14 @@ private:
         }
     }
 
-    void check_objects(const Reader& reader, std::size_t file_count) {
+    /// Sealed values are only noted at first, and then read in the order of the file.
+    void check_objects(const Reader& reader, std::size_t file_count, bool whole_file) {
+        const std::size_t damaged_before = report_.damaged.size();
+        sealed_ = {};
+        sealed_names_.clear();
+        if (!reader.is_sealed()) {
+            report_.unsealed.push_back(snapshot_.file);
+        }
         const std::vector<LinkInfo> links = reader.links("");
         for (std::size_t i = 0; i < links.size(); ++i) {
             progress_.begin_step(report_.files * links.size() + i, file_count * links.size());
@@ -64,6 +74,21 @@ private:
             } else {
                 check_link(reader, links[i]);
             }
+        }
+        const reader::Source& source = reader::Source::of(reader);
+        if (whole_file) {
+            sealed_.add(source.file());
+        }
+        const reader::SealedBytes::ByFile damage = sealed_.find_damage();
+        for (const std::string& name : damage.empty() ? Names() : sealed_names_) {
+            const std::string hit = describe_damage(*source.tree().dataset(name), damage);
+            if (!hit.empty()) {
+                report_.damaged.push_back({snapshot_.file, snapshot_.absolute(name), hit});
+                --report_.datasets;
+            }
+        }
+        if (report_.damaged.size() == damaged_before) {
+            reader::expect_no_damage(damage);  // No object has those bytes.
         }
     }
 
@@ -103,10 +128,17 @@ private:
 
     void check_dataset(const Reader& reader, const std::string& name) {
         const DatasetInfo info = series::info_with_subfiles(reader, name);
-        for_each_piece(info, coverage_of(reader, name, info), [&](const Box& piece, double done) {
-            reader::verify_values(reader, name, piece);
-            progress_.show(done);
-        });
+        const reader::Source& source = reader::Source::of(reader);
+        if (source.run([&] { return "check " + quote(name); },
+                       [&] { return sealed_.add(*source.tree().dataset(name)); })) {
+            sealed_names_.push_back(name);
+        } else {
+            for_each_piece(info, coverage_of(reader, name, info),
+                           [&](const Box& piece, double done) {
+                               reader::verify_values(reader, name, piece);
+                               progress_.show(done);
+                           });
+        }
         if (info.type.kind() == Type::Kind::other) {
             report_.skipped.push_back(
                 {snapshot_.file, snapshot_.absolute(name),
@@ -120,6 +152,8 @@ private:
     CheckReport report_;
     Progress progress_{"Checking"};
     Snapshot snapshot_;
+    reader::SealedBytes sealed_;  ///< Of that snapshot,
+    Names sealed_names_;          ///< and the datasets that it has all values of.
 };
 
 }  // namespace

@@ -123,6 +123,18 @@ struct Recover {
     bool force = false;
 };
 
+struct Seal {
+    std::vector<std::string> paths;
+    std::optional<std::uint64_t> iteration;
+    bool force = false;
+};
+
+struct Salvage {
+    std::string path;
+    std::string output;
+    std::string compression = "none";
+};
+
 struct Tune {
     std::string directory;
     std::uint64_t seconds = 60;
@@ -162,6 +174,8 @@ Status run(const Netcdf& command);
 Status run(const Repack& command);
 Status run(const Prune& command);
 Status run(const Recover& command);
+Status run(const Seal& command);
+Status run(const Salvage& command);
 Status run(const Tune& command);
 Status run(const Export& command);
 Status run(const Import& command);

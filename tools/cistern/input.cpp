@@ -14,6 +14,8 @@
 namespace cistern::program {
 namespace {
 
+Checking checking = Checking::on;
+
 namespace fs = std::filesystem;
 
 constexpr std::string_view digits = "0123456789";
@@ -179,8 +181,10 @@ Status for_each_readable(const std::vector<Snapshot>& snapshots,
     return skipped == 0 ? Status::success : Status::negative;
 }
 
+void stop_checking_seals() noexcept { checking = Checking::off; }
+
 Reader Snapshot::open() const {
-    return iteration ? series->read(*iteration) : Reader::open_file(file);
+    return iteration ? series->read(*iteration) : Reader::open_file(file, 0, checking);
 }
 
 std::string Snapshot::absolute(std::string_view name) const {
@@ -192,10 +196,10 @@ Run Run::of_file(const fs::path& file) {
     if (file.extension() != ".h5" || has_iteration_mark(file)) {
         return {file, true, std::nullopt};
     }
-    return {file, true, Series::open(file)};
+    return {file, true, Series::open(file, 0, checking)};
 }
 
-Run Run::of_series(const fs::path& name) { return {name, false, Series::open(name)}; }
+Run Run::of_series(const fs::path& name) { return {name, false, Series::open(name, 0, checking)}; }
 
 std::vector<std::uint64_t> Run::iterations() const {
     return series_ ? series_->iterations() : std::vector<std::uint64_t>{};

@@ -13,6 +13,9 @@ namespace cistern::program {
 
 using Iteration = std::optional<std::uint64_t>;
 
+/// For all files that are opened from now on.
+void stop_checking_seals() noexcept;
+
 /// One iteration, or the whole of a file that has none.
 struct Snapshot {
     std::filesystem::path file;

@@ -79,6 +79,9 @@ Json json_of(const StoredFile& file) {
                  {"file", file.file.string()},
                  {"bytes", file.bytes},
                  {"modified", file.modified}};
+    if (file.is_sealed) {
+        json["sealed"] = *file.is_sealed;
+    }
     if (!file.fault.empty()) {
         json["fault"] = file.fault;
     }
@@ -172,7 +175,9 @@ void print_json(const SeriesListing& listing) {
 }
 
 void print_json(const FileListing& listing) {
-    Json json = {{"file", listing.file.string()}, {"iteration", or_null(listing.iteration)}};
+    Json json = {{"file", listing.file.string()},
+                 {"iteration", or_null(listing.iteration)},
+                 {"sealed", listing.is_sealed}};
     for (const char* const list : {"datasets", "groups", "types", "links"}) {
         json[list] = Json::array();
     }
@@ -206,6 +211,7 @@ void print_json(const CheckReport& report) {
           {"datasets", report.datasets},
           {"with_checksum", report.with_checksum},
           {"stored_bytes", report.stored_bytes},
+          {"unsealed", std::vector<std::string>(report.unsealed.begin(), report.unsealed.end())},
           {"damaged", list_of(report.damaged)},
           {"unreadable", list_of(report.unreadable)},
           {"skipped", list_of(report.skipped)}});

@@ -32,6 +32,7 @@ void look_inside(Finding& finding) {
         const sys::Identity& identity = reader::Source::of(*reader).file().disk().identity();
         finding.file = {snapshot.file, snapshot.iteration, identity.size + bytes_of(subfiles),
                         static_cast<std::time_t>(identity.modified_ns / 1'000'000'000)};
+        finding.file->is_sealed = reader->is_sealed();
         finding.mark = series::mark_of(*reader);
         series::check_subfiles_exist(snapshot.file, subfiles);
     } catch (const Error& error) {
@@ -108,7 +109,7 @@ FileListing list_contents(const Snapshot& snapshot, bool with_attributes, Remark
     const auto shown = [&](const std::string& path) {
         return !snapshot.iteration ? snapshot.absolute(path) : path.empty() ? "." : path;
     };
-    FileListing listing{snapshot.file, snapshot.iteration, {}};
+    FileListing listing{snapshot.file, snapshot.iteration, {}, reader.is_sealed()};
     for (const LinkInfo& link : reader.links("")) {
         FileListing::Entry entry{link, std::nullopt, {}};
         entry.link.path = shown(link.path);

@@ -1,6 +1,7 @@
 /// \file
 /// The command line. No other file sees CLI11.
 #include "commands.hpp"
+#include "input.hpp"
 #include "terminal.hpp"
 
 #include <cistern/version.hpp>
@@ -46,6 +47,11 @@ CLI::Option* add_iteration(CLI::App& app, std::optional<std::uint64_t>& target,
 
 void add_json(CLI::App& app, bool& target) { app.add_flag("--json", target, "Print JSON"); }
 
+void add_unchecked(CLI::App& app) {
+    app.add_flag_callback("--unchecked", stop_checking_seals,
+                          "Ignore seals, so that damage may show as wrong values");
+}
+
 void add_columns(CLI::App& app, std::vector<std::string>& target) {
     app.add_option("--column", target, "Only this column; may be repeated")
         ->allow_extra_args(false);
@@ -57,6 +63,7 @@ void declare(CLI::App& app, Ls& command) {
     app.add_flag("--no-attributes", command.no_attributes, "Leave the attributes out");
     app.add_flag("--no-open", command.no_open, "List a series by its files' names alone");
     add_json(app, command.json);
+    add_unchecked(app);
 }
 
 void declare(CLI::App& app, Latest& command) {
@@ -72,6 +79,7 @@ void declare(CLI::App& app, Stats& command) {
     CLI::Option* const iteration = add_iteration(app, command.iteration);
     app.add_flag("-a,--all", command.all, "Every iteration")->excludes(iteration);
     add_json(app, command.json);
+    add_unchecked(app);
 }
 
 void declare(CLI::App& app, Check& command) {
@@ -94,6 +102,7 @@ void declare(CLI::App& app, Diff& command) {
                    "Leave out the objects, or OBJECT@ATTRIBUTE, that match; may be repeated")
         ->type_name("PATTERN")
         ->allow_extra_args(false);
+    add_unchecked(app);
 }
 
 void declare(CLI::App& app, Plot& command) {
@@ -115,6 +124,7 @@ void declare(CLI::App& app, Plot& command) {
     app.add_flag("--log", command.log, "Logarithmic colours, values of a line, or counts");
     add_number(app, "--bins", command.bins, "Bins of a histogram; by default 64", 1)
         ->check(CLI::Range(1, 10000).description(""));
+    add_unchecked(app);
 }
 
 void declare(CLI::App& app, Xdmf& command) {
@@ -197,6 +207,19 @@ void declare(CLI::App& app, Recover& command) {
                  "Also where locks cannot tell whether the job has ended; make sure that it has");
 }
 
+void declare(CLI::App& app, Seal& command) {
+    app.add_option("paths", command.paths, path_help)->required();
+    add_iteration(app, command.iteration, "Only the file of this iteration");
+    app.add_flag("--force", command.force,
+                 "Take the bytes as they are, even where they differ from an earlier seal");
+}
+
+void declare(CLI::App& app, Salvage& command) {
+    app.add_option("file", command.path, "The damaged file")->required();
+    app.add_option("-o,--output", command.output, "The new file")->required();
+    app.add_option("-c,--compression", command.compression, "As for repack; by default none");
+}
+
 void declare(CLI::App& app, Tune& command) {
     app.add_option("directory", command.directory, "Where the job will write")->required();
     add_number(app, "--seconds", command.seconds, "The time for all trials; by default 60", 1);
@@ -210,6 +233,7 @@ void declare(CLI::App& app, Export& command) {
     add_iteration(app, command.iteration);
     app.add_option("-o,--output", command.output, "The Parquet file")->required();
     add_columns(app, command.columns);
+    add_unchecked(app);
 }
 
 void declare(CLI::App& app, Import& command) {
@@ -247,7 +271,8 @@ void add_commands(CLI::App& app, Action& chosen) {
                  "cistern latest out/sim --verified --file"});
     add<Stats>(app, chosen, "stats", "Print the minimum, maximum, mean and NaN count of datasets",
                {"cistern stats out/sim_100.h5", "cistern stats out/sim fields/rho --all"});
-    add<Check>(app, chosen, "check", "Read every chunk and verify checksums; status 1 if damaged",
+    add<Check>(app, chosen, "check",
+               "Check every byte, and name what is damaged; status 1 if any is",
                {"cistern check out", "cistern check out/sim -i 100"});
     add<Diff>(app, chosen, "diff", "Compare two iterations or two runs; status 1 if they differ",
               {"cistern diff reference/sim out/sim --rtol 1e-12",
@@ -275,6 +300,10 @@ void add_commands(CLI::App& app, Action& chosen) {
                {"cistern prune out/sim", "cistern prune out/sim --keep 2 --every 1000 --dry-run"});
     add<Recover>(app, chosen, "recover", "Undo a killed job's change to a file of many iterations",
                  {"cistern recover out/history.h5", "cistern recover out"});
+    add<Seal>(app, chosen, "seal", "Add digests to any HDF5 file, so that damage is found",
+              {"cistern seal out", "cistern seal --force edited_through_memmap.h5"});
+    add<Salvage>(app, chosen, "salvage", "Copy what is sound in a damaged file, and list the rest",
+                 {"cistern salvage out/sim_100.h5.damaged -o saved/sim_100.h5"});
     add<Tune>(app, chosen, "tune", "Try options on a file system, and print the fastest as TOML",
               {"mpirun -n 512 cistern tune /scratch/me > options.toml"});
     add<Export>(app, chosen, "export", "Write a group's 1-D datasets to a Parquet file",

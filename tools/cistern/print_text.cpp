@@ -50,13 +50,19 @@ void print_files(const std::string& heading, const std::vector<StoredFile>& file
     if (files.empty()) {
         return;
     }
+    const auto count = [&](bool is_sealed) {
+        return std::ranges::count(files, std::optional(is_sealed), &StoredFile::is_sealed);
+    };
+    const bool marks_each = count(true) > 0;
     Table table({{"ITERATION", right}, {"SIZE", right}, {"MODIFIED"}, {"FILE"}});
     for (const StoredFile& file : files) {
         table.add({count_text(file.iteration), file.bytes == 0 ? "-" : size_text(file.bytes),
                    time_text(file.modified),
-                   file.file.string() + (file.fault.empty() ? "" : " (does not open)")});
+                   file.file.string() + (file.fault.empty() ? "" : " (does not open)") +
+                       (marks_each && file.is_sealed == false ? " (unsealed)" : "")});
     }
-    std::cout << printable(heading) << '\n' << table;
+    std::cout << printable(heading) << (!marks_each && count(false) > 0 ? " (unsealed)\n" : "\n")
+              << table;
 }
 
 std::string attribute_text(const Attribute& attribute) {
@@ -124,7 +130,12 @@ void print_text(const SeriesListing& listing) {
 }
 
 void print_text(const FileListing& listing) {
-    Table table({{"NAME"}, {"SHAPE"}, {"TYPE"}, {"CODEC"}, {"STORED", right}, {"RATIO", right}});
+    Table table({{listing.is_sealed ? "NAME" : "NAME (unsealed)"},
+                 {"SHAPE"},
+                 {"TYPE"},
+                 {"CODEC"},
+                 {"STORED", right},
+                 {"RATIO", right}});
     std::set<std::string> parents;
     for (const FileListing::Entry& entry : listing.entries) {
         parents.insert(parent_of(entry.link.path));
@@ -177,6 +188,10 @@ void print_text(const std::vector<Statistics>& rows) {
 }
 
 void print_text(const CheckReport& report) {
+    for (const std::filesystem::path& file : report.unsealed) {
+        std::cout << "unsealed: " << printable(file.string())
+                  << ": only HDF5's own checksums were tested; `cistern seal` adds a seal\n";
+    }
     print_findings("skipped", report.skipped);
     print_findings("unreadable", report.unreadable);
     print_findings("DAMAGED", report.damaged);

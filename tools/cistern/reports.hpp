@@ -15,7 +15,8 @@ struct StoredFile {
     std::optional<std::uint64_t> iteration;
     std::uint64_t bytes = 0;
     std::time_t modified = 0;
-    std::string fault = {};  ///< Why it does not open, if `ls` has found that.
+    std::string fault = {};              ///< Why it does not open, if `ls` has found that.
+    std::optional<bool> is_sealed = {};  ///< If `ls` has opened it.
 
     /// Nothing if it has gone, as the files of a running job do.
     [[nodiscard]] static std::optional<StoredFile> at(const std::filesystem::path& file,
@@ -66,6 +67,7 @@ struct FileListing {
     std::filesystem::path file;
     std::optional<std::uint64_t> iteration;
     std::vector<Entry> entries;
+    bool is_sealed = false;
 };
 
 /// As in `gzip:6`, or `none`. The shuffle and the checksum do not count as codecs.
@@ -97,6 +99,7 @@ struct CheckReport {
     std::uint64_t datasets = 0;  ///< Those that were read to the end.
     std::uint64_t with_checksum = 0;
     std::uint64_t stored_bytes = 0;
+    std::vector<std::filesystem::path> unsealed;  ///< Damage to their values may go unnoticed.
     std::vector<Finding> damaged;
     std::vector<Finding> unreadable;  ///< For want of a filter, a permission or a release.
     std::vector<Finding> skipped;     ///< Soft links to nothing, and references.

@@ -6,19 +6,19 @@ module cistern_c_reader
   integer, parameter :: max_axes = 32
 
   interface
-    integer(c_int) function c_open_file(name, threads, handle) &
-      bind(C, name="cistern_open_file_with_threads")
+    integer(c_int) function c_open_file(name, threads, unchecked, handle) &
+      bind(C, name="cistern_open_file_with")
       import
       character(kind=c_char), intent(in) :: name(*)
-      integer(c_int), value :: threads
+      integer(c_int), value :: threads, unchecked
       type(c_ptr), intent(out) :: handle
     end function
 
-    integer(c_int) function c_series_open(name, threads, handle) &
-      bind(C, name="cistern_series_open_with_threads")
+    integer(c_int) function c_series_open(name, threads, unchecked, handle) &
+      bind(C, name="cistern_series_open_with")
       import
       character(kind=c_char), intent(in) :: name(*)
-      integer(c_int), value :: threads
+      integer(c_int), value :: threads, unchecked
       type(c_ptr), intent(out) :: handle
     end function
 

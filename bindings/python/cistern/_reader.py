@@ -208,6 +208,11 @@ class Reader(Group):
         """The attributes of the file's root group. `attrs` are those of the iteration."""
         return Attributes(self._core, None)
 
+    @property
+    def sealed(self) -> bool:
+        """Whether all that is read from its file is checked against a seal."""
+        return self._core.is_sealed()
+
     def links(self, start: str = "") -> list[Link]:
         """The object `start` and every link below it, sorted by path. No group is entered twice."""
         return _to_links(self._core.links(start))
@@ -223,9 +228,9 @@ class Reader(Group):
         self._core.close()
 
 
-def open_file(path: Path, threads: int | None = None) -> Reader:
-    """Opens any HDF5 file. Names are relative to its root group. `threads` is as for a `Series`."""
-    return Reader(_core.Reader(os.fsencode(path), to_threads(threads)))
+def open_file(path: Path, threads: int | None = None, unchecked: bool = False) -> Reader:
+    """Opens any HDF5 file. Names are relative to its root group. The rest is as for a `Series`."""
+    return Reader(_core.Reader(os.fsencode(path), to_threads(threads), bool(unchecked)))
 
 
 class Series(Mapping[int, Reader], _display.Shown):
@@ -234,17 +239,19 @@ class Series(Mapping[int, Reader], _display.Shown):
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
-    def __init__(self, name: Path, threads: int | None = None) -> None:
+    def __init__(self, name: Path, threads: int | None = None, unchecked: bool = False) -> None:
         """`name` is a base, a pattern or one file, as for a `Collector`. It need not exist yet.
 
         One read uses at most `threads` threads; by default, this process's share of the cores.
+        With `unchecked`, seals are ignored, so damage may read as wrong values.
         """
         self.name = os.path.join(os.getcwd(), os.fsdecode(name))
         self._threads = threads
-        self._core = _core.Series(os.fsencode(self.name), to_threads(threads))
+        self._unchecked = unchecked
+        self._core = _core.Series(os.fsencode(self.name), to_threads(threads), bool(unchecked))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Series, (self.name, self._threads)
+        return Series, (self.name, self._threads, self._unchecked)
 
     def __getitem__(self, iteration: SupportsIndex) -> Reader:
         try:

@@ -38,6 +38,8 @@ def _open_groups(source: Path | Series, keeps_groups: bool, *,
     _older_xarray.catch_up()
     name = source.name if isinstance(source, Series) else os.path.abspath(
         os.path.expanduser(source))
+    if isinstance(source, Series) and source._unchecked:
+        raise UsageError("xarray reads only through the seal; give it a Series without `unchecked`")
     dropped = [drop_variables] if isinstance(drop_variables, str) else list(drop_variables or ())
     groups, arrays, remarks = _core.open_stack(
         os.fsencode(name), to_threads(source._threads if isinstance(source, Series) else None),

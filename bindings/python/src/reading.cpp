@@ -188,10 +188,12 @@ void bind_datasets(py::class_<SharedReader>& reader_class) {
         });
 }
 
+Checking checking_for(bool unchecked) { return unchecked ? Checking::off : Checking::on; }
+
 void bind_series(py::module_& module) {
     py::class_<Series>(module, "Series")
-        .def(py::init([](const std::string& name, std::size_t threads) {
-            return unlocked([&] { return Series::open(name, threads); });
+        .def(py::init([](const std::string& name, std::size_t threads, bool unchecked) {
+            return unlocked([&] { return Series::open(name, threads, checking_for(unchecked)); });
         }))
         .def("iterations", without_gil(&Series::iterations))
         .def("remove", without_gil(&Series::remove))
@@ -214,10 +216,12 @@ void bind_reading(py::module_& module) {
     import_numpy();
     py::class_<SharedReader> reader_class(module, "Reader");
     reader_class
-        .def(py::init([](const std::string& path, std::size_t threads) {
-            return SharedReader(unlocked([&] { return Reader::open_file(path, threads); }));
+        .def(py::init([](const std::string& path, std::size_t threads, bool unchecked) {
+            return SharedReader(unlocked(
+                [&] { return Reader::open_file(path, threads, checking_for(unchecked)); }));
         }))
         .def("close", &SharedReader::close)
+        .def("is_sealed", [](const SharedReader& self) { return self.get().is_sealed(); })
         .def("origin", &origin_of_reader)
         .def_static("reopen", &reopen_reader);
     bind_names(reader_class);

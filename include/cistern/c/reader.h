@@ -19,8 +19,9 @@ typedef struct cistern_reader cistern_reader;
 /// Opens any HDF5 file. Names are relative to "/".
 int cistern_open_file(const char* path, cistern_reader** reader);
 /// The same, and one read uses at most `threads` threads. With 0, as for `cistern_open_file`, that
-/// is this process's share of the cores.
-int cistern_open_file_with_threads(const char* path, int threads, cistern_reader** reader);
+/// is this process's share of the cores. If `unchecked` is not 0, the file's seal is ignored, so
+/// damage may read as wrong values.
+int cistern_open_file_with(const char* path, int threads, int unchecked, cistern_reader** reader);
 int cistern_reader_free(cistern_reader* reader);
 
 /// Full paths, sorted.
@@ -94,8 +95,8 @@ typedef struct cistern_series cistern_series;
 
 /// `name` is as for `cistern_open`. The series need not exist yet.
 int cistern_series_open(const char* name, cistern_series** series);
-/// `threads` is as for `cistern_open_file_with_threads`.
-int cistern_series_open_with_threads(const char* name, int threads, cistern_series** series);
+/// `threads` and `unchecked` are as for `cistern_open_file_with`.
+int cistern_series_open_with(const char* name, int threads, int unchecked, cistern_series** series);
 int cistern_series_free(cistern_series* series);
 
 /// As the collector's calls of these names.

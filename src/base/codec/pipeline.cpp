@@ -60,15 +60,6 @@ std::size_t size_before(const Pipeline& pipeline, std::uint32_t skipped, std::si
     return size;
 }
 
-/// Takes the checksum off a chunk that is all zeros with it.
-Encoded mark_zeros(const Pipeline& pipeline, Input chunk) {
-    if (pipeline.empty() || pipeline.back().id != id::fletcher32 ||
-        !are_zeros(chunk.last(checksum_bytes))) {
-        return {chunk};
-    }
-    return {chunk.first(chunk.size() - checksum_bytes), 1U << (pipeline.size() - 1)};
-}
-
 void expect_size(std::optional<std::size_t> found, std::size_t expected) {
     if (found != expected) {
         throw FormatError(concat("a chunk is damaged: expected ", expected, " bytes, found ",
@@ -104,7 +95,7 @@ struct Encoder::State : Workspace {
             }
             bytes = buffer.first(size);
         }
-        return mark_zeros(pipeline, bytes);
+        return {bytes};
     }
 };
 

@@ -48,9 +48,6 @@ struct Encoded {
 ///
 /// A chunk passes the shuffle and the codec even if it does not shrink, since some readers, such as
 /// jHDF, ignore the filter mask.
-///
-/// The Fletcher-32 of zeros is 0, so it would pass a chunk that damage has zeroed. To tell them
-/// apart, a chunk whose stored bytes really are zeros skips its checksum.
 class Encoder {
 public:
     Encoder();

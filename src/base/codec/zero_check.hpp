@@ -1,10 +1,12 @@
 /// \file
 /// Telling a chunk of zeros from one that damage has zeroed. The Fletcher-32 of zeros is 0, so both
-/// would pass it. `Encoder` therefore stores zeros without a checksum, and says so in the filter
-/// mask, which the dataset's `ChunkRecord` protects.
+/// would pass it. Version 1.1.0 therefore stored zeros without a checksum, and said so in the
+/// filter mask.
 #pragma once
 
 #include "base/codec/chunk_record.hpp"
+
+#include <span>
 
 namespace cistern::codec {
 

@@ -70,6 +70,9 @@ public:
     /// The same for several pieces that follow each other in the file; uses `pieces` up.
     void read(std::uint64_t offset, std::span<iovec> pieces) const;
 
+    /// The parts of `range` that are not holes, as far as the file system tells.
+    [[nodiscard]] std::vector<FileRange> written_parts(FileRange range) const;
+
     /// From now on this object reads `range` from the bytes at `source`. Ranges do not overlap.
     void redirect(FileRange range, std::uint64_t source);
 

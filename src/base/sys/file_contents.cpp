@@ -95,6 +95,22 @@ std::size_t File::read_some(std::uint64_t offset, std::span<std::byte> bytes) co
     return count;
 }
 
+std::vector<FileRange> File::written_parts(FileRange range) const {
+    std::vector<FileRange> parts;
+    for (std::uint64_t next = range.address; next < range.end(); next = parts.back().end()) {
+        const off_t data = lseek(descriptor_, static_cast<off_t>(next), SEEK_DATA);
+        if (data < 0 ? errno == ENXIO : static_cast<std::uint64_t>(data) >= range.end()) {
+            break;
+        }
+        const off_t hole = data < 0 ? -1 : lseek(descriptor_, data, SEEK_HOLE);
+        parts.push_back(
+            overlap_of(range, hole <= data ? range_from(next)
+                                           : FileRange{static_cast<std::uint64_t>(data),
+                                                       static_cast<std::uint64_t>(hole - data)}));
+    }
+    return parts;
+}
+
 void File::redirect(FileRange range, std::uint64_t source) {
     redirections_.emplace(range.end(), FileRange{source, range.size});
 }

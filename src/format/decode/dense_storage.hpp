@@ -17,6 +17,8 @@ public:
     /// `kind` is `Message::link` or `Message::attribute`. Nothing if they lie in the header.
     [[nodiscard]] static std::optional<DenseStorage> of(const Object& object, Message kind);
 
+    [[nodiscard]] const FractalHeap& heap() const noexcept { return heap_; }
+
     /// In the order of their hashes.
     void for_each(const Visitor& visit) const { for_hashes(0, ~std::uint32_t{0}, visit); }
 

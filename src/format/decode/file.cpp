@@ -51,6 +51,24 @@ void File::read_extension() {
     shared_table_ = extension.find(Message::shared_table).value_or(Piece());
 }
 
+std::uint64_t File::page_bytes() const {
+    constexpr unsigned paged_strategy = 1;
+    if (superblock_.extension == no_address) {
+        return 1;
+    }
+    const Object extension(*this, superblock_.extension);
+    const std::optional<Piece> body = extension.find(Message::file_space_info);
+    if (!body) {
+        return 1;
+    }
+    Cursor in = extension.cursor("file space info message", *body);
+    if (in.u8() == 0 || in.u8() != paged_strategy) {  // Version 0 knows no pages.
+        return 1;
+    }
+    in.skip(1 + widths().length);  // Whether free space persists, and from which size.
+    return std::max<std::uint64_t>(in.length(), 1);
+}
+
 Piece File::load(const Structure& structure, std::uint64_t size) const {
     const std::uint64_t position = position_of(structure, size);
     if (size > max_structure_bytes) {

@@ -30,6 +30,9 @@ public:
     /// The body of the extension's Shared Message Table message, or no bytes.
     [[nodiscard]] ByteSpan shared_table() const noexcept { return shared_table_.bytes; }
 
+    /// The end of a file with paged free space is a multiple of this. Of any other, it is 1.
+    [[nodiscard]] std::uint64_t page_bytes() const;
+
     /// Where a structure of this size starts in the source, if all of it lies within the file.
     [[nodiscard]] std::uint64_t position_of(const Structure& structure, std::uint64_t size) const {
         structure.require(structure.address <= end_ && size <= end_ - structure.address,

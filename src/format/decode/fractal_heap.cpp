@@ -37,7 +37,9 @@ FractalHeap::FractalHeap(const File& file, std::uint64_t address)
     length_width_ = width_for(in.u32());  // Of the largest managed object.
     in.skip(widths.length);
     huge_index_ = in.pointer();
-    in.skip(9 * widths.length + widths.address);  // Free space, and statistics.
+    in.skip(widths.length);
+    free_space_ = in.pointer();
+    in.skip(8 * widths.length);  // Statistics.
     read_table(in);
     if (filters_bytes > 0) {
         root_.stored_size = in.length();
@@ -69,6 +71,21 @@ void FractalHeap::read_table(Cursor& in) {
 
 std::uint64_t FractalHeap::max_expansion() const noexcept {
     return is_filtered() ? max_filter_expansion : 1;
+}
+
+void FractalHeap::load_free_space() const {
+    if (free_space_ == no_address) {
+        return;
+    }
+    const Widths& widths = file_->widths();
+    const Structure manager{"free-space manager", free_space_};
+    const Piece header =
+        file_->load_checked(manager, 18 + 7 * widths.length + widths.address, "FSHD");
+    Cursor in = file_->cursor(manager, header.bytes);
+    in.skip(9 + 5 * widths.length);  // Its client, counts and settings.
+    if (const std::uint64_t list = in.pointer(); list != no_address) {
+        static_cast<void>(file_->load({"list of free sections", list}, in.length()));
+    }
 }
 
 Piece FractalHeap::find(ByteSpan id) const {

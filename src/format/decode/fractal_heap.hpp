@@ -20,6 +20,9 @@ public:
 
     [[nodiscard]] Piece find(ByteSpan id) const;
 
+    /// Checks the list of its free space (III.H), which only a writer uses.
+    void load_free_space() const;
+
 private:
     /// A direct block or a huge object.
     struct Extent {
@@ -47,6 +50,7 @@ private:
     std::size_t length_width_ = 0;
     bool has_checksums_ = false;  ///< In its direct blocks.
     std::uint64_t huge_index_ = no_address;
+    std::uint64_t free_space_ = no_address;
     Pipeline pipeline_;
 
     std::size_t columns_ = 0;

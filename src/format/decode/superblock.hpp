@@ -14,11 +14,16 @@ struct Superblock {
     std::uint64_t end = 0;       ///< The address at which the file says that it ends.
     std::uint64_t root = no_address;
     std::uint64_t extension = no_address;
-    /// A writer has the file open, or never closed it. Versions 0 and 1 do not say.
-    bool has_write_flag = false;
+    bool has_write_flag = false;    ///< A writer has the file open, or never closed it.
+    std::size_t size = 0;           ///< Its own.
+    std::size_t end_field = 0;      ///< Where in it the end is stated,
+    std::uint64_t stored_base = 0;  ///< and what is added to the end there.
 };
 
 /// \throws FormatError, also for a file that is empty or not HDF5; UnsupportedError
 [[nodiscard]] Superblock read_superblock(const Source& source);
+
+/// Makes the superblock's `bytes` state another end. \throws UnsupportedError if it cannot.
+void state_end(const Superblock& block, std::uint64_t end, std::span<std::byte> bytes);
 
 }  // namespace cistern::format::decode

@@ -1,6 +1,5 @@
 #include "format/encode/chunk_tree.hpp"
 
-#include "base/codec/pipeline.hpp"
 #include "base/message.hpp"
 
 #include <cistern/error.hpp>
@@ -34,17 +33,10 @@ bool ChunkTreeWriter::is_large(const Dataset& dataset) const noexcept {
 }
 
 LayoutIndex ChunkTreeWriter::write(Output& out, const Dataset& dataset) {
-    record_.reset();
-    if (std::ranges::count(dataset.storage.pipeline, codec::id::fletcher32, &Filter::id) > 0) {
-        record_.emplace(dataset.storage.shape, chunk_count(dataset));
-    }
     LayoutIndex index;
     if (chunk_count(dataset) > 0) {
         set_grid(dataset);
         index.chunk_tree = write_nodes(out, std::get<Chunked>(dataset.layout));
-    }
-    if (record_) {
-        index.chunk_record = record_->text();  // Its length does not depend on the entries.
     }
     return index;
 }
@@ -143,9 +135,6 @@ void ChunkTreeWriter::write_node(Output& out, std::size_t level, std::span<const
         std::byte* const entry = out.extend(key_bytes_ + 8);
         put_key(entry, child, 0);
         store(entry + key_bytes_, child.address, 8);
-        if (record_ && level == 0) {
-            record_->add(offset_, {child.address, child.bytes, child.skipped});
-        }
     }
     if (next != nullptr) {
         put_key(out.extend(key_bytes_), *next, 0);

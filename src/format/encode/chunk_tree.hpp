@@ -2,7 +2,6 @@
 /// The index of a dataset's chunks: a B-tree of version 1, built from the leaves up.
 #pragma once
 
-#include "base/codec/chunk_record.hpp"
 #include "format/encode/dataset_messages.hpp"
 
 namespace cistern::format {
@@ -47,7 +46,6 @@ private:
     std::uint64_t element_bytes_ = 0;
     std::size_t key_bytes_ = 0;
 
-    std::optional<codec::ChunkRecord> record_;
     Shape offset_;              ///< In elements,
     Shape coordinates_;         ///< and on the grid,
     std::uint64_t number_ = 0;  ///< of the chunk with this number.

@@ -193,9 +193,6 @@ void add_dataset_messages(ObjectHeader& header, const Dataset& dataset, const La
                    [&](Bytes& out) { put_pipeline(out, storage.pipeline); });
     }
     header.add(Message::layout, [&](Bytes& out) { put_layout(out, dataset, index); });
-    if (!index.chunk_record.empty()) {
-        header.add(Message::comment, [&](Bytes& out) { out.c_string(index.chunk_record); });
-    }
 }
 
 }  // namespace cistern::format

@@ -15,8 +15,6 @@ void put_dataspace(Bytes& out, const Shape& shape, bool resizable);
 struct LayoutIndex {
     std::uint64_t chunk_tree = no_address;
     GlobalHeapId mappings = {};
-    /// The text of the `codec::ChunkRecord` that protects the tree, if the chunks have checksums.
-    std::string chunk_record = {};
 };
 
 /// Adds the shape, type, fill value, filters and layout of a dataset that has passed `check`.

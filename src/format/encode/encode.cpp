@@ -72,9 +72,11 @@ public:
 
     Encoded write(const Object& root, std::uint64_t data_end) {
         write_chunk_trees(true);
+        out_.flush();
         const std::uint64_t hinted = out_.address();
         write_chunk_trees(false);
         write_global_heap();
+        out_.flush();
         const std::uint64_t extension = write_superblock_extension();
         const std::uint64_t root_address = write_tree(root);
         out_.flush();
@@ -146,12 +148,21 @@ private:
         std::vector<std::uint64_t> addresses;
         addresses.reserve(object.children().size());
         for (const Object* const child : object.children()) {
+            const bool is_iteration = object.path() == "data";
+            flush_if(is_iteration);
             addresses.push_back(write_tree(*child));
+            flush_if(is_iteration);
         }
         return on_object(object, [&] {
             prepare_attributes(object);
             return object.is_group() ? write_group(object, addresses) : write_dataset(object);
         });
+    }
+
+    void flush_if(bool ends_piece) {
+        if (ends_piece) {
+            out_.flush();
+        }
     }
 
     void prepare_attributes(const Object& object) {

@@ -17,11 +17,14 @@ namespace cistern::format {
 /// the address and length of all metadata but the large chunk indices, for a reader to load at
 /// once.
 inline constexpr std::string_view hint_signature = "CSTNHEAD";
-inline constexpr std::size_t superblock_bytes = 48 + 24;
+/// Takes the signature's place once the file has had a seal.
+inline constexpr std::string_view sealed_mark = "CSTNSEAL";
+inline constexpr std::size_t hint_bytes = 24;
+inline constexpr std::size_t superblock_bytes = 48 + hint_bytes;
 using Superblock = std::array<std::byte, superblock_bytes>;
 
 /// Receives the metadata in ascending order, without gaps, in pieces of about 1 MiB. The bytes are
-/// valid during the call.
+/// valid during the call. No piece has both something of an iteration and something else.
 using Sink = std::function<void(std::uint64_t address, std::span<const std::byte> bytes)>;
 
 struct Encoded {

@@ -29,6 +29,8 @@ enum class Message : std::uint8_t {
     btree_k = 0x13,
     driver_info = 0x14,
     attribute_info = 0x15,
+    reference_count = 0x16,
+    file_space_info = 0x17,
     cache_image = 0x18,
 };
 

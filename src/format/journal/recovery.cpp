@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 #include "format/journal/records.hpp"
 #include "format/journal/superblock.hpp"
+#include "format/seal/trailer.hpp"
 
 namespace cistern::journal {
 namespace {
@@ -30,7 +31,10 @@ Undo plan_undo(const sys::File& file, const Trailer& trailer) {
         throw FormatError(concat(quote(file.path().native()),
                                  " is damaged: its superblock does not suit its journal"));
     }
-    return {*superblock->end};
+    std::array<std::byte, seal::trailer_bytes> tail{};
+    const bool is_sealed = file.read_some(*superblock->end, tail) == tail.size() &&
+                           seal::is_trailer(tail, *superblock->end - superblock->address);
+    return {*superblock->end + (is_sealed ? tail.size() : 0)};
 }
 
 std::uint64_t redirect_to_last_commit(sys::File& file, std::uint64_t size) {

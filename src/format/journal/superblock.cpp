@@ -28,7 +28,8 @@ std::uint64_t number_in(const Head& head, std::size_t offset, std::size_t size) 
 
 Superblock parse(const Head& head, std::uint64_t address) {
     const auto stated = std::to_integer<std::uint8_t>(head[file_signature.size()]);
-    Superblock found{address + file_signature.size(), static_cast<std::uint8_t>(stated & ~bar_bit)};
+    Superblock found{address, address + file_signature.size(),
+                     static_cast<std::uint8_t>(stated & ~bar_bit)};
     found.is_barred = (stated & bar_bit) != 0 && found.version <= last_version;
     const bool is_old = found.version < 2;
     const std::size_t address_bytes = number_in(head, is_old ? 13 : 9, 1);

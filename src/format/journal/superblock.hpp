@@ -13,6 +13,7 @@
 namespace cistern::journal {
 
 struct Superblock {
+    std::uint64_t address = 0;
     std::uint64_t version_address = 0;  ///< Of the one byte that bars the file.
     std::uint8_t version = 0;           ///< Its true one.
     bool is_barred = false;

@@ -14,8 +14,8 @@ class Catalog;
 }
 
 struct Series::State {
-    State(const std::filesystem::path& name, std::size_t threads)
-        : listing(name), opening{.threads = threads} {}
+    State(const std::filesystem::path& name, std::size_t threads, Checking checking)
+        : listing(name), opening{.threads = threads, .trust = reader::trust_for(checking)} {}
 
     series::Listing listing;
     reader::Opening opening;

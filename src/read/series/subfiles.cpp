@@ -4,6 +4,7 @@
 #include "base/message.hpp"
 #include "base/sys/directory.hpp"
 #include "read/header.hpp"
+#include "read/history.hpp"
 #include "read/mappings.hpp"
 #include "read/series/temporary.hpp"
 #include "read/source.hpp"
@@ -65,7 +66,9 @@ fs::path subfile_name(fs::path stem, std::size_t number) {
 
 bool is_subfile_name(const fs::path& name) { return stem_of(name).has_value(); }
 
-Paths subfiles_of(const fs::path& file) { return subfiles_of(file, Reader::open_file(file)); }
+Paths subfiles_of(const fs::path& file) {
+    return subfiles_of(file, Reader(reader::open_whole_file(file, 1)));
+}
 
 Paths subfiles_of(const fs::path& file, const Reader& reader) {
     const reader::Source& source = reader::Source::of(reader);

@@ -107,7 +107,8 @@ History ParallelDataCollector::history(std::string_view name) {
     self.synchronize(CallInfo(Call::history));
     check_writable(self, "history");
     return History(self.histories().open(self.comm(), self.settings().catalog().pattern(), name,
-                                         self.settings().options().durable.value_or(true)));
+                                         {self.settings().options().durable.value_or(true),
+                                          self.settings().options().seal.value_or(true)}));
 }
 
 Reader ParallelDataCollector::read(std::uint64_t id) {

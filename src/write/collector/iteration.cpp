@@ -233,7 +233,9 @@ bool Iteration::publish(bool is_on_callers_thread) {
     if (!file_.draft || is_published_) {
         return true;
     }
-    file_.backend->overwrite_metadata();
+    if (!std::exchange(is_file_ended_, true)) {
+        file_.backend->end_file();
+    }
     return publisher_.publish(file_, is_on_callers_thread);
 }
 
@@ -241,6 +243,9 @@ void Iteration::publish_together(bool is_on_callers_thread) {
     {
         const Stopwatch stopwatch(counters_, Phase::wait);
         comm_.agree(local_error_);
+    }
+    if (!std::exchange(is_seal_gathered_, true)) {
+        file_.backend->gather_seal();
     }
     std::uint64_t is_put_off = 0;
     comm_.together([&] { is_put_off = publish(is_on_callers_thread) ? 0 : 1; });

@@ -118,6 +118,8 @@ private:
     std::string file_pattern_;
     State state_ = State::open;
     bool has_borrowed_ = false;
+    bool is_seal_gathered_ = false;
+    bool is_file_ended_ = false;
     bool is_published_ = false;
     Outcome local_error_;  ///< This rank's: of a local call, or of writing its last bytes.
     Outcome failure_;      ///< What has ended the iteration.

@@ -154,6 +154,7 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
     transport::WriteRules rules = write_rules(options, nodes_, file_system, in.number());
     rules.will_be_synced = is_durable;
     rules.threads = settings_.threads();
+    rules.will_be_sealed = options.seal.value_or(true);
     check_sharing(path);
     comm_.together([&] { handles_->make_room(); });
     result.engine = uses_mpio(settings_) ? Engine::mpio : Engine::direct;
@@ -175,6 +176,7 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
                               .is_in_place = start == Start::in_place,
                               .keeps_contents = result.has_contents,
                               .durable = is_durable,
+                              .seals = rules.will_be_sealed,
                               .draft = result.draft.get(),
                               .amend = is_one_file ? mark_as_one_file : nullptr};
     if (result.engine == Engine::mpio) {

@@ -57,6 +57,9 @@ Reader open_reader(const Session& session, std::uint64_t id) {
         // up its own inodes.
         const auto time = static_cast<std::uint64_t>(opened.identity.modified_ns);
         if (comm.is_same_on_all_ranks(time) || comm.is_same_on_all_ranks(opened.identity.inode)) {
+            if (comm.is_root()) {
+                reader::warn_if_open_elsewhere(opened.reader);
+            }
             return opened.reader;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "base/message.hpp"
 #include "read/series/contents.hpp"
+#include "read/source.hpp"
 #include "write/collector/reading.hpp"
 #include "write/collector/retention.hpp"
 #include "write/series/lock.hpp"
@@ -46,6 +47,14 @@ void load_together(Session& session, std::uint64_t id, const std::function<void(
         outcome.reset();
     }
     comm.agree(outcome);
+}
+
+void warn_if_cut_off(const Reader& restored) {
+    if (const reader::DiskFile& disk = reader::Source::of(restored).file().disk();
+        disk.seal().state == seal::State::cut_off) {
+        warn(concat("restore could not check ", quote(disk.path().native()),
+                    " for damage, since a change has removed its seal"));
+    }
 }
 
 /// Another job has changed or removed the iteration that was being loaded.
@@ -129,6 +138,7 @@ private:
             attempt(outcome, [&] { load_together(session_, id, [&] { load_(*reader); }); });
         }
         if (!outcome) {
+            on_root([&] { warn_if_cut_off(*reader); });
             return true;
         }
         if (!is_missing && outcome->cause != ErrorCode::format &&

@@ -3,9 +3,11 @@
 #include "base/failure.hpp"
 #include "base/message.hpp"
 #include "hdf5/types.hpp"
+#include "read/history.hpp"
 #include "read/open.hpp"
 #include "read/series/contents.hpp"
 #include "read/series/subfiles.hpp"
+#include "write/collector/auditor.hpp"
 #include "write/series/lock.hpp"
 #include "write/transport/local_file.hpp"
 
@@ -21,7 +23,7 @@ Reader open(const series::Catalog& catalog, std::uint64_t id) {
 }
 
 /// A file's name is no proof of an iteration: a failed copy, for one, leaves an empty file.
-bool opens(const series::Catalog& catalog, std::uint64_t id) {
+bool is_good(const series::Catalog& catalog, const Auditor& auditor, std::uint64_t id) {
     try {
         if (series::is_of_other_series(catalog, id)) {
             return false;
@@ -32,6 +34,7 @@ bool opens(const series::Catalog& catalog, std::uint64_t id) {
             static_cast<void>(file.contains(path));  // Throws if the original is gone.
         }
         series::check_subfiles_exist(catalog.file(id));
+        auditor.audit(file, id);
         return true;
     } catch (const ChangedError&) {
         throw;
@@ -42,8 +45,8 @@ bool opens(const series::Catalog& catalog, std::uint64_t id) {
 }
 
 /// What has expired with a commit, and the good iterations that take its place.
-series::Removal plan_removal(const series::Catalog& catalog, const Options& options,
-                             const Commit& commit) {
+series::Removal plan_removal(const series::Catalog& catalog, const Auditor& auditor,
+                             const Options& options, const Commit& commit) {
     series::Removal removal{.ids = {}, .kept = {{commit.id, commit.file}}, .frees_space = false};
     catalog.ledger().refresh();
     const series::IdSet& all = catalog.ledger().iterations();
@@ -54,7 +57,7 @@ series::Removal plan_removal(const series::Catalog& catalog, const Options& opti
             return removal;
         }
         const auto version = sys::identity_if_any(catalog.file(ids.back()));
-        if (version && opens(catalog, ids.back())) {
+        if (version && is_good(catalog, auditor, ids.back())) {
             removal.kept.emplace(ids.back(), version);
         }
     }
@@ -96,7 +99,7 @@ void check_dataset(const Reader& file, const std::string& name, const Type& type
 
 void check_subfile(const std::filesystem::path& path) {
     static_cast<void>(transport::open_shared(path));  // Another node may only just have made it.
-    const Reader subfile = Reader::open_file(path);
+    const Reader subfile(reader::open_whole_file(path, 1));
     for (const std::string& name : subfile.datasets()) {
         static_cast<void>(subfile.blocks(name));
     }
@@ -126,10 +129,14 @@ void check_structure(const series::Catalog& catalog, std::uint64_t id, const Opt
 
 /// What is set aside cannot count as a good iteration at the next commit either. Returns false if
 /// another job has changed the file since the commit, so that it proves nothing.
-bool prove(const series::Catalog& catalog, const Options& options, const Commit& commit) {
+bool prove(const series::Catalog& catalog, const Auditor& auditor, const Options& options,
+           const Commit& commit) {
     const std::uint64_t id = commit.id;
     Outcome outcome;
-    attempt(outcome, [&] { check_structure(catalog, id, options, commit.contents); });
+    attempt(outcome, [&] {
+        check_structure(catalog, id, options, commit.contents);
+        auditor.audit(open(catalog, id), id);
+    });
     if (!outcome) {
         return true;
     }
@@ -163,18 +170,20 @@ bool unless_disturbed(std::uint64_t id, Work work) {
     }
 }
 
-void delete_expired(const series::Catalog& catalog, const Options& options, const Commit& commit) {
+void delete_expired(const series::Catalog& catalog, const Auditor& auditor, const Options& options,
+                    const Commit& commit) {
     series::Removal removal;
     Outcome doubt;
     const bool is_planned = unless_disturbed(commit.id, [&] {
-        removal = plan_removal(catalog, options, commit);
+        removal = plan_removal(catalog, auditor, options, commit);
         if (const Ids expired = removal.ids; !expired.empty()) {
             removal.ids = series::removable(catalog, expired);
             doubt = catalog.ledger().doubt_about(expired.front(),
                                                  {removal.ids.begin(), removal.ids.end()});
         }
     });
-    if (!is_planned || (removal.ids.empty() && !doubt) || !prove(catalog, options, commit)) {
+    if (!is_planned || (removal.ids.empty() && !doubt) ||
+        !prove(catalog, auditor, options, commit)) {
         return;
     }
     if (doubt) {
@@ -202,11 +211,9 @@ std::map<std::uint64_t, std::string> try_to_set_aside(const series::Catalog& cat
 void apply_retention(const comm::Communicator& comm, const Settings& settings,
                      const Commit& commit) {
     if (settings.options().keep_last) {
-        comm.together([&] {
-            if (comm.is_root()) {
-                delete_expired(settings.catalog(), settings.options(), commit);
-            }
-        });
+        const Auditor auditor(comm, settings.catalog());
+        auditor.run(
+            [&] { delete_expired(settings.catalog(), auditor, settings.options(), commit); });
     }
 }
 

@@ -5,6 +5,7 @@
 #include "base/nearby.hpp"
 #include "base/sys/directory.hpp"
 #include "format/header.hpp"
+#include "read/history.hpp"
 #include "read/series/contents.hpp"
 #include "write/collector/originals.hpp"
 #include "write/collector/second_names.hpp"
@@ -51,7 +52,7 @@ std::optional<reader::ReuseList> present_record(const Settings& settings, std::u
     }
     // What is wrong with the file itself is said when it is opened for the change.
     Outcome unopened;
-    attempt(unopened, [&] { static_cast<void>(Reader::open_file(catalog.file(id))); });
+    attempt(unopened, [&] { static_cast<void>(reader::open_whole_file(catalog.file(id), 1)); });
     if (unread->cause != ErrorCode::format || (!unopened && settings.access() != Access::create)) {
         unread->raise();
     }

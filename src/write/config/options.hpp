@@ -30,6 +30,7 @@ inline constexpr std::tuple collector_options{
     Option("engine", &Options::engine, EngineValues()),
     Option("compression", &Options::compression, CompressionValues()),
     Option("checksum", &Options::checksum, Booleans()),
+    Option("seal", &Options::seal, Booleans()),
     Option("durable", &Options::durable, Booleans()),
     Option("keep_last", &Options::keep_last, Counts{1}, SetBy::program),
     Option("keep_every", &Options::keep_every, Counts{1}),

@@ -32,6 +32,7 @@ struct Setup {
     bool is_in_place = false;      ///< Readers see this very file.
     bool keeps_contents = false;   ///< If the file has the iteration, it is changed, not replaced.
     bool durable = false;
+    bool seals = true;
     series::Draft* draft = nullptr;  ///< On rank 0. It undoes what is not committed.
     /// On rank 0 and for a new file, if it is set: has the last word on the finished metadata.
     std::function<void(format::Model&)> amend = {};
@@ -69,9 +70,12 @@ public:
     /// if asked to, and closes this rank's descriptor.
     virtual void write_rest() = 0;
 
-    /// Local, on rank 0, after every rank's `write_rest`. In a file that had contents, the metadata
-    /// must wait until then.
-    virtual void overwrite_metadata() = 0;
+    /// Collective, and free of HDF5, after every rank's `write_rest`. Brings together what the
+    /// ranks know for the seal. If the ranks cannot talk any more, `end_file` does without.
+    virtual void gather_seal() = 0;
+
+    /// Local, on rank 0, and last. Writes the seal and, in a file that had contents, the metadata.
+    virtual void end_file() = 0;
 };
 
 }  // namespace cistern::engine

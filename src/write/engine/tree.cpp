@@ -1,13 +1,16 @@
 #include "write/engine/tree.hpp"
 
+#include "base/codec/chunk_record.hpp"
 #include "base/limits.hpp"
 #include "base/message.hpp"
 #include "hdf5/cut.hpp"
+#include "hdf5/damaged.hpp"
 #include "hdf5/dataset.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/filters.hpp"
 #include "hdf5/header.hpp"
 #include "hdf5/linker.hpp"
+#include "hdf5/listed_file.hpp"
 #include "hdf5/naming.hpp"
 #include "hdf5/properties.hpp"
 #include "hdf5/space.hpp"
@@ -20,6 +23,14 @@ using h5::check;
 void set_extent(hid_t dataset, const Shape& shape, const std::string& name) {
     if (h5::shape_of(h5::Space(check(H5Dget_space(dataset), "inspect", name))) != shape) {
         check(H5Dset_extent(dataset, h5::to_extents(shape).data()), "resize", name);
+    }
+}
+
+/// It would not hold for the changed chunks.
+void drop_chunk_record(hid_t dataset) {
+    const std::string comment = h5::comment_of(dataset);
+    if (const std::string rest(codec::without_record(comment)); rest != comment) {
+        check(H5Oset_comment(dataset, rest.c_str()), "change a comment");
     }
 }
 
@@ -162,6 +173,9 @@ h5::Dataset Tree::create_or_resize(const Update& update) {
     }
     h5::Dataset dataset = open(update.name, dataset_access_);
     set_extent(dataset, update.storage.shape, update.name);
+    if (update.is_filtered()) {
+        drop_chunk_record(dataset);
+    }
     return dataset;
 }
 
@@ -201,7 +215,8 @@ void Tree::set_attributes(const Attributes& attributes) {
 
 void Tree::link() {
     const std::string path = old_path_.value_or(h5::iteration_path(id_));
-    if (old_path_) {
+    // The mpio engine has found all of the file sound.
+    if (old_path_ && (sharers_ != nullptr || !h5::unlink_if_damaged(file_, path))) {
         note_lists(file_, path);
         check(H5Ldelete(file_, path.c_str(), H5P_DEFAULT), "replace", path);
     }

@@ -4,6 +4,7 @@
 #include "base/message.hpp"
 #include "base/sys/directory.hpp"
 #include "hdf5/driver.hpp"
+#include "hdf5/ending.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/filters.hpp"
 #include "hdf5/free_list.hpp"
@@ -75,42 +76,46 @@ h5::File create_table(const series::Draft& draft) {
     return file;
 }
 
-h5::File open_table(const series::Draft& draft) {
+h5::File open_table(const series::Draft& draft, bool seals) {
     h5::register_filters();
     h5::File file = h5::open_for_editing(draft.path());
+    if (seals) {
+        h5::prepare_first_seal(*h5::image_of(file));
+    }
     h5::load_free_list(file, draft.journal());
     return file;
 }
 
 }  // namespace
 
-void prepare_file(const fs::path& path, bool durable) {
+void prepare_file(const fs::path& path, Safety safety) {
     std::ranges::for_each(series::abandoned_files(series::Pattern(path)), series::remove_leftover);
     if (inspect(path, {})) {
         series::recover(path);
     } else {
-        write_rows(path, {}, durable);
+        write_rows(path, {}, safety);
     }
 }
 
-void write_rows(const fs::path& path, const Rows& rows, bool durable) {
+void write_rows(const fs::path& path, const Rows& rows, Safety safety) {
     const h5::Quiet quiet;
     const std::optional<Stored> stored = inspect(path, rows);
-    series::Draft draft(path, way_to_start(stored), durable);
+    series::Draft draft(path, way_to_start(stored), safety.durable);
     if (stored && draft.found() != stored->identity) {
         throw ChangedError(concat("another job is writing ", quote(path.native()), " too"));
     }
     const std::uint64_t kept = stored ? stored->kept : 0;
-    h5::File file = kept == 0 ? create_table(draft) : open_table(draft);
+    h5::File file = kept == 0 ? create_table(draft) : open_table(draft, safety.seals);
     extend_table(file, kept, rows);
 
     const auto image = h5::image_of(file);
-    h5::close_with_free_list(std::move(file));
+    h5::end_image(*image, {.seals = safety.seals,
+                           .records = seal::Extents(),
+                           .free = h5::close_edit(std::move(file))});
     if (draft.in_place()) {
         image->save(draft.file(), *draft.journal());
     } else {
         image->save(draft.file());
-        draft.file().resize(image->size());
     }
     draft.publish();
 }

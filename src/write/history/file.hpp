@@ -20,11 +20,17 @@
 
 namespace cistern::history {
 
+/// As the options `durable` and `seal`.
+struct Safety {
+    bool durable = true;
+    bool seals = true;
+};
+
 /// Creates the file if it is missing, and clears up after a job that was killed while it wrote.
 /// \throws UsageError if it is no history.
-void prepare_file(const std::filesystem::path& path, bool durable);
+void prepare_file(const std::filesystem::path& path, Safety safety);
 
 /// Replaces the stored rows from the first of `rows` on.
-void write_rows(const std::filesystem::path& path, const Rows& rows, bool durable);
+void write_rows(const std::filesystem::path& path, const Rows& rows, Safety safety);
 
 }  // namespace cistern::history

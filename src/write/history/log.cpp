@@ -2,7 +2,6 @@
 
 #include "base/limits.hpp"
 #include "base/message.hpp"
-#include "write/history/file.hpp"
 
 #include <algorithm>
 
@@ -14,9 +13,9 @@ constexpr std::size_t most_buffered_bytes = 16 * MiB;
 
 }  // namespace
 
-Log::Log(std::string_view name, std::optional<std::filesystem::path> file, bool durable)
-    : subject_("history " + quote(name)), file_(std::move(file)), durable_(durable) {
-    if (file_ && !keeping_errors([&] { prepare_file(*file_, durable_); })) {
+Log::Log(std::string_view name, std::optional<std::filesystem::path> file, Safety safety)
+    : subject_("history " + quote(name)), file_(std::move(file)), safety_(safety) {
+    if (file_ && !keeping_errors([&] { prepare_file(*file_, safety_); })) {
         error_->raise();
     }
 }
@@ -61,7 +60,7 @@ void Log::write() noexcept {
     if (rows_.empty()) {
         return;
     }
-    has_failed_ = !keeping_errors([&] { write_rows(*file_, rows_, durable_); });
+    has_failed_ = !keeping_errors([&] { write_rows(*file_, rows_, safety_); });
     if (!has_failed_) {
         rows_.clear();
     }
@@ -82,7 +81,7 @@ void Log::close() noexcept {
 }
 
 std::shared_ptr<Log> Logs::open(const comm::Communicator& comm, const series::Pattern& series,
-                                std::string_view name, bool durable) {
+                                std::string_view name, Safety safety) {
     const std::string expected = comm.from_root([&] { return std::string(name); });
     comm.together([&] {
         if (name != expected) {
@@ -96,7 +95,7 @@ std::shared_ptr<Log> Logs::open(const comm::Communicator& comm, const series::Pa
     std::shared_ptr<Log> log;
     comm.together([&] {
         const auto file = comm.is_root() ? std::optional(series.history(name)) : std::nullopt;
-        log = std::make_shared<Log>(name, file, durable);
+        log = std::make_shared<Log>(name, file, safety);
     });
     return logs_.emplace(name, log).first->second;
 }

@@ -5,7 +5,7 @@
 #include "base/failure.hpp"
 #include "read/series/pattern.hpp"
 #include "write/comm/communicator.hpp"
-#include "write/history/rows.hpp"
+#include "write/history/file.hpp"
 
 #include <chrono>
 
@@ -15,7 +15,7 @@ namespace cistern::history {
 /// 0's has a file, and the others ignore what they are given.
 class Log {
 public:
-    Log(std::string_view name, std::optional<std::filesystem::path> file, bool durable);
+    Log(std::string_view name, std::optional<std::filesystem::path> file, Safety safety);
 
     /// \name These keep their errors for `take_error`, and throw only after `close`
     /// \{
@@ -44,7 +44,7 @@ private:
 
     std::string subject_;  ///< As in `history "energy"`.
     std::optional<std::filesystem::path> file_;
-    bool durable_;
+    Safety safety_;
     Rows rows_;
     Clock::time_point last_write_ = Clock::now();
     bool has_failed_ = false;                 ///< The last write.
@@ -59,7 +59,7 @@ public:
     /// Collective. The same name gives the same log.
     [[nodiscard]] std::shared_ptr<Log> open(const comm::Communicator& comm,
                                             const series::Pattern& series, std::string_view name,
-                                            bool durable);
+                                            Safety safety);
 
     void write() noexcept;
     void write_before(std::uint64_t iteration) noexcept;

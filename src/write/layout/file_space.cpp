@@ -92,6 +92,30 @@ std::uint64_t FileSpace::take_shared(std::uint64_t bytes, std::span<const NodeRa
     return address;
 }
 
+void FileSpace::take_open_end(std::uint64_t end) {
+    const std::uint64_t start = open_end();
+    for (Tail& tail : tails_) {
+        tail.end = std::min(tail.end, start);
+        tail.next = std::min(tail.next, start);
+    }
+    assign(start, 0);
+    used_end_ = end;
+    extents_end_ = round_up(end);
+    tails_[0] = {used_end_, extents_end_, tails_[0].taken_bytes};
+}
+
+std::vector<FileRange> FileSpace::taken_by(std::size_t node) const {
+    FileRanges taken;
+    for (auto extent = extents_.begin(); extent != extents_.end(); ++extent) {
+        if (extent->node == node) {
+            const std::uint64_t end = extent + 1 == extents_.end() ? extents_end_ : extent[1].start;
+            taken.add({extent->start, end - extent->start});
+        }
+    }
+    taken.remove({tails_[node].next, tails_[node].end - tails_[node].next});
+    return taken.list();
+}
+
 FileSpace::Owner FileSpace::owner_of(std::uint64_t address) const noexcept {
     const auto next = std::ranges::upper_bound(extents_, address, {}, &NodeRange::start);
     return {std::prev(next)->node,

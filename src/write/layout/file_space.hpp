@@ -6,6 +6,7 @@
 /// another. On one node this comes down to a single extent without gaps.
 #pragma once
 
+#include "base/file_ranges.hpp"
 #include "base/wire.hpp"
 
 #include <span>
@@ -57,6 +58,12 @@ public:
     [[nodiscard]] std::uint64_t open_end() const noexcept {
         return extents_.back().node == 0 ? used_end_ : round_up(used_end_);
     }
+
+    /// Node 0 takes all from `open_end()` up to `end`.
+    void take_open_end(std::uint64_t end);
+
+    /// The extents of a node, but for the rest of its last one, which it may still take.
+    [[nodiscard]] std::vector<FileRange> taken_by(std::size_t node) const;
 
     struct Owner {
         std::size_t node;

@@ -4,7 +4,6 @@
 #include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
 #include "base/message.hpp"
-#include "hdf5/chunk_index.hpp"
 #include "hdf5/driver.hpp"
 #include "hdf5/storage.hpp"
 #include "read/blocks.hpp"
@@ -84,16 +83,6 @@ private:
     layout::ChunkGrid grid_;
     std::uint64_t end_ = 0;
 };
-
-void record_chunks(hid_t copy, const Workload& workload) {
-    h5::check(H5Fflush(copy, H5F_SCOPE_LOCAL), "update the metadata");
-    for (const Workload::Job& job : workload.jobs) {
-        const h5::Object dataset = h5::open_object(copy, job.path);
-        if (const Storage storage = h5::storage_of(dataset); h5::is_checksummed(storage)) {
-            h5::write_chunk_record(dataset, storage, false);
-        }
-    }
-}
 
 }  // namespace
 
@@ -180,12 +169,7 @@ void ChunkCopier::copy(hid_t copy, const std::filesystem::path& path) {
             comm_.agree(outcome);
         });
     }
-    comm_.together([&] {
-        file->local().close(true);
-        if (comm_.is_root()) {
-            record_chunks(copy, workload_);
-        }
-    });
+    comm_.together([&] { file->local().close(true); });
 }
 
 void ChunkCopier::verify(const Input& copy) {

@@ -58,8 +58,10 @@ h5::Elements OpenDataset::elements(const Box& box) const {
 
 Pipeline OpenDataset::source_pipeline() const { return first_pipeline(**this); }
 
-Input::Input(const std::filesystem::path& path)
-    : source_(path, std::nullopt, opening_), handle_(h5::open_for_reading(path)) {
+Input::Input(const std::filesystem::path& path, seal::Trust trust)
+    : opening_{.trust = trust},
+      source_(path, std::nullopt, opening_),
+      handle_(h5::open_for_reading(path, trust)) {
     if (h5::image_of(handle_)->first_identity() != source_.file().disk().identity()) {
         throw ChangedError(concat(quote(path.native()), " has changed while it was opened"));
     }

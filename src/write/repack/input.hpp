@@ -37,7 +37,7 @@ private:
 class Input {
 public:
     /// \throws as `Reader::open_file` does.
-    explicit Input(const std::filesystem::path& path);
+    explicit Input(const std::filesystem::path& path, seal::Trust trust = seal::Trust::nothing);
 
     [[nodiscard]] hid_t id() const noexcept { return handle_; }
     [[nodiscard]] const reader::Source& source() const noexcept { return source_; }

@@ -174,6 +174,9 @@ void check_rules(const RepackOptions& options, const std::filesystem::path& from
         }
     }
     std::error_code absent;
+    if (options.salvage && std::filesystem::equivalent(from, to, absent)) {
+        throw UsageError("what is salvaged must not replace the original");
+    }
     if (!options.datasets.empty() && std::filesystem::equivalent(from, to, absent)) {
         throw UsageError(
             "store_as, tolerance, significant_bits and fill change values, so the copy "

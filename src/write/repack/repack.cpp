@@ -7,8 +7,10 @@
 #include "read/header.hpp"
 #include "write/config/settings.hpp"
 #include "write/config/validate.hpp"
+#include "write/engine/sealing.hpp"
 #include "write/repack/chunks.hpp"
 #include "write/repack/reuse.hpp"
+#include "write/repack/salvage.hpp"
 #include "write/series/draft.hpp"
 #include "write/series/removal.hpp"
 
@@ -30,8 +32,12 @@ void check_arguments(const comm::Communicator& comm, const fs::path& from, const
                               .datasets = options.datasets};
         config::validate(filters);
         check_rules(options, from, to);
-        mine =
-            Packer().text(from.native()).text(to.native()).text(config::serialise(filters)).take();
+        mine = Packer()
+                   .text(from.native())
+                   .text(to.native())
+                   .text(config::serialise(filters))
+                   .flag(options.salvage != nullptr)
+                   .take();
     });
     const std::string first = comm.from_root([&] { return mine; });
     comm.together([&] {
@@ -62,7 +68,8 @@ public:
     void run(const fs::path& to) {
         comm_.together([&] {
             h5::register_filters();
-            original_.emplace(from_);
+            original_.emplace(from_,
+                              options_.salvage ? seal::Trust::checksums : seal::Trust::nothing);
         });
         options_.self_contained =
             Unpacker(comm_.from_root([&] {
@@ -87,6 +94,11 @@ public:
         comm_.together([&] {
             if (comm_.is_root()) {
                 save_structure();
+            }
+        });
+        engine::seal_by_reading(comm_, draft, draft_ ? &draft_->file() : nullptr);
+        comm_.together([&] {
+            if (comm_.is_root()) {
                 draft_->file().sync();
             }
         });
@@ -138,10 +150,12 @@ private:
     /// Returns the name of the temporary file.
     std::string begin(const fs::path& to) {
         check_idle(original_file());
-        if (options_.self_contained == true) {
+        if (options_.salvage) {
+            find_losses(original_->source(), options_);
+        } else if (options_.self_contained == true) {
             verify_reused(original_->source());
         }
-        contents_.emplace(original_->id(), options_.self_contained == true);
+        contents_.emplace(original_->id(), options_.self_contained == true, options_.left_out);
         draft_.emplace(to, series::Draft::Start::repacked, true);
         draft_->set_permissions(sys::Permissions(from_));
         if (options_.self_contained == true) {
@@ -154,7 +168,6 @@ private:
     void save_structure() {
         const std::shared_ptr<h5::Image> image = h5::image_of(copy_);
         copy_.close();
-        sys::check_size_limit(draft_->path(), image->size());
         image->save(draft_->file());
         const std::uint64_t user_bytes = user_block_bytes(original_->id());
         std::vector<std::byte> piece(std::min<std::uint64_t>(user_bytes, 1 * MiB));

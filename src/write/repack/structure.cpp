@@ -164,8 +164,7 @@ private:
             h5::check(H5Oset_comment(object, comment.c_str()), action);
         }
         const precision::Notes record = record_for(input_, path, options_);
-        for (const std::string& name :
-             attributes_to_copy(path, attributes_beside(record, old), options_)) {
+        for (const std::string& name : attributes_to_copy(path, record, old, options_)) {
             copy_attribute(path, h5::open_attribute(old, name), object, name);
         }
         for (const auto& [name, value] : record) {
@@ -226,8 +225,12 @@ bool merges(const OpenDataset& dataset, const Settings& options) {
     return options.self_contained == true && dataset.has_relative_sources();
 }
 
-std::vector<std::string> attributes_to_copy(const std::string& path, std::vector<std::string> names,
-                                            const Settings& options) {
+std::vector<std::string> attributes_to_copy(const std::string& path, const precision::Notes& record,
+                                            hid_t object, const Settings& options) {
+    if (options.without_attributes.contains(path)) {
+        return {};
+    }
+    std::vector<std::string> names = attributes_beside(record, object);
     if (path == "/header" && options.self_contained == true) {
         std::erase(names, format::subfiles_attribute);
     }

@@ -38,11 +38,11 @@ struct Treatment {
 void verify_structure(const Input& input, const h5::ListedFile& original, const Input& copy,
                       const Settings& options);
 
-/// Those of the attributes `names` of the object at `path` that its copy gets: all but a list of
-/// subfiles that the copy does not need.
+/// The attributes of the object at `path` that its copy gets beside `record`: all but damaged ones,
+/// and a list of subfiles that the copy does not need.
 [[nodiscard]] std::vector<std::string> attributes_to_copy(const std::string& path,
-                                                          std::vector<std::string> names,
-                                                          const Settings& options);
+                                                          const precision::Notes& record,
+                                                          hid_t object, const Settings& options);
 
 /// An object's comment without its `codec::ChunkRecord`, which does not hold for a copy.
 [[nodiscard]] std::string users_comment(hid_t object);

@@ -55,8 +55,7 @@ struct Comparison {
         expect(h5::kind_of_object(old) == h5::kind_of_object(object), "its kind");
         expect(users_comment(old) == users_comment(object), "its comment");
         const precision::Notes record = record_for(input, path, options);
-        const std::vector<std::string> names =
-            attributes_to_copy(path, attributes_beside(record, old), options);
+        const std::vector<std::string> names = attributes_to_copy(path, record, old, options);
         expect(names == attributes_beside(record, object), "its attributes");
         for (const std::string& name : names) {
             expect(same(h5::Elements(h5::open_attribute(old, name)),

@@ -42,6 +42,7 @@ void Ledger::refresh() {
         }
     } else if (const auto now = sys::identity_if_any(catalog_.file(0)); now != one_file_) {
         distrust();
+        sound_.clear();
         one_file_ = now;
     }
 }
@@ -79,12 +80,14 @@ void Ledger::list() {
         }
     }
     failures_.clear();
+    std::erase_if(sound_, [&](const auto& entry) { return is_gone(entry.first); });
     std::erase_if(synced_, is_gone);
     std::ranges::set_difference(ids_, synced_, std::inserter(unsynced_, unsynced_.end()));
     is_listed_ = true;
 }
 
 void Ledger::note_commit(std::uint64_t id, bool is_synced) {
+    sound_.erase(id);
     forget_record(id);
     if (highest_) {
         highest_ = std::max(highest_->value_or(id), id);
@@ -98,6 +101,7 @@ void Ledger::note_commit(std::uint64_t id, bool is_synced) {
 }
 
 void Ledger::note_removal(std::uint64_t id) {
+    sound_.erase(id);
     forget_record(id);
     for (IdSet* const set : {&ids_, &unread_, &unsynced_, &synced_}) {
         set->erase(id);
@@ -197,6 +201,19 @@ std::map<std::string, std::uint64_t> Ledger::reused_paths(std::uint64_t original
         }
     }
     return paths;
+}
+
+void Ledger::note_sound(std::uint64_t id, const std::string& path, Files files) {
+    // `refresh` tells this job's changes to the one file from others.
+    sound_[id][path] = catalog_.pattern().is_one_file() ? Files() : std::move(files);
+}
+
+bool Ledger::is_known_sound(std::uint64_t id, const std::string& path) const {
+    const auto parts = sound_.find(id);
+    return parts != sound_.end() && parts->second.contains(path) &&
+           std::ranges::all_of(parts->second.at(path), [](const auto& file) {
+               return sys::identity_if_any(file.first) == file.second;
+           });
 }
 
 void Ledger::sync(const IdSet& leaving) {

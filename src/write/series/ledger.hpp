@@ -51,6 +51,14 @@ public:
     [[nodiscard]] std::map<std::string, std::uint64_t> reused_paths(std::uint64_t original);
     /// \}
 
+    /// \name What has passed its seal: the object at `path` in iteration `id`, and all below it
+    /// \{
+    using Files = std::vector<std::pair<std::filesystem::path, sys::Identity>>;
+    void note_sound(std::uint64_t id, const std::string& path, Files files);
+    /// Whether that still holds: nothing else has changed those files since.
+    [[nodiscard]] bool is_known_sound(std::uint64_t id, const std::string& path) const;
+    /// \}
+
     /// With a file per iteration. Waits until all iterations but `leaving` are on disk.
     void sync(const IdSet& leaving = {});
 
@@ -76,6 +84,7 @@ private:
     IdSet unread_;  ///< Those of `ids_` for which `known_` may be out of date.
     IdSet unsynced_;
     IdSet synced_;
+    std::map<std::uint64_t, std::map<std::string, Files>> sound_;
     std::map<std::uint64_t, Known> known_;
     std::map<std::uint64_t, Failure> failures_;               ///< Of the last try to read each.
     std::set<std::pair<std::uint64_t, std::uint64_t>> uses_;  ///< The original, and its user.

@@ -2,7 +2,9 @@
 
 #include "base/message.hpp"
 #include "base/sys/directory.hpp"
+#include "hdf5/damaged.hpp"
 #include "hdf5/driver.hpp"
+#include "hdf5/ending.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/free_list.hpp"
 #include "hdf5/header.hpp"
@@ -71,7 +73,11 @@ public:
     void commit(const Ids& gone, bool frees_space) {
         h5::reset_max_id(file_);
         const auto image = h5::image_of(file_);
-        std::vector<FileRange> unused = h5::close_with_free_list(std::move(file_));
+        // A first seal would need room, which a removal may be there to make.
+        std::vector<FileRange> unused =
+            h5::end_image(*image, {.seals = image->change().old_seal().table != nullptr,
+                                   .records = seal::Extents(),
+                                   .free = h5::close_edit(std::move(file_))});
         if (frees_space) {
             std::erase_if(unused, [](const FileRange& range) { return range.size < 8 * KiB; });
             draft_.give_back(std::move(unused));
@@ -103,7 +109,10 @@ Ids remove_within(const Catalog& catalog, const Removal& removal) {
     }
     Ids gone(leaving.begin(), leaving.end());
     for (const std::uint64_t id : gone) {
-        h5::remove_with_lists(edit.file(), h5::find_iteration(edit.file(), id).value());
+        const std::string path = h5::find_iteration(edit.file(), id).value();
+        if (!h5::unlink_if_damaged(edit.file(), path)) {
+            h5::remove_with_lists(edit.file(), path);
+        }
     }
     if (!gone.empty()) {
         edit.commit(gone, removal.frees_space);

@@ -35,7 +35,8 @@ void Forwarder::write(std::uint64_t address, std::span<const iovec> pieces) {
             const auto part = rest.first(std::min<std::uint64_t>(rest.size(), end - address));
             const int writer = nodes_.writer_for(comm_.rank(), node, writers_per_node_);
             if (writer == comm_.rank()) {
-                file_.get().write(address, part);
+                const iovec own{const_cast<std::byte*>(part.data()), part.size()};
+                file_.write({address, address + part.size()}, {&own, 1});
             } else {
                 send(writer, address, part);
             }

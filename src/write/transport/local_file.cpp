@@ -4,6 +4,7 @@
 #include "base/message.hpp"
 #include "base/sys/hazards.hpp"
 #include "base/sys/mapped_write.hpp"
+#include "base/sys/pieces.hpp"
 
 #include <cistern/error.hpp>
 
@@ -18,16 +19,17 @@ namespace {
 
 constexpr std::size_t least_mapped_bytes = 128 * KiB;
 constexpr std::uint64_t writeback_bytes = 16 * MiB;
+constexpr std::uint64_t hashed_slice_bytes = 2 * MiB;
 
 }  // namespace
 
-sys::File open_shared(const std::filesystem::path& path) {
+sys::File open_shared(const std::filesystem::path& path, sys::File::Mode mode) {
     using namespace std::chrono_literals;
     constexpr std::chrono::seconds patience = 10s;
     const auto deadline = std::chrono::steady_clock::now() + patience;
     for (std::chrono::milliseconds pause = 1ms;; pause = std::min(2 * pause, 250ms)) {
         try {
-            return {path, sys::File::Mode::update};
+            return {path, mode};
         } catch (const NotFoundError&) {
             if (std::chrono::steady_clock::now() > deadline) {
                 throw IoError(
@@ -48,26 +50,24 @@ const sys::File& LocalFile::get() {
     return file_;
 }
 
-void LocalFile::write(ByteSpan run, std::span<iovec> pieces) {
-    if (!will_be_synced_) {
-        write_whole(run, pieces);
-        return;
-    }
-    std::vector<iovec> slice;
-    ByteSpan part{run.start, run.start};
-    for (iovec& piece : pieces) {
-        while (piece.iov_len > 0) {
-            const std::size_t size =
-                std::min(piece.iov_len, writeback_bytes - (part.end - part.start));
-            slice.push_back({piece.iov_base, size});
-            piece = {static_cast<std::byte*>(piece.iov_base) + size, piece.iov_len - size};
-            part.end += size;
-            if (part.end == run.end || part.end - part.start == writeback_bytes) {
-                write_whole(part, slice);
-                note_dirty(part);
-                slice.clear();
-                part.start = part.end;
-            }
+// A slice that has been hashed is still in the processor's cache as it is copied.
+void LocalFile::write(ByteSpan run, std::span<const iovec> pieces) {
+    const bool is_mappable = run.end - run.start >= least_mapped_bytes &&
+                             run.start >= mappable_.start && run.end <= mappable_.end;
+    const std::uint64_t step = will_be_sealed_ ? hashed_slice_bytes : writeback_bytes;
+    sys::PieceCursor cursor(pieces);
+    for (ByteSpan part{run.start, run.start}; part.end < run.end; part.start = part.end) {
+        part.end = std::min(run.end, part.start - part.start % step + step);
+        const std::span<iovec> slice = cursor.take(part.end - part.start);
+        std::uint64_t address = part.start;
+        for (const iovec& piece : slice.first(will_be_sealed_ ? slice.size() : 0)) {
+            recorder_.add(std::exchange(address, address + piece.iov_len), sys::bytes_in(piece));
+        }
+        if (!is_mappable || !sys::write_mapped(get(), part.start, slice)) {
+            get().write(part.start, slice);
+        }
+        if (will_be_synced_) {
+            note_dirty(part);
         }
     }
 }
@@ -80,14 +80,6 @@ void LocalFile::note_dirty(ByteSpan run) {
     if (dirty_bytes_ >= writeback_bytes) {
         file_.start_writeback({dirty_.start, dirty_.end - dirty_.start});
         dirty_bytes_ = 0;
-    }
-}
-
-void LocalFile::write_whole(ByteSpan run, std::span<iovec> pieces) {
-    const bool is_mappable = run.end - run.start >= least_mapped_bytes &&
-                             run.start >= mappable_.start && run.end <= mappable_.end;
-    if (!is_mappable || !sys::write_mapped(get(), run.start, pieces)) {
-        get().write(run.start, pieces);
     }
 }
 

@@ -39,12 +39,24 @@ SharedFile::SharedFile(const comm::Communicator& comm, const layout::NodeMap& no
       // One rank can have the file's lock to itself, and `pwrite` is the faster for that one.
       may_map_(rules.may_map && !comm.is_root()),
       space_(nodes.nodes(), rules.stripe_bytes, used_bytes),
-      local_(path, nodes.node_of(comm.rank()) != 0, rules.will_be_synced),
+      local_(path, nodes.node_of(comm.rank()) != 0, rules.will_be_synced, rules.will_be_sealed),
       forwarder_(
           nodes.nodes() > 1 || nodes.most_ranks_on_a_node() > rules.writers_per_node
               ? std::make_unique<Forwarder>(comm, nodes, space_, rules.writers_per_node, local_)
               : nullptr),
       output_(local_, forwarder_.get()) {}
+
+void SharedFile::share_space() {
+    const std::string news = comm_.from_root([&] {
+        Packer out;
+        space_.pack_changes(out);
+        return out.take();
+    });
+    comm_.together([&] {
+        Unpacker in(news);
+        space_.apply_changes(in);
+    });
+}
 
 void SharedFile::expect(const Growth& growth) {
     sys::check_size_limit(local_.path(), growth.span.end);

@@ -75,7 +75,8 @@ struct WriteRules {
     std::size_t writers_per_node = 8;  ///< More add to a file server's load, and not to the speed.
     bool may_map = false;  ///< All ranks share a node, whose file system overwrites in place.
     bool will_be_synced = false;
-    std::size_t threads = 1;  ///< That may encode this rank's chunks.
+    std::size_t threads = 1;  ///< That may encode this rank's chunks, or hash a file.
+    bool will_be_sealed = false;
 };
 
 class SharedFile {
@@ -96,6 +97,9 @@ public:
     [[nodiscard]] Forwarder* forwarder() noexcept { return forwarder_.get(); }
     /// All ranks must take space alike. What rank 0 takes alone, `reserve` tells the others.
     [[nodiscard]] layout::FileSpace& space() noexcept { return space_; }
+
+    /// Collective. Tells them without that.
+    void share_space();
 
     /// Local. Prepares this rank for writing into what the file has grown by.
     void expect(const Growth& growth);

@@ -126,12 +126,11 @@ BOOST_AUTO_TEST_CASE(store_gives_streams_of_one_size) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(zeros_skip_their_checksum) {
-    const Bytes zeros(800);
+BOOST_AUTO_TEST_CASE(zeros_get_a_checksum_like_all_else) {
     Encoder encoder;
-    const Encoded stored = encoder.encode(make_pipeline(Compression(), true, 8), zeros);
-    BOOST_CHECK_EQUAL(stored.skipped, 0b1U);
-    BOOST_CHECK(std::ranges::equal(stored.bytes, zeros));
+    const Encoded stored = encoder.encode(make_pipeline(Compression(), true, 8), Bytes(800));
+    BOOST_CHECK_EQUAL(stored.skipped, 0U);
+    BOOST_CHECK(std::ranges::equal(stored.bytes, Bytes(804)));
 }
 
 BOOST_AUTO_TEST_CASE(a_chunk_that_has_skipped_its_filters_is_read_as_it_is) {

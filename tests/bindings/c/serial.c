@@ -13,7 +13,7 @@ static void test_listing(const char* directory) {
     size_t count = 0;
     int found = 0;
     snprintf(name, sizeof name, "%s/changes", directory);
-    FAILS(cistern_series_open_with_threads(name, -1, &series), CISTERN_ERROR_USAGE, "threads");
+    FAILS(cistern_series_open_with(name, -1, 0, &series), CISTERN_ERROR_USAGE, "threads");
     OK(cistern_series_open(name, &series));
     OK(cistern_series_iterations(series, &ids, &count));
     CHECK(count == 2 && HAS_INTS(ids, 1, 2));
@@ -35,8 +35,8 @@ static void test_listing(const char* directory) {
     CHECK(HAS_INTS(values, 0, 1, 2));
     OK(cistern_reader_free(reader));
 
-    FAILS(cistern_open_file_with_threads(file, -1, &reader), CISTERN_ERROR_USAGE, "threads");
-    OK(cistern_open_file_with_threads(file, 2, &reader));
+    FAILS(cistern_open_file_with(file, -1, 0, &reader), CISTERN_ERROR_USAGE, "threads");
+    OK(cistern_open_file_with(file, 2, 1, &reader));
     OK(cistern_contains(reader, "data/1/kept", &found));
     CHECK(found == 1);
     OK(cistern_contains(reader, "kept", &found));

@@ -1,5 +1,4 @@
 // The libhdf5 that this program is linked to judges structures at their limits.
-#include "base/codec/chunk_record.hpp"
 #include "base/codec/pipeline.hpp"
 #include "base/limits.hpp"
 #include "format/checksum.hpp"
@@ -134,18 +133,6 @@ BOOST_AUTO_TEST_CASE(many_small_indices_take_little_space) {
         add_counting_chunks(sample, std::to_string(i), 2);
     }
     BOOST_TEST(format::encoded_size(sample.model) < 100 * 600U);
-}
-
-BOOST_AUTO_TEST_CASE(checksummed_chunks_get_a_record_of_their_index) {
-    const Storage storage{{4, 6}, {2, 3}, codec::make_pipeline({}, true, 1)};
-    sample.model.add(
-        "x", Dataset{type_of<char>(), storage, test::list_of({{1, 100, 10, 0}, {2, 110, 6, 1}})});
-    codec::ChunkRecord expected(storage.shape, 2);
-    expected.add(Shape{0, 3}, {100, 10, 0});
-    expected.add(Shape{2, 0}, {110, 6, 1});
-    std::array<char, 200> comment{};
-    ok(H5Oget_comment_by_name(write(), "x", comment.data(), comment.size(), H5P_DEFAULT));
-    BOOST_TEST(std::string(comment.data()) == expected.text());
 }
 
 BOOST_AUTO_TEST_CASE(the_hint_leaves_out_only_large_indices) {

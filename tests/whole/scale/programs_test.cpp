@@ -2,6 +2,8 @@
 /// Random programs go through every builder of files. Cistern's reader must find the model's
 /// contents after each job; at the end so must h5py, and h5diff must find the files alike.
 
+#include "read/source.hpp"
+#include "read/verify.hpp"
 #include "whole/scale/program.hpp"
 #include "whole/scale/small_cache.hpp"
 #include "write/collector/dice.hpp"
@@ -36,6 +38,16 @@ bool allows_subfiles(const Program& program, const Job& job) {
     return !program.is_one_file && std::ranges::none_of(program.jobs, [&](const Job& later) {
         return &later > &job && later.id == job.id && later.access != Access::create;
     });
+}
+
+/// Every byte under the seal must pass, also those that no read needs.
+void check_seal(const Reader& file) {
+    BOOST_CHECK(file.is_sealed());
+    const reader::File& whole = reader::Source::of(file).file();
+    reader::SealedBytes all;
+    all.add(whole);
+    all.add_all_below(format::decode::root_of(whole));
+    reader::expect_no_damage(all.find_damage());
 }
 
 void run_job(const Job& job, const Route& route, const fs::path& series, bool exists,
@@ -76,7 +88,9 @@ void run_job(const Job& job, const Route& route, const fs::path& series, bool ex
     out.together([&] {
         for (const auto& [id, iteration] : job.outcome) {
             if (rank() == size() - 1) {
-                iteration.check(Series::open(series).read(id));
+                const Reader file = Series::open(series).read(id);
+                iteration.check(file);
+                check_seal(file);
             }
         }
     });

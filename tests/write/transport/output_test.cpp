@@ -19,7 +19,7 @@ BOOST_AUTO_TEST_CASE(the_pieces_of_all_ranks_reach_their_addresses) {
     test::barrier();
 
     // All ranks draw the same pieces. A run has more of them than one system call takes.
-    cistern::transport::LocalFile file(path, false, false);
+    cistern::transport::LocalFile file(path, false, false, true);
     cistern::transport::Output output(file, nullptr);
     std::mt19937 dice(1);  // NOLINT(*-msc32-c, *-msc51-cpp, *-random-generator-seed)
     std::size_t address = 0;

@@ -4,6 +4,7 @@
 #include "write/comm/ask_root.hpp"
 #include "write/engine/direct/format_builder.hpp"
 #include "write/engine/direct/hdf5_builder.hpp"
+#include "write/engine/sealing.hpp"
 #include "write/engine/survey.hpp"
 #include "write/transport/chunk_writer.hpp"
 
@@ -29,14 +30,15 @@ public:
         : setup_(setup),
           comm_(setup.comm),
           file_(comm_, setup.nodes, setup.path, rules, format::superblock_bytes, setup.counters),
-          chunks_(file_, buffers_, rules.threads) {
+          chunks_(file_, buffers_, rules.threads),
+          threads_(rules.threads) {
         if (setup.is_empty) {
             planner_.emplace(file_, rules.stripe_bytes);
         }
         if (comm_.is_root() && is_new_file()) {
-            builder_ = std::make_unique<FormatBuilder>(setup, file_.space(), *planner_);
+            builder_ = std::make_unique<FormatBuilder>(setup, file_, *planner_);
         } else if (comm_.is_root()) {
-            builder_ = std::make_unique<Hdf5Builder>(setup);
+            builder_ = std::make_unique<Hdf5Builder>(setup, file_.local().recorder());
         }
     }
 
@@ -100,19 +102,26 @@ public:
             plain_.write_deferred();
             file_.write_deferred();
         }
-        if (comm_.is_root() &&
-            is_new_file()) {  // Nobody sees a new file yet, so the order does not matter.
+        if (comm_.is_root()) {
             const Stopwatch stopwatch(setup_.counters, Phase::metadata);
-            builder_->write_metadata();
+            builder_->write_early();
         }
         const Stopwatch stopwatch(setup_.counters, Phase::publish);
         file_.local().close(setup_.durable);
     }
 
-    void overwrite_metadata() override {
-        if (!is_new_file()) {
-            builder_->write_metadata();
+    void gather_seal() override {
+        if (setup_.seals) {
+            const Stopwatch stopwatch(setup_.counters, Phase::metadata);
+            ending_ = is_new_file() ? store_tables_of_nodes(file_, setup_.durable, own_ranges_)
+                                    : gather_records(file_);
         }
+    }
+
+    void end_file() override {
+        ending_.seals = setup_.seals;
+        ending_.threads = threads_;
+        builder_->end_file(std::move(ending_), std::move(own_ranges_));
     }
 
 private:
@@ -226,10 +235,13 @@ private:
     transport::ExchangeBuffers buffers_;
     transport::PlainWriter plain_{file_, buffers_};
     transport::ChunkWriter chunks_;
+    std::size_t threads_;
     std::optional<AddressPlanner> planner_;  ///< For a new file.
     std::unique_ptr<Builder> builder_;       ///< On rank 0.
     Round round_;                            ///< Outlives `write` only if that has deferred bytes.
     bool has_addresses_ = false;
+    h5::Ending ending_;
+    std::vector<FileRange> own_ranges_{range_from(0)};
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/codec/chunk_record.hpp"
+#include "hdf5/ending.hpp"
 #include "write/engine/round.hpp"
 #include "write/transport/shared_file.hpp"
 
@@ -24,6 +25,7 @@ public:
     [[nodiscard]] virtual std::vector<std::uint64_t> begin_round(const Round& round) = 0;
 
     /// Where a chunk lies that an earlier round or commit wrote. Its bytes are in the file.
+    /// \throws FormatError if they are damaged.
     [[nodiscard]] virtual std::optional<codec::ChunkLocation> locate(std::size_t update,
                                                                      std::uint64_t cell) = 0;
 
@@ -32,8 +34,13 @@ public:
     /// Sets the attributes and the header, and finishes the metadata.
     virtual void finish_metadata(Attributes attributes) = 0;
 
-    /// Writes the metadata. It does not call libhdf5.
-    virtual void write_metadata() = 0;
+    /// \name Neither calls libhdf5
+    /// \{
+    /// Writes what need not wait for the other ranks' bytes: all metadata of a new file.
+    virtual void write_early() = 0;
+    /// Writes the rest. In a new file, `own_ranges` are those that no other node has sealed.
+    virtual void end_file(h5::Ending ending, std::vector<FileRange> own_ranges) = 0;
+    /// \}
 };
 
 }  // namespace cistern::engine::direct

@@ -21,17 +21,20 @@ format::Compact compact_layout(const Update& update) {
 
 }  // namespace
 
-FormatBuilder::FormatBuilder(const Setup& setup, layout::FileSpace& space, AddressPlanner& planner)
+FormatBuilder::FormatBuilder(const Setup& setup, transport::SharedFile& shared,
+                             AddressPlanner& planner)
     : file_(*setup.file),
       counters_(setup.counters),
       id_(setup.id),
       ranks_(setup.comm.size()),
       is_on_one_node_(setup.nodes.nodes() == 1),
-      space_(space),
+      seals_(setup.seals),
+      recorder_(shared.local().recorder()),
+      space_(shared.space()),
       planner_(planner),
       amend_(setup.amend),
       group_("data/" + std::to_string(setup.id)),
-      settled_end_(space.end()) {
+      settled_end_(space_.end()) {
     model_.require_group(group_);
 }
 
@@ -140,6 +143,7 @@ void FormatBuilder::cut(const Update& update, const Shape& before, ChunkIndex::T
             chunk = {take_any(0, cleared.bytes.size()), cleared.bytes.size(), cleared.skipped};
             sys::check_size_limit(file_.path(), chunk.address + chunk.size);
             file_.write(chunk.address, cleared.bytes);
+            recorder_.add_unhashed({chunk.address, chunk.size});
             counters_.bytes_stored += chunk.size;
         }
         entry = effect == Cutter::Effect::dropped ? chunks.erase(entry) : std::next(entry);
@@ -237,13 +241,29 @@ void FormatBuilder::finish_metadata(Attributes attributes) {
     }
 }
 
-void FormatBuilder::write_metadata() {
+/// Nobody sees a new file yet, so the order does not matter.
+void FormatBuilder::write_early() {
     const format::Encoded encoded = format::encode(
         model_, space_.open_end(), [&](std::uint64_t address, std::span<const std::byte> bytes) {
             sys::check_size_limit(file_.path(), address + bytes.size());
             file_.write(address, bytes);
+            if (seals_) {
+                recorder_.add_apart(address, bytes);
+            }
         });
     file_.write(0, encoded.superblock);
+    space_.take_open_end(encoded.end);
+}
+
+void FormatBuilder::end_file(h5::Ending ending, std::vector<FileRange> own_ranges) {
+    if (!seals_) {
+        return;
+    }
+    h5::Image image(file_.duplicate(), seal::Trust::everything);
+    image.resize(space_.open_end());
+    image.change().surroundings() = {.zeros = std::move(own_ranges)};
+    h5::end_image(image, std::move(ending));
+    image.save(file_);
 }
 
 }  // namespace cistern::engine::direct

@@ -14,7 +14,7 @@ namespace cistern::engine::direct {
 class FormatBuilder final : public Builder {
 public:
     /// `planner` has planned each round before it begins here.
-    FormatBuilder(const Setup& setup, layout::FileSpace& space, AddressPlanner& planner);
+    FormatBuilder(const Setup& setup, transport::SharedFile& shared, AddressPlanner& planner);
 
     [[nodiscard]] std::string survey() const override { return {}; }
     [[nodiscard]] std::vector<std::uint64_t> begin_round(const Round& round) override;
@@ -24,7 +24,8 @@ public:
     [[nodiscard]] Growth ready_space() override;
     void end_round() override {}
     void finish_metadata(Attributes attributes) override;
-    void write_metadata() override;
+    void write_early() override;
+    void end_file(h5::Ending ending, std::vector<FileRange> own_ranges) override;
 
 private:
     [[nodiscard]] std::string path_of(const std::string& name) const;
@@ -44,6 +45,8 @@ private:
     std::uint64_t id_;
     int ranks_;
     bool is_on_one_node_;
+    bool seals_;
+    seal::Recorder& recorder_;
     layout::FileSpace& space_;
     AddressPlanner& planner_;
     std::function<void(format::Model&)> amend_;

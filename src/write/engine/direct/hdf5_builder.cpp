@@ -10,6 +10,7 @@
 #include "write/engine/additions.hpp"
 #include "write/engine/direct/foreign.hpp"
 #include "write/engine/survey.hpp"
+#include "write/plan/merge.hpp"
 
 namespace cistern::engine::direct {
 namespace {
@@ -22,6 +23,9 @@ h5::File open_in_memory(const Setup& setup) {
     const char* const path = setup.path.c_str();
     reader::check_format(setup.path);
     h5::File file(check(H5Fopen(path, H5F_ACC_RDWR, access), "open", path));
+    if (setup.seals) {
+        h5::prepare_first_seal(*h5::image_of(file));
+    }
     h5::load_free_list(file, setup.draft->journal());
     return file;
 }
@@ -32,12 +36,13 @@ Shape origin_of(const Update& update, std::uint64_t cell) {
 
 }  // namespace
 
-Hdf5Builder::Hdf5Builder(const Setup& setup)
+Hdf5Builder::Hdf5Builder(const Setup& setup, seal::Recorder& recorder)
     : file_(*setup.file),
       journal_(setup.draft->journal()),
-      overwrites_(file_, journal_),
+      recorder_(recorder),
       tree_(std::in_place, open_in_memory(setup), setup, h5::Fill::by_engine),
       image_(h5::image_of(tree_->file())),
+      overwrites_(file_, journal_, image_->change(), recorder),
       used_(setup.size_bytes),
       end_(used_) {}
 
@@ -48,7 +53,6 @@ std::vector<std::uint64_t> Hdf5Builder::begin_round(const Round& round) {
     additions_ = round.additions;
     for (const std::string& path : round.removals) {
         tree_->remove(path);
-        records_.forget(path);
     }
     if (std::ranges::any_of(round.updates,
                             [](auto& update) { return update.resized && !update.is_new; })) {
@@ -59,9 +63,7 @@ std::vector<std::uint64_t> Hdf5Builder::begin_round(const Round& round) {
     datasets_.resize(round.updates.size());
     for (std::size_t index = 0; index < round.updates.size(); ++index) {
         const Update& update = round.updates[index];
-        records_.before(tree_->group(), update);
         h5::Dataset dataset = tree_->prepare(update);
-        records_.after(dataset, update);
         if (update.has_blocks && !update.is_new) {
             check_writable_as_bytes(dataset, tree_->type(update.type), update);
         }
@@ -95,6 +97,17 @@ std::uint64_t Hdf5Builder::address_of(hid_t dataset, const Update& update) {
 }
 
 std::optional<codec::ChunkLocation> Hdf5Builder::locate(std::size_t update, std::uint64_t cell) {
+    const std::optional<codec::ChunkLocation> chunk = find(update, cell);
+    try {
+        static_cast<void>(chunk ? image_->bytes_at(chunk->address, chunk->size)
+                                : std::vector<std::byte>());
+    } catch (const FormatError&) {
+        plan::rethrow_about(round_->updates[update].name, Error::no_rank);
+    }
+    return chunk;
+}
+
+std::optional<codec::ChunkLocation> Hdf5Builder::find(std::size_t update, std::uint64_t cell) {
     const auto chunk =
         h5::locate_chunk(datasets_[update], origin_of(round_->updates[update], cell));
     if (chunk && image_->has_changes(chunk->address, chunk->size)) {
@@ -106,11 +119,9 @@ std::optional<codec::ChunkLocation> Hdf5Builder::locate(std::size_t update, std:
         hand_out(chunk->address, chunk->size, false);
         overwrites_.flush();
         file_.write(chunk->address, bytes);
+        recorder_.add_unhashed({chunk->address, chunk->size});
         image_->forget(chunk->address, chunk->size);
         used_ = std::max(used_, chunk->address + chunk->size);
-    }
-    if (chunk) {
-        records_.check(round_->updates[update], *image_, *chunk);
     }
     return chunk;
 }
@@ -123,13 +134,12 @@ Grant Hdf5Builder::reserve(const Claim& claim, std::size_t /*node*/) {
         return {address};
     }
     const Shape origin = origin_of(update, claim.cell);
-    const auto old = update.is_new ? std::nullopt : locate(claim.dataset, claim.cell);
+    const auto old = update.is_new ? std::nullopt : find(claim.dataset, claim.cell);
     if (old && !update.stores_whole_chunks()) {
         overwrites_.add_blocks(update, old->address, origin);
         return {address = old->address};
     }
     address = h5::reserve_chunk(datasets_[claim.dataset], origin, claim.bytes, claim.skipped);
-    records_.note_written(update, address);
     hand_out(address, claim.bytes, !update.stores_whole_chunks() && !update.is_covered);
     return {address, claim.bytes - std::min(claim.bytes, old ? old->size : 0)};
 }
@@ -155,24 +165,22 @@ void Hdf5Builder::end_round() {
 
 void Hdf5Builder::finish_metadata(Attributes attributes) {
     h5::File file(check(H5Iget_file_id(tree_->file()), "keep the file open"));
-    records_.store(tree_->group());
     tree_->close(attributes);
     if (additions_) {
         apply_additions(file, tree_->id(), *additions_);
     }
     tree_.reset();
-    h5::close_with_free_list(std::move(file));
+    free_ = h5::close_edit(std::move(file));
     sys::check_size_limit(file_.path(), image_->size());
 }
 
-void Hdf5Builder::write_metadata() {
+void Hdf5Builder::end_file(h5::Ending ending, std::vector<FileRange> /*own_ranges*/) {
+    ending.free = std::move(free_);
+    h5::end_image(*image_, std::move(ending));
     if (journal_ != nullptr) {
         image_->save(file_, *journal_);
-        return;
-    }
-    image_->save(file_);
-    if (file_.identity().size > image_->size()) {  // A copy whose last objects were removed.
-        file_.resize(image_->size());
+    } else {
+        image_->save(file_);
     }
 }
 

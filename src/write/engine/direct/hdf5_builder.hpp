@@ -4,7 +4,6 @@
 #pragma once
 
 #include "hdf5/driver.hpp"
-#include "write/engine/chunk_records.hpp"
 #include "write/engine/direct/builder.hpp"
 #include "write/engine/direct/overwrites.hpp"
 #include "write/engine/tree.hpp"
@@ -13,7 +12,8 @@ namespace cistern::engine::direct {
 
 class Hdf5Builder final : public Builder {
 public:
-    explicit Hdf5Builder(const Setup& setup);
+    /// `recorder` is that of rank 0.
+    Hdf5Builder(const Setup& setup, seal::Recorder& recorder);
 
     [[nodiscard]] std::string survey() const override;
     [[nodiscard]] std::vector<std::uint64_t> begin_round(const Round& round) override;
@@ -23,20 +23,23 @@ public:
     [[nodiscard]] Growth ready_space() override;
     void end_round() override;
     void finish_metadata(Attributes attributes) override;
-    void write_metadata() override;
+    void write_early() override {}
+    void end_file(h5::Ending ending, std::vector<FileRange> own_ranges) override;
 
 private:
+    [[nodiscard]] std::optional<codec::ChunkLocation> find(std::size_t update, std::uint64_t cell);
     [[nodiscard]] std::uint64_t address_of(hid_t dataset, const Update& update);
     void hand_out(std::uint64_t address, std::uint64_t bytes, bool must_be_zero);
 
     const sys::File& file_;
     journal::Journal* journal_;  ///< If the file is changed in place.
-    Overwrites overwrites_;
+    seal::Recorder& recorder_;
     std::optional<Tree> tree_;
-    ChunkRecords records_;
     std::shared_ptr<h5::Image> image_;
-    std::uint64_t used_ = 0;  ///< Space below this may hold old bytes.
-    std::uint64_t end_ = 0;   ///< Of the raw data.
+    Overwrites overwrites_;
+    std::optional<FileRanges> free_;  ///< Once libhdf5 has closed the file.
+    std::uint64_t used_ = 0;          ///< Space below this may hold old bytes.
+    std::uint64_t end_ = 0;           ///< Of the raw data.
 
     const Round* round_ = nullptr;
     std::shared_ptr<const plan::Additions> additions_;

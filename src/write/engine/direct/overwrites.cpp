@@ -25,6 +25,11 @@ Box box_around(const layout::BoxList& blocks) {
 }  // namespace
 
 void Overwrites::add(FileRange range) {
+    change_.replace(range);
+    announce(range);
+}
+
+void Overwrites::announce(FileRange range) {
     if (journal_ != nullptr) {
         journal_->announce(range);
     }
@@ -34,22 +39,21 @@ void Overwrites::add_part(std::uint64_t address, const Box& stored, const Box& p
                           std::size_t element_bytes) {
     const layout::View view =
         layout::View::dense(stored.shape, element_bytes).part(part, stored.offset);
-    add({address + view.start_bytes, view.span_bytes()});
+    const FileRange span{address + view.start_bytes, view.span_bytes()};
+    change_.patch(span);
+    announce(span);
 }
 
 void Overwrites::add_blocks(const plan::Update& update, std::uint64_t address) {
     const Box whole{Shape::filled(update.storage.shape.size(), 0), update.storage.shape};
     const layout::BoxList& blocks = update.decomposition->blocks;
-    for (std::size_t index = 0; journal_ != nullptr && index < blocks.size(); ++index) {
+    for (std::size_t index = 0; index < blocks.size(); ++index) {
         add_part(address, whole, blocks.box(index), update.type.size());
     }
 }
 
 void Overwrites::add_blocks(const plan::Update& update, std::uint64_t address,
                             const Shape& chunk_offset) {
-    if (journal_ == nullptr) {
-        return;
-    }
     const auto [bounds, is_new] = bounds_.try_emplace(update.decomposition);
     if (is_new) {
         bounds->second = box_around(update.decomposition->blocks);
@@ -66,6 +70,7 @@ void Overwrites::flush() {
     }
     for (const FileRange& range : std::exchange(to_clear_, {}).list()) {
         file_.write_zeros(range);
+        recorder_.add_unhashed(range);
     }
     bounds_.clear();
 }

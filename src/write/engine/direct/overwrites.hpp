@@ -3,17 +3,21 @@
 #pragma once
 
 #include "format/journal/journal.hpp"
+#include "format/seal/change.hpp"
+#include "format/seal/recorder.hpp"
 #include "write/plan/round.hpp"
 
 namespace cistern::engine::direct {
 
 /// Collects a round's ranges, so that the journal is written, and synced, once for all of them.
-/// Without a journal, only the clearing is left to do.
+/// The seal learns of them too.
 class Overwrites {
 public:
-    Overwrites(const sys::File& file, journal::Journal* journal) : file_(file), journal_(journal) {}
+    Overwrites(const sys::File& file, journal::Journal* journal, seal::Change& change,
+               seal::Recorder& recorder)
+        : file_(file), journal_(journal), change_(change), recorder_(recorder) {}
 
-    /// Any of `range` may be written after the next `flush`.
+    /// `range` gets new contents after the next `flush`.
     void add(FileRange range);
 
     /// The same for what the update's blocks cover of the contiguous dataset at `address`.
@@ -28,12 +32,15 @@ public:
     void flush();
 
 private:
+    void announce(FileRange range);
     /// From the first to the last byte of `part`, in an array that holds `stored` in C order.
     void add_part(std::uint64_t address, const Box& stored, const Box& part,
                   std::size_t element_bytes);
 
     const sys::File& file_;
     journal::Journal* journal_;
+    seal::Change& change_;
+    seal::Recorder& recorder_;
     FileRanges to_clear_;
     /// Each with the smallest box around its blocks.
     std::map<std::shared_ptr<const layout::Decomposition>, Box> bounds_;

@@ -5,13 +5,15 @@
 #include "hdf5/driver.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/header.hpp"
-#include "read/open.hpp"
+#include "read/sections.hpp"
+#include "read/source.hpp"
+#include "read/verify.hpp"
 #include "write/engine/additions.hpp"
 #include "write/engine/mpio/access.hpp"
 #include "write/engine/mpio/foreign.hpp"
-#include "write/engine/mpio/records.hpp"
 #include "write/engine/mpio/space_check.hpp"
 #include "write/engine/mpio/transfer.hpp"
+#include "write/engine/sealing.hpp"
 #include "write/engine/survey.hpp"
 #include "write/engine/tree.hpp"
 #include "write/transport/exchange.hpp"
@@ -41,7 +43,7 @@ void check_filters(const Update& update) {
 
 /// Checks the file's format, and surveys what the iteration keeps, through a handle of its own.
 /// In the shared one, objects that only one rank has read unpair HDF5's later collective reads.
-std::string inspect(const Setup& setup, Records& records) {
+std::string inspect(const Setup& setup) {
     const h5::File file = h5::open_for_reading(setup.path);
     reader::check_format(setup.path);
     const auto path = setup.keeps_contents ? h5::find_iteration(file, setup.id) : std::nullopt;
@@ -49,9 +51,25 @@ std::string inspect(const Setup& setup, Records& records) {
         return {};
     }
     const h5::Group group(h5::check(H5Gopen2(file, path->c_str(), H5P_DEFAULT), "open", *path));
-    std::string objects = survey(group);
-    records.inspect(group, decode_survey(objects));
-    return objects;
+    return survey(group);
+}
+
+/// Parallel HDF5 reads and writes past the seal, and does not tell where. So all of the draft must
+/// be sound before it starts, or the next seal would vouch for old damage.
+void check_and_unseal(const Setup& setup) {
+    const reader::Source source(setup.path);
+    const reader::File& file = source.file();
+    if (!file.disk().seal().table) {
+        if (const Outcome damage =
+                reader::sections_of(setup.path, reader::Scrutiny::checksums).damage) {
+            damage->raise();
+        }
+        return;
+    }
+    reader::SealedBytes all;
+    all.add_all_below(format::decode::root_of(file));
+    reader::expect_no_damage(all.find_damage());
+    setup.file->resize(file.disk().seal().end());
 }
 
 /// On rank 0, once all ranks have closed the file.
@@ -102,7 +120,8 @@ public:
         comm_.together([&] {
             check_path(setup.path);
             if (comm_.is_root() && !setup.is_empty) {
-                survey_ = inspect(setup, records_);
+                survey_ = inspect(setup);
+                check_and_unseal(setup);
             }
             space_.check_metadata();
         });
@@ -162,7 +181,6 @@ public:
         comm_.together([&] { tree_->close(attributes); });
         tree_.reset();
         comm_.together([&] {
-            records_.store(setup_);
             if (additions_) {
                 store_additions(setup_, *additions_);
             }
@@ -178,7 +196,14 @@ public:
         file.close();  // It reports what MPI-IO's own may not.
     }
 
-    void overwrite_metadata() override {}
+    void gather_seal() override {
+        if (setup_.seals) {
+            const Stopwatch stopwatch(setup_.counters, Phase::metadata);
+            seal_by_reading(comm_, setup_.path, setup_.file);
+        }
+    }
+
+    void end_file() override {}
 
 private:
     [[nodiscard]] bool needs_collective(const Update& update) const {
@@ -191,9 +216,6 @@ private:
         comm_.together([&] {
             std::ranges::for_each(round.updates, check_filters);
             space_.reserve(round);
-            if (comm_.is_root()) {
-                records_.note(round);
-            }
         });
         std::vector<h5::Dataset> datasets;
         comm_.together([&] {
@@ -302,7 +324,6 @@ private:
     bool is_collective_ = false;
     SpaceCheck space_;
     std::string survey_;  ///< On rank 0.
-    Records records_;     ///< Empty but on rank 0.
     Transfer independent_;
     Transfer collective_{true};
     Round round_;

@@ -68,6 +68,28 @@ public:
         if (subfile_) {
             subfile_->write_rest();
         }
+        finish_subfile();
+        own_file_->write_rest();
+    }
+
+    void gather_seal() override {
+        own_file_->gather_seal();
+        if (setup_.seals) {
+            in_each_group([&] {
+                subfile_->gather_seal();
+                if (file_.is_open()) {
+                    subfile_->end_file();
+                    finish_subfile();
+                }
+            });
+        }
+    }
+
+    void end_file() override { own_file_->end_file(); }
+
+private:
+    /// Local. A subfile is whole both before and after it is sealed.
+    void finish_subfile() {
         if (file_.is_open()) {
             const Stopwatch stopwatch(setup_.counters, Phase::publish);
             file_.stamp({});  // For the same reason as `Draft::publish` does.
@@ -75,14 +97,10 @@ public:
                 file_.sync();
                 sys::sync_directory(sys::parent_of(stem_));
             }
-            file_.close();
+            file_.duplicate().close();  // That reports delayed write errors.
         }
-        own_file_->write_rest();
     }
 
-    void overwrite_metadata() override { own_file_->overwrite_metadata(); }
-
-private:
     /// Local. A group that has nothing to write makes no file. Its other ranks open the file only
     /// as they write, which is after all have agreed that `prepare` has succeeded.
     void start_subfile() {
@@ -100,7 +118,8 @@ private:
                                  .path = path,
                                  .file = file_.is_open() ? &file_ : nullptr,
                                  .id = setup_.id,
-                                 .durable = setup_.durable},
+                                 .durable = setup_.durable,
+                                 .seals = setup_.seals},
                                 rules_);
     }
 

@@ -9,7 +9,7 @@
 #include "base/scratch.hpp"
 #include "base/sys/file.hpp"
 
-namespace cistern::reader {
+namespace cistern::sys {
 
 /// Whether reading from `address` to `to` is such a slow copy on this machine.
 [[nodiscard]] bool is_slow_copy(std::uint64_t address, const std::byte* to) noexcept;
@@ -19,6 +19,6 @@ namespace cistern::reader {
                                             std::size_t size);
 
 /// As `file.read`, for a destination that the caller has chosen.
-void fetch(const sys::File& file, std::uint64_t address, std::span<std::byte> bytes);
+void fetch(const File& file, std::uint64_t address, std::span<iovec> pieces);
 
-}  // namespace cistern::reader
+}  // namespace cistern::sys

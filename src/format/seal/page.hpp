@@ -1,0 +1,39 @@
+/// \file
+/// The pages of a seal's table. A leaf lists extents, and a branch lists other pages.
+#pragma once
+
+#include "format/seal/extent.hpp"
+
+namespace cistern::seal {
+
+/// Leads to a page, and vouches for it.
+struct PageRef {
+    std::uint64_t first = 0;  ///< The address of the first extent at or below that page.
+    Extent stored = {};       ///< The page's own bytes.
+};
+
+using PageRefs = std::vector<PageRef>;
+
+/// At most one list has entries, and they ascend. A page that is damaged has none, so it leaves
+/// what it has covered without a digest, and harms nothing else.
+struct Page {
+    Extents extents;
+    PageRefs children;
+
+    [[nodiscard]] std::size_t bytes_held() const noexcept {
+        return extents.size() * sizeof(Extent) + children.size() * sizeof(PageRef);
+    }
+};
+
+/// \name Each takes the address of the superblock as `base`
+/// Zeros may follow a page.
+/// \{
+[[nodiscard]] std::vector<std::byte> encode_leaf(std::span<const Extent> extents,
+                                                 std::uint64_t base);
+[[nodiscard]] std::vector<std::byte> encode_branch(std::span<const PageRef> children,
+                                                   std::uint64_t base);
+/// \throws FormatError
+[[nodiscard]] Page decode_page(ByteSpan bytes, std::uint64_t base);
+/// \}
+
+}  // namespace cistern::seal
