@@ -11,7 +11,7 @@ from xarray.backends import BackendEntrypoint
 from xarray.core import indexing
 
 from . import _core, _older_xarray
-from ._errors import CisternWarning
+from ._errors import CisternWarning, UsageError
 from ._reader import Path, Series, to_iteration, to_threads
 from ._stacks import LazyVariable, Stack
 
