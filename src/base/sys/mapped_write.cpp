@@ -1,6 +1,7 @@
 #include "base/sys/mapped_write.hpp"
 
 #include "base/limits.hpp"
+#include "base/sys/pieces.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@ namespace {
 
 /// A huge page. It stays in the cache between being cleared by the kernel and being filled.
 constexpr std::size_t window_bytes = 2 * MiB;
+constexpr std::size_t step_bytes = 256 * KiB;
 
 class Window {
 public:
@@ -48,13 +50,10 @@ private:
 
 }  // namespace
 
-bool write_mapped(const File& file, std::uint64_t offset, std::span<const iovec> pieces) {
-    std::uint64_t end = offset;
-    for (const iovec& piece : pieces) {
-        end += piece.iov_len;
-    }
-    std::size_t used = 0;  // Of the first piece.
-    while (offset < end) {
+bool write_mapped(const File& file, std::uint64_t offset, std::span<const iovec> pieces,
+                  const Written& on_written) {
+    PieceCursor source(pieces);
+    for (const std::uint64_t end = offset + size_of(pieces); offset < end;) {
         const std::size_t first = offset % window_bytes;
         std::size_t left = std::min<std::uint64_t>(window_bytes - first, end - offset);
         const Window window(file, offset - first);
@@ -62,16 +61,15 @@ bool write_mapped(const File& file, std::uint64_t offset, std::span<const iovec>
         if (to == nullptr) {
             return false;
         }
-        for (offset += left; left > 0;) {
-            const std::size_t size = std::min(left, pieces.front().iov_len - used);
-            std::memcpy(to, static_cast<const std::byte*>(pieces.front().iov_base) + used, size);
-            to += size;
-            left -= size;
-            used += size;
-            if (used == pieces.front().iov_len) {
-                pieces = pieces.subspan(1);
-                used = 0;
+        while (left > 0) {
+            const std::span step(to, std::min(left, step_bytes));
+            for (const iovec& piece : source.take(step.size())) {
+                std::memcpy(to, piece.iov_base, piece.iov_len);
+                to += piece.iov_len;
             }
+            on_written(offset, step);
+            offset += step.size();
+            left -= step.size();
         }
     }
     return true;

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::size_t least_mapped_bytes = 128 * KiB;
 constexpr std::uint64_t writeback_bytes = 16 * MiB;
-constexpr std::uint64_t hashed_slice_bytes = 2 * MiB;
+constexpr std::uint64_t hashed_slice_bytes = 512 * KiB;
 
 }  // namespace
 
@@ -50,20 +50,29 @@ const sys::File& LocalFile::get() {
     return file_;
 }
 
-// A slice that has been hashed is still in the processor's cache as it is copied.
+// Bytes are hashed while the copy to the file has them in the processor's cache.
 void LocalFile::write(ByteSpan run, std::span<const iovec> pieces) {
     const bool is_mappable = run.end - run.start >= least_mapped_bytes &&
                              run.start >= mappable_.start && run.end <= mappable_.end;
-    const std::uint64_t step = will_be_sealed_ ? hashed_slice_bytes : writeback_bytes;
+    const auto record = [this](std::uint64_t address, std::span<const std::byte> bytes) {
+        if (will_be_sealed_) {
+            recorder_.add(address, bytes);
+        }
+    };
+    const std::uint64_t step =
+        will_be_sealed_ && !is_mappable ? hashed_slice_bytes : writeback_bytes;
     sys::PieceCursor cursor(pieces);
     for (ByteSpan part{run.start, run.start}; part.end < run.end; part.start = part.end) {
-        part.end = std::min(run.end, part.start - part.start % step + step);
+        // Slices end at round addresses, so that the kernel can use large pages, but none is tiny.
+        part.end = part.start - part.start % step + step;
+        part.end =
+            part.end + step / 2 > run.end || run.end - part.start <= step ? run.end : part.end;
         const std::span<iovec> slice = cursor.take(part.end - part.start);
-        std::uint64_t address = part.start;
-        for (const iovec& piece : slice.first(will_be_sealed_ ? slice.size() : 0)) {
-            recorder_.add(std::exchange(address, address + piece.iov_len), sys::bytes_in(piece));
-        }
-        if (!is_mappable || !sys::write_mapped(get(), part.start, slice)) {
+        if (!is_mappable || !sys::write_mapped(get(), part.start, slice, record)) {
+            std::uint64_t address = part.start;
+            for (const iovec& piece : slice) {
+                record(std::exchange(address, address + piece.iov_len), sys::bytes_in(piece));
+            }
             get().write(part.start, slice);
         }
         if (will_be_synced_) {
