@@ -50,6 +50,13 @@ Shape slab_of(const View& view) {
     return slab;
 }
 
+std::uint64_t bytes_to_read(const View& view, bool is_sealed) {
+    View slab = view;
+    slab.shape = slab_of(view);
+    return view.shape.elements() / slab.shape.elements() *
+           std::max(slab.span_bytes(), is_sealed ? seal::extent_bytes : long_run_bytes);
+}
+
 void read_extent(const seal::CheckedFile& file, const View& stored, const Box& part,
                  const Target& target, Scratch& slab) {
     if (const std::optional<View> place = target.verbatim(part)) {

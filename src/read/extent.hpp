@@ -16,6 +16,9 @@ inline constexpr std::uint64_t long_run_bytes = 4 * KiB;
 /// the cache.
 [[nodiscard]] Shape slab_of(const layout::View& view);
 
+/// About how many bytes of the file it takes to read a view: with short gaps, and whole extents.
+[[nodiscard]] std::uint64_t bytes_to_read(const layout::View& view, bool is_sealed);
+
 /// Delivers `part` of the target's box. `stored` is the place of its elements in `file`.
 /// Long runs go straight to the caller's memory, all else through `slab`, which stays in the cache.
 void read_extent(const seal::CheckedFile& file, const layout::View& stored, const Box& part,

@@ -17,7 +17,7 @@ constexpr std::uint64_t preload_page_bytes = format::decode::PagedSource::page_b
 /// Every rank keeps it for as long as its `Reader`.
 constexpr std::uint64_t most_stretch_bytes = 24 * MiB;
 
-/// The table of the seal follows the stretch. This much holds all of it in a file of 4 GB.
+/// The table of the seal follows the stretch. This much holds all of it in a file of 2 GB.
 constexpr std::uint64_t table_bytes = 1 * MiB;
 
 /// The pages that have `size` bytes from `position`, which starts one, as far as the file goes.

@@ -20,7 +20,8 @@ using layout::View;
 /// unless a seal makes them read the neighbours anyway.
 constexpr std::uint64_t paged_dataset_bytes = 4 * KiB;
 /// Of the pieces that threads take of a large array.
-constexpr std::uint64_t thread_piece_bytes = 4 * MiB;
+constexpr std::uint64_t least_piece_bytes = 512 * KiB;
+constexpr std::uint64_t most_piece_bytes = 4 * MiB;
 
 layout::LocalBlock resolve_block(const Block& block, const Shape& shape,
                                  const MutableBuffer& buffer) {
@@ -63,17 +64,19 @@ void read_contiguous(const Dataset& dataset, std::uint64_t position, View stored
         return;
     }
     stored.start_bytes += position;
-    const std::uint64_t wanted_bytes = box.shape.elements() * stored.element_bytes;
+    const std::uint64_t work_bytes = bytes_to_read(stored, file.disk().seal().table != nullptr);
     const std::size_t threads =
-        wanted_bytes >= 2 * thread_piece_bytes ? file.set().threads_for(wanted_bytes) : 1;
+        work_bytes >= 4 * least_piece_bytes ? file.set().threads_for(work_bytes / 4) : 1;
     file.disk().read_with([&](const seal::CheckedFile& disk) {
         if (threads == 1) {
             Scratch slab;
             read_extent(disk, stored, box, target, slab);
             return;
         }
-        const std::vector<Box> pieces =
-            layout::slabs_of(box, thread_piece_bytes / stored.element_bytes);
+        const std::uint64_t piece_bytes =
+            std::clamp(work_bytes / (4 * threads), least_piece_bytes, most_piece_bytes);
+        const std::vector<Box> pieces = layout::slabs_of(
+            box, std::max<std::uint64_t>(box.shape.elements() / (work_bytes / piece_bytes), 1));
         std::vector<Scratch> slabs(threads);
         parallel_for(pieces.size(), threads, [&](std::size_t index, std::size_t slot) {
             read_extent(disk, stored.part(pieces[index], box.offset), pieces[index], target,

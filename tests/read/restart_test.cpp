@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(a_rank_reads_only_its_part_of_a_large_chunk_index, *needs_r
             const int first = 2000 * rank + 1000;
             BOOST_CHECK(out.read(0).read<int>("a", {{first}, {100}}) == numbers(100, first + 1));
         });
-        // An entry takes 32 bytes. Under a seal, whole extents of 1,024 are read.
+        // An entry takes 32 bytes. Under a seal, whole extents of 512 are read.
         BOOST_CHECK_LT(reads.bytes, (seal ? 5000 : 1500) * 32);
     }
 }

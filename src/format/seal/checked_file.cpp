@@ -18,7 +18,7 @@ struct Edge {
     std::uint64_t address = 0;
     Scratch room;
 };
-thread_local std::array<Edge, 8> edges;  ///< The latest first.
+thread_local std::array<Edge, 16> edges;  ///< The latest first.
 
 bool matches(const Extent& extent, std::span<const iovec> pieces) {
     if (pieces.size() == 1 || extent.is_zeros()) {

@@ -17,9 +17,9 @@ namespace cistern::seal {
 using format::decode::ByteSpan;
 
 /// The most that one digest covers, and so the least that reading one value costs.
-inline constexpr std::uint64_t extent_bytes = 32 * KiB;
+inline constexpr std::uint64_t extent_bytes = 16 * KiB;
 /// So many bytes are read or written, and hashed, while they are in the processor's cache.
-inline constexpr std::uint64_t batch_bytes = 8 * extent_bytes;
+inline constexpr std::uint64_t batch_bytes = 16 * extent_bytes;
 
 struct Extent : FileRange {
     /// \name Values that no hash has

@@ -3,15 +3,10 @@
 #include <utility>
 
 namespace cistern::seal {
-namespace {
-
-constexpr std::uint64_t least_run_bytes = extent_bytes / 2;
-
-}  // namespace
 
 void Recorder::add(std::uint64_t address, ByteSpan bytes) {
     if (address != run_.end()) {
-        end_run(least_run_bytes);
+        end_run(extent_bytes);
         run_.address = address;
     }
     while (!bytes.empty()) {
@@ -30,7 +25,7 @@ void Recorder::add(std::uint64_t address, ByteSpan bytes) {
 }
 
 void Recorder::add_apart(std::uint64_t address, ByteSpan bytes) {
-    end_run(least_run_bytes);
+    end_run(extent_bytes);
     add(address, bytes);
     end_run(0);
 }
@@ -45,7 +40,7 @@ void Recorder::end_run(std::uint64_t least_hashed_bytes) {
 }
 
 Extents Recorder::take() {
-    end_run(least_run_bytes);
+    end_run(extent_bytes);
     return std::exchange(extents_, {});
 }
 

@@ -10,8 +10,9 @@ namespace cistern::seal {
 /// reads those bytes back, so the order of the writes does not matter.
 class Recorder {
 public:
-    /// Bytes that follow the last ones go on with their run. A run that stays short gets no digest
-    /// of its own: it is read back together with its neighbours, which keeps the table small.
+    /// Bytes that follow the last ones go on with their run. A run of less than an extent gets no
+    /// digest of its own: it is read back together with its neighbours, which keeps the table
+    /// small.
     void add(std::uint64_t address, ByteSpan bytes);
 
     /// For bytes that are to share no extent with any others.

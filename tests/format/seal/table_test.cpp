@@ -123,7 +123,7 @@ BOOST_AUTO_TEST_CASE(a_lookup_and_a_change_touch_one_page_on_each_level) {
     for (const auto& [address, page] : file->pages) {
         bytes += page.size();
     }
-    BOOST_TEST(bytes < all.size() * extent_bytes / 3900);
+    BOOST_TEST(bytes < all.size() * extent_bytes / 1950);
 
     const Table table(file, PageFile::base, root);
     BOOST_TEST(are_same(listed(table, {all[77'777].address + 5, 8}), {all[77'777]}));

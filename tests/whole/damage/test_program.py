@@ -31,10 +31,10 @@ def test_check_names_the_datasets_and_ranges_that_are_hit():
     flip_value("s_0.h5", FIELD[40, 7])
     flip_value("s_0.h5", -FIELD[150, 200])
     found = {each["object"]: each["message"] for each in check("s_0.h5", status=1)["damaged"]}
-    assert found == {"/data/0/field": "the values [32:48, 0:256] are damaged",
+    assert found == {"/data/0/field": "the values [40:48, 0:256] are damaged",
                      "/data/0/tiles": "the values [100:200, 128:256] are damaged"}
     field = cistern.Series("s")[0]["field"]
-    assert np.array_equal(field[:32], FIELD[:32]) and np.array_equal(field[48:], FIELD[48:])
+    assert np.array_equal(field[:40], FIELD[:40]) and np.array_equal(field[48:], FIELD[48:])
 
 
 def test_check_finds_damage_that_no_read_would():

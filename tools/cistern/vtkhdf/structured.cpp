@@ -82,7 +82,8 @@ void add_image(ArrayWriter& arrays, const Grid& grid) {
             const auto& ramp = grid.position.columns[direction].ramp;
             return ramp && ramp->axis == order[2 - axis];
         });
-        std::swap(directions[axis], *own);
+        std::swap(directions[axis],
+                  directions.at(static_cast<std::size_t>(own - directions.begin())));
     }
     begin_image(arrays, grid, in_order(grid.shape, order), directions);
     add_arrays(arrays, grid);
