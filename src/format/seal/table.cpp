@@ -60,11 +60,13 @@ std::shared_ptr<const Page> Table::load(const Node& node) const {
     if (node.depth == 0) {
         return root_page_;
     }
-    if (const std::shared_ptr<const void> known = pages_.find(node.stored.address)) {
+    // Not by its address: a page that is named twice must fail its checks the second time.
+    const std::uint64_t key = node.keys.address * (most_levels + 2) + node.depth;
+    if (const std::shared_ptr<const void> known = pages_.find(key)) {
         return std::static_pointer_cast<const Page>(known);
     }
     const auto page = std::make_shared<const Page>(read(node));
-    pages_.add(node.stored.address, page, page->bytes_held());
+    pages_.add(key, page, page->bytes_held());
     return page;
 }
 

@@ -46,7 +46,7 @@ private:
     std::uint64_t serial_;
     Node root_;
     std::shared_ptr<const Page> root_page_;
-    mutable format::decode::Cache<std::uint64_t> pages_{4 * MiB};  ///< By address.
+    mutable format::decode::Cache<std::uint64_t> pages_{4 * MiB};  ///< By their place in the tree.
 };
 
 /// \throws FormatError, which says that the bytes of `extent` are not those that were sealed.

@@ -154,6 +154,16 @@ BOOST_AUTO_TEST_CASE(a_damaged_page_loses_only_its_own_extents) {
     BOOST_CHECK_THROW(changed.cover(all[301], [](const Extent&) {}), FormatError);
 }
 
+BOOST_AUTO_TEST_CASE(a_page_that_is_named_again_and_again_counts_once) {
+    const auto file = std::make_shared<PageFile>();
+    const TableWriter writer = file->writer();
+    PageRef top = writer.leaves(full_extents(1)).front();
+    for (std::uint64_t level = 1; level < 30; ++level) {
+        top = writer.join({top, {level * MiB, top.stored}, {level * MiB + 1, top.stored}});
+    }
+    BOOST_TEST(listed(Table(file, PageFile::base, top.stored)).size() == 1U);
+}
+
 BOOST_AUTO_TEST_CASE(writes_in_any_order_and_pieces_end_as_one_right_extent_for_each_byte) {
     std::mt19937_64 random(2);  // NOLINT(*-msc32-c, *-msc51-cpp, bugprone-random-generator-seed)
     for (int round = 0; round < 20; ++round) {

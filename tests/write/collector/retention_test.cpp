@@ -53,6 +53,28 @@ BOOST_AUTO_TEST_CASE(a_file_that_does_not_open_pushes_no_good_one_out) {
     BOOST_CHECK(ids() == (Ids{6, 7, 8}));  // That file holds something else than its name says.
 }
 
+BOOST_AUTO_TEST_CASE(damage_is_found_in_the_share_of_any_rank) {
+    constexpr std::size_t count = 5 * MiB;  // Enough for each rank to get a share.
+    const auto large = [](Writer& step) { step.write("x", Ints(count, 7)); };
+    for (const std::size_t at :
+         {std::size_t{999}, sizeof(int) * count * static_cast<std::size_t>(ranks)}) {
+        commit({1});
+        write(2, large);
+        on_first_rank([&] {
+            sys::File(file(2), sys::File::Mode::update).write(at, std::array{std::byte{1}});
+        });
+        const std::string warnings =
+            standard_error_of([&] { write(3, large, Access::create, {.keep_last = 2}); });
+        BOOST_CHECK(ids() == (Ids{1, 2, 3}));
+        if (rank == 0) {
+            check_mentions(warnings, {"does not count iteration 2", "are damaged"});
+        }
+        commit({4}, {.keep_last = 2});
+        BOOST_CHECK(ids() == (Ids{3, 4}));
+        open(Access::create).remove_after(0);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(every_kind_of_sound_iteration_passes_the_check) {
     for_each_form([&] {
         for (const Access access : {Access::create, Access::append, Access::read_write}) {
