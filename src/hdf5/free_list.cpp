@@ -68,7 +68,7 @@ std::vector<std::byte> encode_free_list(std::span<const FileRange> ranges, std::
 }
 
 FreeList read_free_list(const Image& image, std::uint64_t end) {
-    const FreeList none{{}, end};
+    FreeList none{{}, end};
     std::array<std::byte, tail_bytes> tail{};
     if (end < tail.size()) {
         return none;
