@@ -106,7 +106,6 @@ class LazyVariable(xarray.Variable):
     __slots__ = ()
 
     def chunk(self, *arguments: Any, **options: Any) -> Any:
-        options = dict(options)
         for table in options, options.get("from_array_kwargs") or {}:
             if table.get("name"):
                 table["name"] += f"-{uuid.uuid4().hex}"

@@ -63,7 +63,10 @@ void report_skipped(const Run& run, const Request& request, std::vector<std::str
             const std::string message =
                 concat("cannot read ", quote(path), " in ",
                        quote(run.origins[span.begin].file.native()), ": ", why);
-            link.target == Target::unreadable ? throw IoError(message) : throw FormatError(message);
+            if (link.target == Target::unreadable) {
+                throw IoError(message);
+            }
+            throw FormatError(message);
         }
     }
 }

@@ -107,8 +107,10 @@ Stack open_series(const Series& series, std::vector<std::uint64_t> present,
 Stack open(const Request& given) {
     Request request = given;
     request.group = normal_path(given.group);
-    for (std::string& name : request.only) {
-        name = normal_path(name);
+    for (std::vector<std::string>* const names : {&request.only, &request.dropped}) {
+        for (std::string& name : *names) {
+            name = normal_path(name);
+        }
     }
     const bool is_file = std::filesystem::is_regular_file(request.name);
     if (is_file && request.name.extension() != ".h5") {
