@@ -163,8 +163,8 @@ private:
                 prefetch<true>(at(next.to, row * reading_.to_step), next.columns, writing_.to_step);
             }
             std::byte* const target = at(tile.to, row * reading_.to_step);
-            if (writing_.to_step ==
-                bytes) {  // With a step that it knows, the compiler packs stores.
+            // With a step that it knows, the compiler packs the stores.
+            if (writing_.to_step == bytes) {
                 copy_row<Bytes>(&buffer[row * bytes], target, {tile.columns, column_bytes, bytes},
                                 bytes);
             } else {

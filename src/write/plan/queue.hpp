@@ -44,7 +44,7 @@ public:
     [[nodiscard]] bool has_borrowed() const noexcept { return has_borrowed_; }
     [[nodiscard]] const Requests& requests() const noexcept { return requests_; }
 
-    /// A dataset's blocks that have elements, in call order. It is no longer queued then.
+    /// Takes a dataset out of the queue, and returns its blocks that have elements, in call order.
     [[nodiscard]] std::vector<QueuedBlock> take_blocks(const std::string& name);
 
     /// The indexed blocks of each dataset, in call order. They are no longer queued then.
@@ -62,8 +62,8 @@ private:
                                    const DatasetOptions& options);
 
     Requests requests_;
-    std::optional<Datasets::iterator>
-        last_named_;  ///< The next call tends to name it, or the next.
+    /// A call tends to name this dataset again, or the one after it.
+    std::optional<Datasets::iterator> last_named_;
     std::vector<SharedSpec> recent_specs_;
     std::map<std::string, std::vector<QueuedRows>> indexed_;
     std::uint64_t indexed_bytes_ = 0;

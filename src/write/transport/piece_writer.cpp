@@ -55,11 +55,11 @@ void PieceWriter::write(const StoredArray& array, const plan::SourceBlock& sourc
         return;
     }
     const bool is_transposed = memory.is_transposed();
+    const bool is_small = piece.shape.elements() < slab_elements;  // In order, it joins others.
     for (Box& slab : layout::slabs_of(piece, slab_elements)) {
         if (is_transposed) {
             output_.write(array, banded(source, slab), slab);
-        } else if (piece.shape.elements() <
-                   slab_elements) {  // Small chunks are best left in order.
+        } else if (is_small) {
             output_.write(array, source, slab);
         } else {
             const std::byte* const place = source.address_of(slab);
