@@ -58,7 +58,7 @@ void PieceWriter::write(const StoredArray& array, const plan::SourceBlock& sourc
     const bool is_small = piece.shape.elements() < slab_elements;  // In order, it joins others.
     for (Box& slab : layout::slabs_of(piece, slab_elements)) {
         if (is_transposed) {
-            output_.write(array, banded(source, slab), slab);
+            output_.write(array, advance_band(source, slab) ? *band_ : source, slab);
         } else if (is_small) {
             output_.write(array, source, slab);
         } else {
@@ -78,23 +78,22 @@ bool PieceWriter::write_waiting() {
     return true;
 }
 
-const plan::SourceBlock& PieceWriter::banded(const plan::SourceBlock& source, const Box& slab) {
+bool PieceWriter::advance_band(const plan::SourceBlock& source, const Box& slab) {
     // Bands only move forward. Blocks that lie side by side would else replace each other's.
     if (band_ && !ends_after(slab, band_->box())) {
-        const bool holds_slab =
-            band_source_ == &source && layout::intersect(slab, band_->box()) == slab;
-        return holds_slab ? *band_ : source;
+        return band_source_ == &source && layout::intersect(slab, band_->box()) == slab;
     }
     const std::optional<Box> box = band_from(slab, source);
     if (!box) {
-        return source;
+        return false;
     }
     output_.flush();  // It may still refer to the last band.
     band_.reset();
     std::byte* const bytes = band_memory_.get(box->shape.elements() * source.type().size()).data();
     source.pack(*box, bytes);
     band_source_ = &source;
-    return band_.emplace(plan::SourceBlock::packed(source.type(), bytes, *box));
+    band_.emplace(plan::SourceBlock::packed(source.type(), bytes, *box));
+    return true;
 }
 
 }  // namespace cistern::transport

@@ -36,8 +36,8 @@ private:
         Box box;
     };
 
-    /// A packed band that holds the slab, or else `source` itself.
-    const plan::SourceBlock& banded(const plan::SourceBlock& source, const Box& slab);
+    /// Packs the next band if that is due. Returns whether the band holds the slab.
+    [[nodiscard]] bool advance_band(const plan::SourceBlock& source, const Box& slab);
 
     Output& output_;
     Scratch band_memory_;
