@@ -2,7 +2,8 @@
 /// The ids of an indexed block, sorted once for all the fields that use it.
 #pragma once
 
-#include "base/scratch.hpp"
+#include "base/layout/id_order.hpp"
+#include "base/lazy.hpp"
 
 #include <cistern/block.hpp>
 
@@ -36,6 +37,8 @@ public:
 
     /// \throws UsageError for too many ids, or one that is not below `rows`.
     void check(std::uint64_t rows) const;
+
+    Lazy<layout::Detour> detour;
 
     /// What has been worked out for these ids together with other ranks, and its lock.
     mutable std::shared_ptr<routing::Cache> cache;

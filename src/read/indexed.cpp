@@ -84,8 +84,14 @@ IndexedReading::Window IndexedReading::window_from(const Band& band, std::size_t
     const std::uint64_t limit = (reach + granule_ - 1) / granule_ * granule_;
     const std::uint64_t short_gap = short_row_gap_bytes / row_bytes_;
     std::uint64_t last = run(begin).end();
+    constexpr std::size_t leap = 63;
     std::size_t end = begin + 1;
     for (; end < count && run(end).end() <= limit; last = run(end++).end()) {
+        if (const std::size_t far = end + leap;
+            far < count && run(far).end() <= std::min(limit, last + short_gap)) {
+            end = far;  // No gap up to there can be long.
+            continue;
+        }
         const std::uint64_t next = run(end).first;
         if (next > last + short_gap && next / granule_ != (last - 1) / granule_) {
             break;
@@ -117,6 +123,7 @@ void IndexedReading::read_block() {
     const auto run = [ids](std::size_t index) { return RowRun{ids[index], 1}; };
     const layout::RowArray stored(row_bytes_);
     const layout::RowArray destination(block_.memory, block_.axis);
+    const layout::IdOrder order(*block_.ids, row_bytes_, layout::IdOrder::Direction::scatter);
     const std::size_t batch = std::min(ids.size(), 1 + 32 * KiB / row_bytes_);
     std::vector<std::uint32_t> in_window(batch);
     std::vector<std::byte> packed(batch * row_bytes_);
@@ -130,8 +137,8 @@ void IndexedReading::read_block() {
             for (std::uint64_t layer = 0; layer < band.layers; ++layer) {
                 stored.gather(rows + layer * window.rows.count * row_bytes_, {in_window, 0, count},
                               packed.data());
-                destination.scatter(packed.data(), {block_.ids->positions(), first, count},
-                                    destination.layer(buffer_.data, band.first_layer + layer));
+                order.scatter(packed.data(), first, count, destination,
+                              destination.layer(buffer_.data, band.first_layer + layer));
             }
         }
     };
@@ -139,6 +146,9 @@ void IndexedReading::read_block() {
         for (Window window; window.end < ids.size();) {
             window = window_from(band, window.end, ids.size(), run);
             pick(band, window, load(band, window, run));
+        }
+        for (std::uint64_t layer = 0; layer < band.layers; ++layer) {
+            order.finish(destination, destination.layer(buffer_.data, band.first_layer + layer));
         }
     });
 }

@@ -116,9 +116,9 @@ std::vector<MeshResult> measure_nodes(const Settings& settings) {
     const double own_bytes =
         static_cast<double>(nodes.ids.size() * (sizeof(hsize_t) + sizeof(double)));
     return {timer.compare(first_write, hdf5_points, 0.2),
-            timer.compare(later_write, joined_write, 5),
-            timer.compare(collective_read, joined_read, 5),
-            timer.compare(local_read, joined_read, 5),
+            timer.compare(later_write, joined_write, 4),
+            timer.compare(collective_read, joined_read, 4),
+            timer.compare(local_read, joined_read, 4),
             {"Nodes, extra memory", "the rank's ids and rows", "MB",
              timer.peak_bytes(first_write) / 1e6, own_bytes / 1e6, 3}};
 }

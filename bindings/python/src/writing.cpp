@@ -168,24 +168,51 @@ History::Entry to_entry(py::handle name, py::handle value) {
                          Py_TYPE(value.ptr())->tp_name);
     }
     History::Entry entry(column, to_real(value));
-    if (const auto integer = py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()))) {
-        entry.is_exact = integer.equal(py::float_(entry.value));
+    if (std::abs(entry.value) >= 0x1p53) {
+        const auto integer = py::reinterpret_steal<py::object>(PyNumber_Index(value.ptr()));
+        PyErr_Clear();  // It need not be one.
+        entry.is_exact = !integer || integer.equal(py::float_(entry.value));
     }
-    PyErr_Clear();
     return entry;
 }
 
+/// `add(iteration, /, **columns)`, in CPython's own convention for calls: a dictionary and
+/// pybind11's dispatch would take longer than all else. `self` is a tuple of a capsule with the
+/// history, its owner, and a function that is given one that raises any error.
+PyObject* add_row(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
+                  PyObject* names) noexcept {
+    try {
+        if (count != 1) {
+            throw UsageError("expected the iteration, and then the columns as keywords");
+        }
+        const std::uint64_t id = to_count(arguments[0]);
+        std::vector<History::Entry> row;
+        const Py_ssize_t columns = names != nullptr ? PyTuple_GET_SIZE(names) : 0;
+        row.reserve(static_cast<std::size_t>(columns));
+        for (Py_ssize_t column = 0; column < columns; ++column) {
+            row.push_back(to_entry(PyTuple_GET_ITEM(names, column), arguments[1 + column]));
+        }
+        const auto* const history =
+            static_cast<HeldHistory*>(PyCapsule_GetPointer(PyTuple_GET_ITEM(self, 0), nullptr));
+        locked([&] { history->get().add(id, row); }, Duration::brief);
+        return py::none().release().ptr();
+    } catch (...) {
+        const py::cpp_function raise(
+            [error = std::current_exception()] { std::rethrow_exception(error); });
+        return PyObject_CallOneArg(PyTuple_GET_ITEM(self, 2), raise.ptr());
+    }
+}
+
 void bind_history(py::module_& module) {
+    static PyMethodDef add{"add",
+                           reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(add_row)),
+                           METH_FASTCALL | METH_KEYWORDS, nullptr};
     py::class_<HeldHistory>(module, "History")
-        .def("add",
-             [](const HeldHistory& self, py::handle iteration, const py::dict& columns) {
-                 const std::uint64_t id = to_count(iteration);
-                 std::vector<History::Entry> row;
-                 row.reserve(columns.size());
-                 for (const auto [name, value] : columns) {
-                     row.push_back(to_entry(name, value));
-                 }
-                 locked([&] { self.get().add(id, row); }, Duration::brief);
+        .def("adder",
+             [](py::handle self, py::handle on_error) {
+                 const py::tuple state =
+                     py::make_tuple(py::capsule(self.cast<HeldHistory*>()), self, on_error);
+                 return checked(PyCFunction_New(&add, state.ptr()));
              })
         .def("reject", [](const HeldHistory& self, const Text& reason) {
             locked([&] { self.get().reject(reason.bytes); }, Duration::brief);

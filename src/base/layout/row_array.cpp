@@ -29,8 +29,9 @@ void with_size(std::size_t bytes, const Work& work) {
     }
 }
 
-/// How many rows ahead to ask for memory, as rows in no order miss the cache.
-constexpr std::size_t lookahead = 24;
+/// Short rows come in a few ascending sequences, or from the cache; see `id_order.hpp`. The
+/// processor cannot follow so many, so each row asks for the memory this far behind it.
+constexpr std::size_t bytes_ahead = 128;
 
 }  // namespace
 
@@ -66,58 +67,86 @@ std::uint64_t RowArray::layer_offset(std::uint64_t index) const noexcept {
     return offset;
 }
 
-/// Calls `copy(in_layer, in_packed, bytes, is_superseded, upcoming_in_layer)` with byte offsets.
-template <class Copy>
-void RowArray::for_each_run(const RowList& rows, const Copy& copy) const noexcept {
-    if (rows.count == 0 || run_bytes_ == 0) {
-        return;
-    }
+/// Calls `copy(in_layer, in_packed, bytes, is_superseded)` with byte offsets, for the rows at
+/// `position(0)` to `position(count - 1)`.
+template <class Position, class Copy>
+void RowArray::for_each_run(std::size_t count, const Position& position,
+                            const Copy& copy) const noexcept {
     with_size(run_bytes_, [&](auto bytes) {
         // Copies in registers: the compiler must assume that bytes overwrite any member.
-        const std::size_t count = rows.count;
+        const std::size_t rows = bytes > 0 ? count : 0;
         const std::size_t stride = stride_bytes_;
         const std::size_t packed_stride = row_bytes();
-        const Copy local = copy;
+        const Position local_position = position;
+        const Copy local_copy = copy;
         for (std::size_t run = 0; run < runs_.size(); ++run) {
             const std::size_t start = runs_[run];
             std::size_t packed = run * bytes;
-            if (rows.positions.empty()) {
-                std::size_t next = start + rows.first * stride;
-                for (std::size_t row = 0; row < count;
-                     ++row, next += stride, packed += packed_stride) {
-                    local(next, packed, bytes, false, next);
-                }
-                continue;
-            }
-            const std::uint32_t* const positions = rows.positions.data() + rows.first;
-            const auto place = [=](std::size_t row) {
-                return start + (positions[row] & ~RowList::superseded) * stride;
-            };
-            for (std::size_t row = 0; row < count; ++row, packed += packed_stride) {
-                local(place(row), packed, bytes, positions[row] >= RowList::superseded,
-                      place(std::min(row + lookahead, count - 1)));
+#pragma GCC unroll 4
+            for (std::size_t row = 0; row < rows; ++row, packed += packed_stride) {
+                const std::uint32_t index = local_position(row);
+                local_copy(start + (index & ~RowList::superseded) * stride, packed, bytes,
+                           index >= RowList::superseded);
             }
         }
     });
 }
 
+template <class Copy>
+void RowArray::for_each_run(const RowList& rows, const Copy& copy) const noexcept {
+    if (!rows.positions.empty()) {
+        const auto listed = [positions = rows.positions.data() + rows.first](std::size_t row) {
+            // Among the rows' many sequences, the processor loses track of this one too.
+            __builtin_prefetch(at(reinterpret_cast<const std::byte*>(positions + row), 1 * KiB));
+            return positions[row];
+        };
+        for_each_run(rows.count, listed, copy);
+    } else if (runs_.size() > 1 || stride_bytes_ != run_bytes_) {
+        const auto first = static_cast<std::uint32_t>(rows.first);
+        for_each_run(
+            rows.count,
+            [first](std::size_t row) { return first + static_cast<std::uint32_t>(row); }, copy);
+    } else if (rows.count * run_bytes_ > 0) {
+        copy(runs_[0] + rows.first * run_bytes_, 0, rows.count * run_bytes_, false);
+    }
+}
+
 void RowArray::gather(const std::byte* layer, const RowList& rows,
                       std::byte* packed) const noexcept {
-    for_each_run(rows, [=](std::size_t from, std::size_t to, auto bytes, bool, std::size_t soon) {
-        __builtin_prefetch(at(layer, soon));
+    for_each_run(rows, [=](std::size_t from, std::size_t to, auto bytes, bool /*is_superseded*/) {
+        __builtin_prefetch(at(layer, from + bytes_ahead));
         std::memcpy(packed + to, at(layer, from), bytes);
     });
 }
 
 void RowArray::scatter(const std::byte* packed, const RowList& rows,
                        std::byte* layer) const noexcept {
-    for_each_run(rows, [=](std::size_t to, std::size_t from, auto bytes, bool is_superseded,
-                           std::size_t soon) {
-        __builtin_prefetch(at(layer, soon), 1);
+    for_each_run(rows, [=](std::size_t to, std::size_t from, auto bytes, bool is_superseded) {
+        __builtin_prefetch(at(layer, to + bytes_ahead), 1);
         if (!is_superseded) {
             std::memcpy(at(layer, to), packed + from, bytes);
         }
     });
+}
+
+void RowArray::gather(const std::byte* layer, const NearRows& rows,
+                      std::byte* packed) const noexcept {
+    const std::byte* const first = at(layer, rows.first * stride_bytes_);
+    for_each_run(
+        rows.offsets.size(), [offsets = rows.offsets](std::size_t row) { return offsets[row]; },
+        [=](std::size_t from, std::size_t to, auto bytes, bool /*is_superseded*/) {
+            std::memcpy(packed + to, at(first, from), bytes);
+        });
+}
+
+void RowArray::scatter(const std::byte* packed, const NearRows& rows,
+                       std::byte* layer) const noexcept {
+    std::byte* const first = at(layer, rows.first * stride_bytes_);
+    for_each_run(
+        rows.offsets.size(), [offsets = rows.offsets](std::size_t row) { return offsets[row]; },
+        [=](std::size_t to, std::size_t from, auto bytes, bool /*is_superseded*/) {
+            std::memcpy(at(first, to), packed + from, bytes);
+        });
 }
 
 Shape IndexedBlock::with_rows(std::uint64_t count) const {

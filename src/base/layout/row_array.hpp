@@ -25,6 +25,12 @@ struct RowList {
     std::size_t count = 0;
 };
 
+/// Rows that lie near each other: one for each of `offsets`, which count from the row `first`.
+struct NearRows {
+    std::span<const std::uint16_t> offsets;
+    std::size_t first = 0;
+};
+
 class RowArray {
 public:
     /// Rows that are unbroken and follow each other.
@@ -42,9 +48,13 @@ public:
 
     void gather(const std::byte* layer, const RowList& rows, std::byte* packed) const noexcept;
     void scatter(const std::byte* packed, const RowList& rows, std::byte* layer) const noexcept;
+    void gather(const std::byte* layer, const NearRows& rows, std::byte* packed) const noexcept;
+    void scatter(const std::byte* packed, const NearRows& rows, std::byte* layer) const noexcept;
 
 private:
     [[nodiscard]] std::uint64_t layer_offset(std::uint64_t index) const noexcept;
+    template <class Position, class Copy>
+    void for_each_run(std::size_t count, const Position& position, const Copy& copy) const noexcept;
     template <class Copy>
     void for_each_run(const RowList& rows, const Copy& copy) const noexcept;
 

@@ -45,7 +45,9 @@ void read_together(const comm::Communicator& comm, const Reader& reader, std::st
     std::byte* rows = nullptr;
     std::optional<layout::RowArray> stored;
     std::optional<layout::RowArray> destination;
+    std::optional<layout::IdOrder> order;
     comm.together([&] {
+        order.emplace(ids, reading->row_bytes(), layout::IdOrder::Direction::scatter);
         stored.emplace(reading->row_bytes());
         destination.emplace(reading->block().memory, reading->block().axis);
         rows = storage.get(layers * layer_bytes).data();
@@ -57,11 +59,13 @@ void read_together(const comm::Communicator& comm, const Reader& reader, std::st
     };
     const auto scatter = [&](std::uint64_t layer, std::size_t first, std::size_t count,
                              const std::byte* packed) {
-        destination->scatter(packed, {ids.positions(), first, count},
-                             destination->layer(buffer.data, layer));
+        order->scatter(packed, first, count, *destination, destination->layer(buffer.data, layer));
     };
     exchange(comm, reading->row_bytes(), layers, {delivery->owned, gather},
              {delivery->given, scatter});
+    for (std::uint64_t layer = 0; layer < layers && buffer.count > 0; ++layer) {
+        order->finish(*destination, destination->layer(buffer.data, layer));
+    }
 }
 
 }  // namespace cistern::routing

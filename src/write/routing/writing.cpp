@@ -166,7 +166,10 @@ std::vector<Convoy> form_convoys(const comm::Communicator& comm, std::vector<Car
 class Transfer {
 public:
     Transfer(const Convoy& convoy, const Delivery& delivery)
-        : delivery_(delivery), owned_(convoy.front()->row_bytes()) {
+        : delivery_(delivery),
+          owned_(convoy.front()->row_bytes()),
+          order_(*convoy.front()->part.block.ids, owned_.row_bytes(),
+                 layout::IdOrder::Direction::gather) {
         std::size_t bytes = 0;
         for (const Cargo* cargo : convoy) {
             const IndexedBlock& block = cargo->part.block;
@@ -179,13 +182,13 @@ public:
     }
 
     /// Collective.
-    void send(const comm::Communicator& comm) const {
+    void send(const comm::Communicator& comm) {
         const auto gather = [&](std::uint64_t layer, std::size_t first, std::size_t count,
                                 std::byte* packed) {
             const Ends& ends = ends_of(layer);
-            const Part& part = ends.cargo->part;
-            ends.given.gather(ends.given.layer(part.data.buffer.data, layer - ends.first_layer),
-                              {part.block.ids->positions(), first, count}, packed);
+            const std::byte* const data = ends.cargo->part.data.buffer.data;
+            order_.gather(ends.given, ends.given.layer(data, layer - ends.first_layer), first,
+                          count, packed);
         };
         const auto scatter = [&](std::uint64_t layer, std::size_t first, std::size_t count,
                                  const std::byte* packed) {
@@ -232,6 +235,7 @@ private:
 
     const Delivery& delivery_;
     layout::RowArray owned_;
+    layout::IdOrder order_;
     std::vector<Ends> ends_;
     std::uint64_t layers_ = 0;
     std::shared_ptr<Scratch> storage_ = std::make_shared<Scratch>();

@@ -35,7 +35,7 @@ struct HistoryFile {
         for (std::uint64_t id = first; id < end; ++id) {
             rows.add(id, std::array<History::Entry, 2>{{{"x", id}, {"y", id}}});
         }
-        history::write_rows(file, rows, durable);
+        history::write_rows(file, rows, {.durable = durable});
     }
 
     /// Copies the directory before each system call, and has a next job continue in each copy.
@@ -54,7 +54,7 @@ struct HistoryFile {
             file = copy / file.filename();
             const std::uint64_t rows = whole_rows(Reader::open_file(file));
             seen.insert(rows);
-            history::prepare_file(file, false);
+            history::prepare_file(file, {.durable = false});
             BOOST_CHECK_EQUAL(std::distance(fs::directory_iterator(copy), {}), 1);
             add(rows, rows + 1);
             BOOST_CHECK_EQUAL(whole_rows(Reader::open_file(file)), rows + 1);
@@ -89,6 +89,7 @@ BOOST_AUTO_TEST_CASE(a_large_history_grows_in_place_and_wastes_no_space) {
     }
     BOOST_CHECK_EQUAL(sys::identity_at(file).inode, before.inode);
     BOOST_CHECK_LT(sys::identity_at(file).size, before.size + 50'000);
+    BOOST_CHECK(Reader::open_file(file).is_sealed());
     check_with_h5py(file, "assert np.array_equal(f['x'], np.arange(200100))");
 }
 

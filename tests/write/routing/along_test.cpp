@@ -1,6 +1,7 @@
 /// \file
 /// Ids that index any axis, against a plain model.
 
+#include "base/row_ids.hpp"
 #include "write/routing/storages.hpp"
 
 #include <numeric>
@@ -170,14 +171,26 @@ BOOST_AUTO_TEST_CASE(variables_of_one_round_keep_their_own_ids_types_and_options
     }
 }
 
-BOOST_AUTO_TEST_CASE(layers_that_exceed_a_message_or_a_window_arrive_whole) {
-    const Indexed field{{2, 150'000 * ranks}, 1};
+BOOST_AUTO_TEST_CASE(large_arrays_in_no_order_arrive_whole_also_between_other_values) {
+    // Rows of 32 bytes, and more of them than the cache holds, so that they take a detour.
+    const Indexed field{{2, 140'000 * ranks, 8}, 1};
     const Columns mine = dealt(field.shape[1]);
     const Ints values = field.values(mine);
-    const Block block = field.block(mine);
-    const Stored stored = write(0, [&](Writer& step) { step.write("u", values, block); });
-    BOOST_CHECK(stored->read<int>("u") == numbers(field.shape.elements()));
-    check_reads("u", block, values);
+    const Block dense = field.block(mine);
+    const Block spaced = dense.within({2, mine.size(), 16}, {0, 0, 1}, {1, 1, 2});
+    Ints padded(2 * values.size(), -1);
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        padded[2 * index + 1] = values[index];
+    }
+    const Stored stored = write(0, [&](Writer& step) {
+        step.put("dense", borrow(values), dense);
+        step.put("spaced", borrow(padded), spaced);
+    });
+    BOOST_CHECK(!dense.spec().ids->detour.if_made()->places.empty());
+    const Ints expected = numbers(field.shape.elements());
+    BOOST_CHECK(stored->read<int>("dense") == expected && stored->read<int>("spaced") == expected);
+    check_reads("spaced", dense, values);
+    check_reads("dense", spaced, padded);
 }
 
 BOOST_AUTO_TEST_CASE(the_columns_may_lie_within_a_padded_array) {
