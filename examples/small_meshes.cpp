@@ -82,6 +82,16 @@ void write_unstructured(Collector& series, int node_count,
     strip.put_point_field(later, "velocity", cistern::borrow(velocity), 2);
     strip.put_cell_field(later, "pressure", cistern::borrow(pressure));
     later.commit();
+
+    std::vector<double> x;
+    std::vector<double> y;
+    for (std::size_t node = 0; node < node_ids.size(); ++node) {
+        x.push_back(xy[2 * node] + 0.5);
+        y.push_back(xy[2 * node + 1]);
+    }
+    auto moved = series.begin(150);
+    strip.write_moved(moved, 0, {cistern::borrow(x), cistern::borrow(y)});  // The cells of 0.
+    moved.commit();
 }
 
 void read_unstructured(Collector& series) {

@@ -13,6 +13,10 @@ struct cistern_submesh {
 
 namespace {
 
+const char* name_of(const cistern_mesh* mesh) {
+    return mesh != nullptr ? mesh->part.name().c_str() : nullptr;
+}
+
 bool is_on_points(int where) {
     if (where != CISTERN_POINTS && where != CISTERN_CELLS) {
         refuse("where", "CISTERN_POINTS or CISTERN_CELLS", where);
@@ -53,11 +57,45 @@ int cistern_mesh_free(cistern_mesh* mesh) { return release(mesh, "mesh"); }
 
 int cistern_write_mesh(cistern_writer* step, const cistern_mesh* mesh, const cistern_type* type,
                        const void* points, size_t count, int axes, const char* options) {
-    const char* const name = mesh != nullptr ? mesh->part.name().c_str() : nullptr;
-    return collectively(step, {"mesh", name}, [&](Step& self) {
+    return collectively(step, {"mesh", name_of(mesh)}, [&](Step& self) {
         required(mesh, "mesh")
             .part.write(self.writer(), buffer_from(type, points, count), not_negative(axes, "axes"),
                         self.options(options));
+    });
+}
+
+int cistern_write_moved_mesh(cistern_writer* step, const cistern_mesh* mesh, int64_t cells_from,
+                             const cistern_type* type, const void* points, size_t count, int axes,
+                             const char* options) {
+    return collectively(step, {"mesh", name_of(mesh)}, [&](Step& self) {
+        required(mesh, "mesh")
+            .part.write_moved(self.writer(), not_negative(cells_from, "cells_from"),
+                              buffer_from(type, points, count), not_negative(axes, "axes"),
+                              self.options(options));
+    });
+}
+
+int cistern_write_mesh_xyz(cistern_writer* step, const cistern_mesh* mesh, int64_t cells_from,
+                           const cistern_type* const* types, const void* const* coordinates,
+                           size_t count, int axes, const char* options) {
+    return collectively(step, {"mesh", name_of(mesh)}, [&](Step& self) {
+        if (axes < 1 || axes > 3) {
+            refuse("axes", "1 to 3", axes);
+        }
+        const auto size = static_cast<std::size_t>(axes);
+        std::vector<Payload> arrays;
+        for (std::size_t axis = 0; axis < size; ++axis) {
+            arrays.push_back(
+                borrow(buffer_from(array(types, size, "types")[axis],
+                                   array(coordinates, size, "coordinates")[axis], count)));
+        }
+        const mesh::Unstructured& part = required(mesh, "mesh").part;
+        if (cells_from == CISTERN_NEW_CELLS) {
+            part.write(self.writer(), arrays, self.options(options));
+        } else {
+            part.write_moved(self.writer(), not_negative(cells_from, "cells_from"), arrays,
+                             self.options(options));
+        }
     });
 }
 

@@ -8,7 +8,7 @@ module cistern_mesh_writing
   use cistern_data, only: c_data
   use cistern_errors, only: fail, finish, last_message
   use cistern_formatting, only: decimal, shown
-  use cistern_integers, only: count_from_zero, get_integers
+  use cistern_integers, only: count_from_zero, get_integers, integer_of
   use cistern_queueing, only: defer, handle_of, share_failure
   use cistern_text, only: c_text
   use cistern_writing, only: cistern_writer
@@ -22,6 +22,8 @@ module cistern_mesh_writing
                                 cistern_polygon = 7, cistern_quad = 9, cistern_tetra = 10, &
                                 cistern_hexahedron = 12, cistern_wedge = 13, cistern_pyramid = 14
 
+  integer(int64), parameter :: new_cells = -1
+
   !> One rank's part of a mesh. Keep it for as long as the partition lasts, since it holds the route
   !> of its nodes.
   type :: cistern_mesh
@@ -32,7 +34,7 @@ module cistern_mesh_writing
   contains
     procedure :: write => write_mesh
     procedure :: free => free_mesh
-    procedure :: create, put_point_field, put_cell_field
+    procedure :: create, write_xyz, put_point_field, put_cell_field
   end type
 
 contains
@@ -76,30 +78,99 @@ contains
     call free_c_block(block)
   end subroutine
 
-  !> Collective. Writes the cells, and `points(:, k)` as the coordinates of this rank's node `k`.
-  subroutine write_mesh(self, step, points, options, stat, errmsg)
+  !> Collective. Writes the cells, and `points(:, k)` as the coordinates of this rank's node `k`. A
+  !> mesh that has moved can reuse the cells of the earlier iteration `cells_from`.
+  subroutine write_mesh(self, step, points, options, stat, errmsg, cells_from)
     class(cistern_mesh), intent(in) :: self
     type(cistern_writer), intent(in) :: step
     type(*), intent(in), target :: points(..)
-    class(*), intent(in), optional :: options
+    class(*), intent(in), optional :: options, cells_from
     integer, intent(out), optional :: stat
     class(*), intent(inout), optional :: errmsg
-    integer(int64) :: axes
+    integer(int64) :: rows, source
+    integer(c_int) :: axes
     type(c_data) :: data
     integer :: status
 
-    call set_rows(self, on_points, points, data, axes, status)
+    call set_rows(self, on_points, points, data, rows, status)
+    axes = int(min(rows, int(huge(axes), int64)), c_int)
     call data%set_options(options, status)
-    if (status == 0) then
+    source = source_of(cells_from, status)
+    if (status /= 0) then
+      call share_mesh_failure(self, step, status)
+    else if (source == new_cells) then
       status = c_write_mesh(handle_of(step), self%handle, data%type, data%address, data%count, &
-                            int(min(axes, int(huge(0_c_int), int64)), c_int), data%options)
-    else if (allocated(self%name)) then
+                            axes, data%options)
+    else
+      status = c_write_moved_mesh(handle_of(step), self%handle, source, data%type, data%address, &
+                                  data%count, axes, data%options)
+    end if
+    call data%release()
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  !> Collective. The same with an array for each axis. They are stored without a copy.
+  subroutine write_xyz(self, step, x, y, z, cells_from, options, stat, errmsg)
+    class(cistern_mesh), intent(in) :: self
+    type(cistern_writer), intent(in) :: step
+    type(*), intent(in), target :: x(:)
+    type(*), intent(in), target, optional :: y(:), z(:)
+    class(*), intent(in), optional :: cells_from, options
+    integer, intent(out), optional :: stat
+    class(*), intent(inout), optional :: errmsg
+    integer(int64) :: width, source
+    integer(c_int) :: axes, axis
+    type(c_data) :: data(3)
+    integer :: status
+
+    axes = 1
+    call set_rows(self, on_points, x, data(1), width, status)
+    if (status == 0 .and. present(y)) then
+      axes = 2
+      call set_rows(self, on_points, y, data(2), width, status)
+    end if
+    if (present(z) .and. .not. present(y)) call fail(status, "expected y as well as z")
+    if (status == 0 .and. present(z)) then
+      axes = 3
+      call set_rows(self, on_points, z, data(3), width, status)
+    end if
+    call data(1)%set_options(options, status)
+    source = source_of(cells_from, status)
+    if (status == 0) then
+      status = c_write_mesh_xyz(handle_of(step), self%handle, source, &
+                                [(data(axis)%type, axis=1, 3)], [(data(axis)%address, axis=1, 3)], &
+                                data(1)%count, axes, data(1)%options)
+    else
+      call share_mesh_failure(self, step, status)
+    end if
+    do axis = 1, axes
+      call data(axis)%release()
+    end do
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  !> The iteration whose cells are reused, or `new_cells`.
+  integer(int64) function source_of(cells_from, status)
+    class(*), intent(in), optional :: cells_from
+    integer, intent(inout) :: status
+
+    source_of = new_cells
+    if (.not. present(cells_from)) return
+    source_of = integer_of(cells_from, "cells_from", status)
+    if (source_of < 0) call fail(status, "cells_from: expected an iteration, received " &
+                                 //decimal(source_of))
+  end function
+
+  subroutine share_mesh_failure(self, step, status)
+    class(cistern_mesh), intent(in) :: self
+    type(cistern_writer), intent(in) :: step
+    integer, intent(inout) :: status
+
+    if (allocated(self%name)) then
       call share_failure(step, "mesh", self%name, status)
     else
       call share_failure(step, "mesh", "", status)
     end if
-    call data%release()
-    call finish(status, stat, errmsg)
   end subroutine
 
   !> Local. Queues the dataset `name`, as `put` does, with `values(k)` or `values(:, k)` for this

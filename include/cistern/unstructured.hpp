@@ -80,8 +80,31 @@ public:
     template <Data T>
     void write(Writer& writer, const T& points, std::size_t axes = 3,
                const DatasetOptions& options = {}) const {
-        write_payload(writer, borrow(points), axes, options);
+        write_arrays(writer, std::nullopt, {borrow(points)}, axes, options);
     }
+
+    /// Collective. The same with an array for each axis, as in `{borrow(x), borrow(y)}`. They are
+    /// stored as they are, without a copy.
+    void write(Writer& writer, const std::vector<Payload>& coordinates,
+               const DatasetOptions& options = {}) const {
+        write_arrays(writer, std::nullopt, coordinates, std::nullopt, options);
+    }
+
+    /// \name For a mesh that has moved
+    /// Collective. As `write`, but it reuses the cells of the earlier iteration `cells_from`. The
+    /// commit throws a `MismatchError` unless those are the ranks' cells, one after the other.
+    /// \{
+    template <Data T>
+    void write_moved(Writer& writer, std::uint64_t cells_from, const T& points,
+                     std::size_t axes = 3, const DatasetOptions& options = {}) const {
+        write_arrays(writer, cells_from, {borrow(points)}, axes, options);
+    }
+    void write_moved(Writer& writer, std::uint64_t cells_from,
+                     const std::vector<Payload>& coordinates,
+                     const DatasetOptions& options = {}) const {
+        write_arrays(writer, cells_from, coordinates, std::nullopt, options);
+    }
+    /// \}
 
     /// Local. Queues the dataset `field`, as `Writer::put` does, with `components` values for each
     /// of this rank's nodes. To allow `reuse`, give it a name outside the mesh's group.
@@ -95,8 +118,10 @@ public:
                         std::uint64_t components = 1, const DatasetOptions& options = {}) const;
 
 private:
-    void write_payload(Writer& writer, const Payload& points, std::size_t axes,
-                       const DatasetOptions& options) const;
+    /// With `axes` there is one array for all of them, and otherwise one for each.
+    void write_arrays(Writer& writer, std::optional<std::uint64_t> cells_from,
+                      const std::vector<Payload>& arrays, std::optional<std::size_t> axes,
+                      const DatasetOptions& options) const;
     /// Has the commit compare the cells that `path` is for with those of the mesh.
     void announce_cells(Writer& writer, std::string_view path) const;
 
@@ -111,7 +136,7 @@ private:
 struct UnstructuredInfo {
     std::uint64_t node_count = 0;
     std::uint64_t cell_count = 0;
-    std::size_t axes = 3;  ///< As written. The stored points have 3 coordinates, padded with 0.
+    std::size_t axes = 3;  ///< As written. The dataset `points` has 3, padded with 0.
     std::vector<std::string> point_fields = {};
     std::vector<std::string> cell_fields = {};
 };

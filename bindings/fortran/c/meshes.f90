@@ -68,6 +68,27 @@ module cistern_c_meshes
       character(kind=c_char), intent(in) :: options(*)
     end function
 
+    integer(c_int) function c_write_moved_mesh(step, mesh, cells_from, type, points, count, axes, &
+                                               options) bind(C, name="cistern_write_moved_mesh")
+      import
+      type(c_ptr), value :: step, mesh, type, points
+      integer(c_int64_t), value :: cells_from
+      integer(c_size_t), value :: count
+      integer(c_int), value :: axes
+      character(kind=c_char), intent(in) :: options(*)
+    end function
+
+    integer(c_int) function c_write_mesh_xyz(step, mesh, cells_from, types, coordinates, count, &
+                                             axes, options) bind(C, name="cistern_write_mesh_xyz")
+      import
+      type(c_ptr), value :: step, mesh
+      integer(c_int64_t), value :: cells_from
+      type(c_ptr), intent(in) :: types(*), coordinates(*)
+      integer(c_size_t), value :: count
+      integer(c_int), value :: axes
+      character(kind=c_char), intent(in) :: options(*)
+    end function
+
     integer(c_int) function c_put_mesh_field(step, mesh, where, field, type, data, count, &
                                              components, options, keep) &
       bind(C, name="cistern_put_mesh_field")

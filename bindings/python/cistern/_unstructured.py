@@ -85,10 +85,24 @@ class Unstructured:
         except Exception as error:
             self._made = error
 
-    def write(self, step: Writer, points: ArrayLike, **options: Any) -> None:
-        """Collective. Writes the cells, and a row of 1 to 3 coordinates for each node, x first."""
+    def write(self, step: Writer, points: ArrayLike | None = None, *, x: ArrayLike | None = None,
+              y: ArrayLike | None = None, z: ArrayLike | None = None,
+              cells_from: int | None = None, **options: Any) -> None:
+        """Collective. Writes the cells, and a row of 1 to 3 coordinates for each node, x first.
+
+        In place of `points` it takes `x`, `y` and `z`, or the first ones of those, without a copy.
+        A mesh that has moved can reuse the cells of the earlier iteration `cells_from`.
+        """
         with Checked(step, "mesh", self.name, collective=True) as core:
-            self._mesh().write(core, *_rows(points, copy=False), dataset_options(options))
+            given = [array for array in (x, y, z) if array is not None]
+            if (points is None) != bool(given) or any(a is None for a in (x, y)[:len(given)]):
+                raise UsageError("expected either points, or x, x and y, or x, y and z")
+            if points is None:
+                self._mesh().write_xyz(core, cells_from, [to_data(array, False) for array in given],
+                                       dataset_options(options))
+            else:
+                self._mesh().write(core, cells_from, *_rows(points, copy=False),
+                                   dataset_options(options))
 
     def put_point_field(self, step: Writer, name: str, data: ArrayLike, *, copy: bool = True,
                         **options: Any) -> None:

@@ -102,6 +102,18 @@ void bind_openpmd_species(py::module_& module) {
         });
 }
 
+/// `cells_from` is an iteration, or None.
+template <class... Arguments>
+void write_mesh(const mesh::Unstructured& part, const HeldWriter& step, py::handle cells_from,
+                const Arguments&... arguments) {
+    if (cells_from.is_none()) {
+        locked([&] { part.write(step.get(), arguments...); });
+    } else {
+        const std::uint64_t iteration = to_count(cells_from);
+        locked([&] { part.write_moved(step.get(), iteration, arguments...); });
+    }
+}
+
 void bind_unstructured(py::module_& module) {
     using mesh::Unstructured;
     py::class_<Unstructured>(module, "Unstructured")
@@ -112,10 +124,19 @@ void bind_unstructured(py::module_& module) {
                                  to_vector<std::int64_t>(connectivity)});
         }))
         .def("write",
-             [](const Unstructured& self, const HeldWriter& step, py::handle data, std::size_t axes,
-                const DatasetOptions& options) {
+             [](const Unstructured& self, const HeldWriter& step, py::handle cells_from,
+                py::handle data, std::size_t axes, const DatasetOptions& options) {
                  const Buffer points = to_buffer(data);
-                 locked([&] { self.write(step.get(), points, axes, options); });
+                 write_mesh(self, step, cells_from, points, axes, options);
+             })
+        .def("write_xyz",
+             [](const Unstructured& self, const HeldWriter& step, py::handle cells_from,
+                const py::list& arrays, const DatasetOptions& options) {
+                 std::vector<Payload> coordinates;
+                 for (const py::handle data : arrays) {
+                     coordinates.push_back(borrow(to_buffer(data)));
+                 }
+                 write_mesh(self, step, cells_from, coordinates, options);
              })
         .def("put_field",
              [](const Unstructured& self, const HeldWriter& step, bool on_points, const Text& name,

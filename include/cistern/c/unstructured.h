@@ -47,6 +47,20 @@ int cistern_mesh_free(cistern_mesh* mesh);
 int cistern_write_mesh(cistern_writer* step, const cistern_mesh* mesh, const cistern_type* type,
                        const void* points, size_t count, int axes, const char* options);
 
+/// Collective. The same for a mesh that has moved: it reuses the cells of the earlier iteration
+/// `cells_from`. The commit fails unless those are the ranks' cells, one after the other.
+int cistern_write_moved_mesh(cistern_writer* step, const cistern_mesh* mesh, int64_t cells_from,
+                             const cistern_type* type, const void* points, size_t count, int axes,
+                             const char* options);
+
+enum { CISTERN_NEW_CELLS = -1 };
+
+/// Collective. Either of these with an array of `count` coordinates, and its type, for each of
+/// `axes`. They are stored without a copy. `cells_from` is an iteration, or `CISTERN_NEW_CELLS`.
+int cistern_write_mesh_xyz(cistern_writer* step, const cistern_mesh* mesh, int64_t cells_from,
+                           const cistern_type* const* types, const void* const* coordinates,
+                           size_t count, int axes, const char* options);
+
 /// Local. Queues the dataset `field`, with `components` values for each of this rank's nodes or
 /// cells. To allow reuse of the mesh, give it a name outside the mesh's group.
 int cistern_put_mesh_field(cistern_writer* step, const cistern_mesh* mesh, int where,

@@ -13,11 +13,13 @@ using conventions::child;
 struct Stored {
     Stored(const Reader& file, std::string_view name) : reader(file), path(group_path(name)) {
         expect_group(reader, path, Kind::unstructured);
-        const Shape points = reader.info(child(path, "points")).shape;
+        axes = reader.attribute<std::size_t>(path, "axes");
+        is_separate = !reader.contains(child(path, "points")) && reader.contains(child(path, "x"));
+        const Shape points =
+            is_separate ? shape_of_coordinates() : reader.shape(child(path, "points"));
         const Shape types = reader.info(child(path, "types")).shape;
         const Shape offsets = reader.info(child(path, "offsets")).shape;
         const Shape ids = reader.info(child(path, "connectivity")).shape;
-        axes = reader.attribute<std::size_t>(path, "axes");
         if (points.size() != 2 || points[1] != 3 || types.size() != 1 || ids.size() != 1 ||
             offsets != Shape{types[0] + 1} || axes < 1 || axes > 3) {
             throw_malformed(path, "it has ", axes, " axes, and the shapes of its points, types, ",
@@ -27,6 +29,37 @@ struct Stored {
         node_count = points[0];
         cell_count = types[0];
         id_count = ids[0];
+    }
+
+    /// That which `points` would have.
+    [[nodiscard]] Shape shape_of_coordinates() const {
+        const Shape first = reader.shape(child(path, "x"));
+        for (std::size_t axis = 0; axis < std::min(axes, axis_names.size()); ++axis) {
+            if (const Shape shape = reader.shape(child(path, axis_names[axis]));
+                shape.size() != 1 || shape != first) {
+                throw_malformed(path, "its coordinates have the shapes ", first, " and ", shape);
+            }
+        }
+        return {first.elements(), 3};
+    }
+
+    /// `axes` coordinates for each of the `count` nodes of a block.
+    [[nodiscard]] std::vector<double> read_points(const Block& nodes, std::size_t count) const {
+        std::vector<double> points(count * (is_separate ? axes : 3));
+        if (is_separate) {
+            for (std::size_t axis = 0; axis < axes; ++axis) {
+                const MemberView<double> column{count > 0 ? &points[axis] : nullptr, count,
+                                                axes * sizeof(double)};
+                reader.read_into(child(path, axis_names[axis]), column, nodes);
+            }
+            return points;
+        }
+        reader.read_into(child(path, "points"), points, nodes.rows_of({3}));
+        for (std::size_t index = 0; index < count * axes; ++index) {
+            points[index] = points[index / axes * 3 + index % axes];
+        }
+        points.resize(count * axes);
+        return points;
     }
 
     /// The node ids from `begin` to `end` of the connectivity.
@@ -48,6 +81,7 @@ struct Stored {
     const Reader& reader;
     std::string path;
     std::size_t axes = 3;
+    bool is_separate = false;  ///< It has a dataset for each axis.
     std::uint64_t node_count = 0;
     std::uint64_t cell_count = 0;
     std::uint64_t id_count = 0;
@@ -79,12 +113,7 @@ Submesh with_nodes(const Stored& mesh, Cells cells, Block cell_rows) {
     number_nodes(part);
     part.node_rows = indexed(mesh.node_count, part.node_ids).shared();
     part.axes = mesh.axes;
-    part.points.resize(part.node_ids.size() * 3);
-    mesh.reader.read_into(child(mesh.path, "points"), part.points, part.node_rows.rows_of({3}));
-    for (std::size_t index = 0; index < part.node_ids.size() * mesh.axes; ++index) {
-        part.points[index] = part.points[index / mesh.axes * 3 + index % mesh.axes];
-    }
-    part.points.resize(part.node_ids.size() * mesh.axes);
+    part.points = mesh.read_points(part.node_rows, part.node_ids.size());
     return part;
 }
 

@@ -28,11 +28,15 @@ Block with_components(const Block& nodes, std::uint64_t components) {
     return nodes.rows_of(field_shape(0, components).size() == 1 ? Shape() : Shape{components});
 }
 
-/// VTK wants three coordinates, so fewer are copied and padded with zeros.
-Payload with_three_axes(const Buffer& points, std::size_t nodes, std::size_t axes) {
+void expect_real(const Buffer& points) {
     if (points.type.kind() != Type::Kind::floating_point) {
         throw UsageError(concat("expected floating-point coordinates, received ", points.type));
     }
+}
+
+/// VTK wants three coordinates, so fewer are copied and padded with zeros.
+Payload with_three_axes(const Buffer& points, std::size_t nodes, std::size_t axes) {
+    expect_real(points);
     if (axes < 1 || axes > stored_axes || points.count != nodes * axes) {
         throw UsageError(concat("expected 1 to 3 coordinates for each of ", nodes,
                                 " nodes, received ", points.count, " for ", axes, " axes"));
@@ -52,6 +56,43 @@ Payload with_three_axes(const Buffer& points, std::size_t nodes, std::size_t axe
     return detail::own(points.type, std::move(bytes));
 }
 
+/// Queues a dataset for each axis. Readers would take `points` in their place, so that must go.
+void put_coordinates(Writer& writer, const std::string& mesh, const Block& nodes,
+                     const std::vector<Payload>& arrays, const DatasetOptions& options) {
+    if (arrays.empty() || arrays.size() > stored_axes) {
+        throw UsageError(concat("expected 1 to 3 arrays of coordinates, received ", arrays.size()));
+    }
+    writer.remove_if_present(child(mesh, "points"));
+    for (std::size_t axis = 0; axis < stored_axes; ++axis) {
+        const std::string path = child(mesh, axis_names[axis]);
+        if (axis < arrays.size()) {
+            expect_real(buffer_of(arrays[axis]));
+            writer.put(path, arrays[axis], nodes.rows_of({}), options);
+        } else {
+            writer.remove_if_present(path);
+        }
+    }
+}
+
+void put_cells(Writer& writer, const std::string& mesh, const Cells& own, const Tally& cells,
+               const Tally& ids, const DatasetOptions& options) {
+    const std::size_t count = own.size();
+    const Buffer types{type_of<std::uint8_t>(), std::as_bytes(std::span(own.types)).data(), count};
+    writer.put(child(mesh, "types"), borrow(types), placed({cells.total}, {cells.before}, {count}),
+               options);
+    writer.put(child(mesh, "connectivity"), borrow(own.connectivity),
+               placed({ids.total}, {ids.before}, {own.connectivity.size()}), options);
+
+    // Each rank writes where its cells start, and the one with the last cell also its end.
+    const bool has_last = count > 0 && cells.before + count == cells.total;
+    std::vector<std::int64_t> offsets(own.offsets.begin(), own.offsets.end() - (has_last ? 0 : 1));
+    for (std::int64_t& offset : offsets) {
+        offset += static_cast<std::int64_t>(ids.before);
+    }
+    const Block place = placed({cells.total + 1}, {cells.before}, {offsets.size()});
+    writer.put(child(mesh, "offsets"), std::move(offsets), place, options);
+}
+
 void mark_field(Writer& writer, std::string_view field, std::string_view mesh,
                 std::string_view centering) {
     writer.set_attribute(field, "mesh", group_path(mesh));
@@ -68,46 +109,41 @@ void Unstructured::announce_cells(Writer& writer, std::string_view path) const {
     detail::announce_cells(writer, normal_path(path), group_path(name_), cells_.size(), *digest_);
 }
 
-void Unstructured::write_payload(Writer& writer, const Payload& points, std::size_t axes,
-                                 const DatasetOptions& options) const {
+void Unstructured::write_arrays(Writer& writer, std::optional<std::uint64_t> cells_from,
+                                const std::vector<Payload>& arrays, std::optional<std::size_t> axes,
+                                const DatasetOptions& options) const {
     std::string path;
-    std::optional<Payload> coordinates;
+    std::optional<Payload> points;
     checked(writer, name_, [&] {
         path = group_path(name_);
         check_cells(cells_, node_count_of(nodes_));
         digest_ = digest_ ? *digest_ : detail::digest_of(cells_);
-        coordinates = with_three_axes(buffer_of(points), nodes_.spec().shape[0], axes);
+        if (axes) {
+            points = with_three_axes(buffer_of(arrays.front()), nodes_.spec().shape[0], *axes);
+        }
     });
-    const std::size_t cell_count = cells_.size();
-    const std::size_t id_count = cells_.connectivity.size();
-    const Tally cells = writer.tally(child(path, "types"), cell_count);
-    const Tally ids = writer.tally(child(path, "connectivity"), id_count);
+    const Tally cells = writer.tally(child(path, "types"), cells_.size());
+    const Tally ids = writer.tally(child(path, "connectivity"), cells_.connectivity.size());
     cell_count_ = cells.total;
 
     checked(writer, name_, [&] {
         mark_group(writer, path, Kind::unstructured);
-        writer.set_attribute(path, "axes", static_cast<std::int64_t>(axes));
-        writer.put(child(path, "points"), std::move(*coordinates), nodes_.rows_of({stored_axes}),
-                   options);
-        announce_cells(writer, path);
-        // The other options suit only the coordinates.
-        const DatasetOptions ids_options{.compression = options.compression};
-        const Buffer types{type_of<std::uint8_t>(), std::as_bytes(std::span(cells_.types)).data(),
-                           cell_count};
-        writer.put(child(path, "types"), borrow(types),
-                   placed({cells.total}, {cells.before}, {cell_count}), ids_options);
-        writer.put(child(path, "connectivity"), borrow(cells_.connectivity),
-                   placed({ids.total}, {ids.before}, {id_count}), ids_options);
-
-        // Each rank writes where its cells start, and the one with the last cell also its end.
-        const bool has_last = cell_count > 0 && cells.before + cell_count == cells.total;
-        std::vector<std::int64_t> offsets(cells_.offsets.begin(),
-                                          cells_.offsets.end() - (has_last ? 0 : 1));
-        for (std::int64_t& offset : offsets) {
-            offset += static_cast<std::int64_t>(ids.before);
+        writer.set_attribute(path, "axes", static_cast<std::int64_t>(axes.value_or(arrays.size())));
+        if (points) {
+            writer.put(child(path, "points"), std::move(*points), nodes_.rows_of({stored_axes}),
+                       options);
+        } else {
+            put_coordinates(writer, path, nodes_, arrays, options);
         }
-        const Block place = placed({cells.total + 1}, {cells.before}, {offsets.size()});
-        writer.put(child(path, "offsets"), std::move(offsets), place, ids_options);
+        announce_cells(writer, path);
+        if (cells_from) {
+            for (const char* const list : {"types", "offsets", "connectivity"}) {
+                writer.reuse(child(path, list), *cells_from);
+            }
+        } else {
+            // The other options suit only the coordinates.
+            put_cells(writer, path, cells_, cells, ids, {.compression = options.compression});
+        }
     });
     writer.flush();
 }

@@ -72,19 +72,23 @@ public:
 
     /// Also of points that this commit writes. Nothing if there are none.
     std::optional<std::uint64_t> node_count(const std::string& mesh) {
-        const std::string points = mesh + "/points";
-        const auto node = inventory_.nodes().find(points);
-        const auto [known, is_new] = point_shapes_.try_emplace(mesh);
+        const std::optional<std::uint64_t> count = rows_of(mesh + "/points");
+        return count ? count : rows_of(mesh + "/x");
+    }
+
+private:
+    std::optional<std::uint64_t> rows_of(const std::string& dataset) {
+        const auto node = inventory_.nodes().find(dataset);
+        const auto [known, is_new] = point_shapes_.try_emplace(dataset);
         Shape& shape = known->second;
         if (node != inventory_.nodes().end() && node->second.type) {
             shape = node->second.storage.shape;
-        } else if (const Reader* const reader = is_new ? holder_of(points) : nullptr) {
-            shape = reader->info(points).shape;
+        } else if (const Reader* const reader = is_new ? holder_of(dataset) : nullptr) {
+            shape = reader->shape(dataset);
         }
         return shape.empty() ? std::nullopt : std::optional(shape[0]);
     }
 
-private:
     /// The committed iteration that has the dataset that this one is going to have at `path`.
     const Reader* holder_of(const std::string& path) {
         const auto nearest = find_nearest(inventory_.nodes(), path);
@@ -218,12 +222,14 @@ void MeshFields::check(const series::Catalog& catalog, std::uint64_t id,
                        const plan::Inventory& inventory) const {
     StoredMeshes stored(catalog, id, inventory);
     for (const auto& [path, use] : joined_) {
-        const auto field = inventory.nodes().find(path);
-        if (path == use.mesh || field == inventory.nodes().end()) {
+        // A mesh itself needs a check only if it has moved, and so reuses its cells.
+        const bool is_mesh = path == use.mesh;
+        const auto field = inventory.nodes().find(is_mesh ? path + "/connectivity" : path);
+        if (field == inventory.nodes().end() || (is_mesh && !field->second.reused_from)) {
             continue;
         }
         try {
-            if (const auto written = joined_.find(use.mesh); use.cells) {
+            if (const auto written = is_mesh ? joined_.end() : joined_.find(use.mesh); use.cells) {
                 expect_cells(
                     written != joined_.end() ? written->second.cells : stored.cells(use.mesh),
                     *use.cells);
@@ -234,7 +240,8 @@ void MeshFields::check(const series::Catalog& catalog, std::uint64_t id,
             }
         } catch (const Error&) {
             Failure::current()
-                .in(concat("dataset ", quote(path), " on the mesh ", quote(use.mesh)))
+                .in(concat(is_mesh ? "the points" : "dataset " + quote(path), " on the mesh ",
+                           quote(use.mesh)))
                 .raise();
         }
     }

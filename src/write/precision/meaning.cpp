@@ -143,7 +143,9 @@ Paths Roles::learn_note(const std::string& path, std::string_view attribute, con
     } else if (attribute == "unitSI") {
         assign(path, openpmd_role(path));
     } else if (attribute == "mesh_type") {
-        assign(group + "points", Role::coordinates);
+        for (const char* const member : {"points", "x", "y", "z"}) {
+            assign(group + member, Role::coordinates);
+        }
     }
     for (const std::string& member : structure_of(attribute, value)) {
         assign(group + member, Role::structure);

@@ -147,7 +147,49 @@ static void read_hierarchy(const cistern_reader* reader) {
     OK(cistern_amr_reader_free(amr));
 }
 
+/// Each rank has one node, at (rank, iteration), and a vertex on it.
+static void move_vertices(void) {
+    cistern_collector* out = open_empty("moving", CISTERN_CREATE, NULL);
+    cistern_block* nodes = NULL;
+    cistern_mesh* mesh = NULL;
+    OK(cistern_indexed(ranks, 1, INTS(rank), 0, NULL, &nodes));
+    OK(cistern_mesh_create("m", nodes, 1, (const uint8_t[]){CISTERN_CELL_VERTEX}, INTS(0, 1),
+                           INTS(rank), &mesh));
+    for (int iteration = 0; iteration < 3; ++iteration) {
+        const double xy[] = {rank, iteration};
+        const cistern_type* const types[] = {CISTERN_FLOAT64, CISTERN_FLOAT64};
+        const void* const coordinates[] = {&xy[0], &xy[1]};
+        cistern_writer* step = begin(out, iteration);
+        if (iteration < 2) {
+            OK(cistern_write_mesh_xyz(step, mesh, iteration == 0 ? CISTERN_NEW_CELLS : 0, types,
+                                      coordinates, 1, 2, NULL));
+        } else {
+            OK(cistern_write_moved_mesh(step, mesh, 1, CISTERN_FLOAT64, xy, 2, 2, NULL));
+        }
+        OK(cistern_commit(step));
+
+        cistern_reader* reader = NULL;
+        cistern_submesh* part = NULL;
+        const int64_t* ids = NULL;
+        const double* points = NULL;
+        size_t count = 0;
+        int axes = 0;
+        OK(cistern_open_iteration(out, iteration, &reader));
+        OK(cistern_read_mesh_share(reader, "m", &part));
+        OK(cistern_submesh_nodes(part, &count, &ids, &axes, &points));
+        CHECK(count == 1 && axes == 2 && points[0] == rank && points[1] == iteration);
+        OK(cistern_submesh_free(part));
+        OK(cistern_reader_free(reader));
+    }
+    FAILS(cistern_remove_iteration(out, 0), CISTERN_ERROR_USAGE, "reuse");
+    OK(cistern_mesh_free(mesh));
+    OK(cistern_block_free(nodes));
+    OK(cistern_close(out));
+}
+
 void test_meshes(void) {
+    move_vertices();
+
     cistern_collector* out = open_empty("meshes", CISTERN_CREATE, NULL);
     cistern_writer* step = begin(out, 1);
     write_strip(step);

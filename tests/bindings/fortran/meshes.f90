@@ -24,6 +24,40 @@ contains
     call read_openpmd()
     call file%close()
     call out%close()
+    call move_lines()
+  end subroutine
+
+  !> Each rank has a line. In iteration `i`, node `n` lies at (n, i).
+  subroutine move_lines()
+    type(cistern_mesh) :: mesh
+    type(cistern_submesh) :: part
+    real(real64) :: xy(2, 2)
+    integer :: ids(2), iteration
+
+    ids = 2 * me + [1, 2]
+    call out%open(MPI_COMM_WORLD, "out/moving", cistern_create)
+    call mesh%create("m", cistern_indexed(8, ids), [cistern_line], [1, 3], ids)
+    do iteration = 0, 2
+      xy(1, :) = ids
+      xy(2, :) = iteration
+      call out%begin(iteration, step)
+      if (iteration == 0) call mesh%write_xyz(step, xy(1, :), xy(2, :))
+      if (iteration == 1) call mesh%write_xyz(step, real(ids), xy(2, :), cells_from=0)
+      if (iteration == 2) call mesh%write(step, xy, cells_from=1)
+      call step%commit()
+      call out%read(iteration, file)
+      call part%read(file, "m")
+      call check(all(nint(part%points) == nint(xy)), "the points of a moving mesh")
+      call part%free()
+      call file%close()
+    end do
+    call out%remove(0, stat, message)
+    call check_error(cistern_error_usage, "reuse")
+    call out%begin(3, step)
+    call mesh%write_xyz(step, xy(1, :), xy(2, :merge(1, 2, me == 3)), stat=stat, errmsg=message)
+    call check_error(cistern_error_usage, "last extent is 2")
+    call mesh%free()
+    call out%close()
   end subroutine
 
   !> Each rank has a quadrilateral and a triangle. Node `n` lies at (n, -n).

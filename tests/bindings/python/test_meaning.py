@@ -175,8 +175,12 @@ def test_rules_leave_structure_alone(comm, commit, judge, name, rule):
         ions.put_position("x", [0.25])
         ions.put("id", [2**40])
         ions.write_patches([openpmd.Patch(1, {"x": (0.2, 0.3)})])
+        apart = mesh.Unstructured("apart", cistern.indexed(9, range(9)).shared(),
+                                  mesh.Cells.of_type(mesh.CellType.LINE, []))
+        apart.write(step, x=points[:, 0])
     commit(work, rule)
     file = judge(0)
+    assert np.array_equal(file["apart/x"], points[:, 0])
     assert len(mesh.read_share(cistern.Series(name)[0], "m").cells.types) == 0
     assert np.array_equal(file["m/points"], points) and file["m/types"].dtype == "u1"
     assert file["amr/level_0/boxes"][0, 0] == 70000

@@ -42,6 +42,26 @@ def test_an_unstructured_mesh(comm, out, name, judge):
     assert mesh.read_cells(cistern.Series(name)[0], "strip", [1]).node_ids.tolist() == [0, 2, 3]
 
 
+def test_a_moving_mesh(comm, out, judge):
+    ids = np.arange(0 if comm.rank == 1 else 2) + 2 * comm.rank
+    lines = mesh.Unstructured("m", cistern.indexed(2 * comm.size, ids),
+                              mesh.Cells.of_type(mesh.CellType.LINE, ids.reshape(-1, 2)))
+    xy = np.stack([ids, -ids], axis=1).astype(float)
+    with out.begin(0) as step:
+        lines.write(step, x=xy[:, 0], y=xy[:, 1])
+    with out.begin(1) as step:
+        lines.write(step, x=xy[:, 0] + 1, y=xy[:, 1].astype("f4"), cells_from=0)
+    with out.begin(2) as step:
+        lines.write(step, xy + (2, 0), cells_from=1)
+    for number in range(3):
+        part = mesh.read_share(out.read(number), "m")
+        assert np.array_equal(part.points, np.c_[part.node_ids + number, -part.node_ids])
+    assert judge(2).get("m/connectivity", getlink=True).filename == "sim_0.h5"
+    for wrong in {}, {"y": ids}, {"x": ids, "z": ids}, {"points": xy, "x": ids}:
+        with pytest.raises(cistern.UsageError, match="either points"), out.begin(3) as step:
+            lines.write(step, **wrong)
+
+
 def values_of(patch):
     cells = np.indices(patch.shape) + np.reshape(patch.offset, (2, 1, 1))
     return np.moveaxis(cells, 0, -1) + 0.5 * patch.level

@@ -109,6 +109,100 @@ BOOST_AUTO_TEST_CASE(the_file_has_the_arrays_of_vtkhdf) {
     judge(test::python_call("check_layout"));
 }
 
+BOOST_AUTO_TEST_CASE(a_moving_mesh_stores_its_cells_once) {
+    const Ids numbers = test::part_of(numbers_from(0, cell_count));
+    const Ids nodes = nodes_of(strip(numbers));
+    const Unstructured mesh("mesh", indexed(node_count, nodes).shared(), strip(numbers));
+    const Values x = values_of(nodes, 1);
+    std::vector<float> y;
+    for (const double value : x) {
+        y.push_back(static_cast<float>(value + 0.25));
+    }
+    ParallelDataCollector series(MPI_COMM_WORLD, directory / "sim", Access::create);
+    for (std::uint64_t id = 0; id < 4; ++id) {
+        Writer step = series.begin(id);
+        if (id == 0) {
+            mesh.write(step, {borrow(x), borrow(y)});
+        } else if (id == 2) {
+            mesh.write_moved(step, id - 1, values_of(nodes, 3));
+        } else {
+            mesh.write_moved(step, id - 1, {borrow(x)});
+        }
+        mesh.put_point_field(step, "fields/T", copy(values_of(nodes, 1)));
+        mesh.put_point_field(step, "fields/v", copy(values_of(nodes, 3)), 3);
+        mesh.put_cell_field(step, "fields/stress", copy(values_of(numbers, 2)), 2);
+        step.commit();
+
+        const Reader in = series.read(id);
+        check_submesh(in, read_cells(in, "mesh", numbers), numbers, std::array{2U, 1U, 3U, 1U}[id]);
+        BOOST_CHECK_EQUAL(in.links("mesh").size(), id == 0 ? 6 : 5);
+        for (const LinkInfo& link : in.links("mesh")) {
+            const bool is_of_cells = link.path.ends_with("types") ||
+                                     link.path.ends_with("offsets") ||
+                                     link.path.ends_with("connectivity");
+            BOOST_CHECK_EQUAL(link.destination.find("sim_0.h5") != std::string::npos,
+                              id > 0 && is_of_cells);
+        }
+    }
+
+    const auto refused = [&]<class Expected>(const Expected& /*kind*/, const Work& work,
+                                             std::string_view part) {
+        test::check_fails_together<Expected>(
+            [&] {
+                Writer step = series.begin(9);
+                work(step);
+                step.commit();
+            },
+            {part});
+    };
+    Cells others = mesh.cells();
+    if (others.size() > 0) {
+        std::swap(others.connectivity[0], others.connectivity[1]);
+    }
+    refused(
+        MismatchError(""),
+        [&](Writer& step) {
+            Unstructured("mesh", mesh.nodes(), others).write_moved(step, 3, {borrow(x)});
+        },
+        "write the mesh again");
+    refused(
+        NotFoundError(""),
+        [&](Writer& step) {
+            Unstructured("other", mesh.nodes(), mesh.cells()).write_moved(step, 3, {borrow(x)});
+        },
+        "other/");
+    refused(
+        MismatchError(""),
+        [&](Writer& step) {
+            mesh.write_moved(step, 3, {borrow(x)});
+            Unstructured("mesh", indexed(node_count + 1, nodes).shared(), {})
+                .put_point_field(step, "T", borrow(x));
+        },
+        "nodes");
+    refused(
+        UsageError(""),
+        [&](Writer& step) {
+            mesh.write(step, {borrow(x), borrow(nodes)});
+        },
+        "floating-point");
+    refused(
+        UsageError(""), [&](Writer& step) { mesh.write(step, std::vector(4, borrow(x))); },
+        "1 to 3");
+}
+
+BOOST_AUTO_TEST_CASE(new_coordinates_replace_those_of_another_form) {
+    const Ids nodes = nodes_of(strip(test::part_of(numbers_from(0, cell_count))));
+    write([&](Writer& step) { write_strip(step, 3); });
+    const Reader in = write(
+        [&](Writer& step) {
+            Unstructured("mesh", indexed(node_count, nodes).shared(),
+                         strip(test::part_of(numbers_from(0, cell_count))))
+                .write(step, {copy(values_of(nodes, 1))});
+        },
+        Access::append);
+    check_submesh(in, read_cells(in, "mesh", Ids{3}), Ids{3}, 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_mesh_may_be_empty) {
     const Reader in = write(
         [](Writer& step) { Unstructured("mesh", indexed(0, Ids()), {}).write(step, Values()); });
