@@ -16,7 +16,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import Case, iteration, main, rows, set_mesh
+from support import Case, iteration, main, rows, set_mesh, write_field, write_unstructured
 
 SCRIPT = Path(__file__).resolve().with_name("read_grids.py")
 VTK_PYTHON = os.environ.get("CISTERN_TEST_VTK_PYTHON")
@@ -222,6 +222,19 @@ class InAnyViewer:
         self.check(shown["T"], at)
         self.check(shown["v"], at, at["y"], at["x"], at["y"])
 
+    def test_a_moving_mesh_with_an_array_for_each_axis(self):
+        x, y = (np.ravel(at) for at in ring(2, 2))
+        for step in 0, 1:
+            with iteration(step) as group:
+                write_unstructured(group, [], [(9, [0, 1, 3, 2])])
+                del group["mesh/points"]
+                group["mesh"].update(x=x + step, y=y)
+                group["mesh"].attrs["axes"] = 2
+                write_field(group, "T", "point", field(x + step, y))
+        for step, shown in self.show().items():
+            self.assertEqual((set(shown), self.remarks), ({"T"}, ""))
+            self.check(shown["T"], {"x": x + step, "y": y})
+
     def test_every_way_to_give_the_time(self):
         for give in (lambda group, time: group.attrs.update(time=time, time_units="days"),
                      lambda group, time: put(group, "time", time, units="s"),
@@ -259,6 +272,23 @@ class Files(Case):
             remarks = self.cistern(command, "out").stderr
             for part in '"gone", which are absent', '"x", which do not fit', "-999", "other units":
                 self.assertIn(part, remarks)
+
+    def test_blocks_become_the_cells_of_partitions(self):
+        shapes = [(2, 2, 3), (2, 3), (2, 2)]
+        with iteration(0) as top:
+            for number, shape in enumerate(shapes):
+                group = top.create_group(f"b{number}")
+                group.update(zip("xyz", np.indices(shape)[::-1]))
+                put(group, "p", np.ones(shape), coordinates=" ".join("xyz"[:len(shape)]))
+        self.cistern("vtkhdf", "out", "--partitions", 2)
+        with h5py.File("out/sim.p.0.vtkhdf") as file:
+            found = {name: item[:].tolist() for name, item in file["VTKHDF"].items()
+                     if name[:5] != "Point" and name != "CellData"}
+        self.assertEqual(found, {
+            "NumberOfPoints": [18, 4], "NumberOfCells": [4, 1], "NumberOfConnectivityIds": [24, 4],
+            "Types": [12, 12, 9, 9, 9], "Offsets": [0, 8, 16, 20, 24, 0, 4],
+            "Connectivity": [0, 1, 4, 3, 6, 7, 10, 9, 1, 2, 5, 4, 7, 8, 11, 10,
+                             12, 13, 16, 15, 13, 14, 17, 16, 0, 1, 3, 2]})
 
     def test_computed_points_are_written_once_and_stored_ones_never(self):
         x, y = ring(200, 300)

@@ -177,6 +177,14 @@ class Plots(Case):
                 file["v"].dims[axis].attach_scale(file[name])
         self.assertEqual(self.cells((1, 6), "f.h5", "v"), [[LOW, MIDDLE, MIDDLE] + [HIGH] * 3])
 
+    def test_a_vector_shows_its_first_component(self):
+        self.write(np.stack([[[0, 1, 2], [2, 2, 0]], np.ones((2, 3))], axis=-1))
+        with h5py.File("f.h5", "a") as file:
+            for axis, name in enumerate(["y", "x", "component"]):
+                file.create_dataset(name, data=range(file["v"].shape[axis])).make_scale(name)
+                file["v"].dims[axis].attach_scale(file[name])
+        self.assertEqual(self.cells((2, 3), "f.h5", "v"), [[LOW, MIDDLE, HIGH], [HIGH, HIGH, LOW]])
+
     def test_packed_values_are_unpacked(self):
         self.write(np.int8([[0, 2, 4]] * 2))
         with h5py.File("f.h5", "a") as file:

@@ -144,7 +144,7 @@ void declare(CLI::App& app, Vtkhdf& command) {
     app.add_flag("--paraview-5.11", command.paraview_5_11,
                  "Name the files .hdf, and use only the kinds of grid that this version reads");
     add_number(app, "--partitions", command.partitions,
-               "Parts of each species and mesh; by default one for 100,000 rows, up to 64", 1)
+               "Parts of particles, meshes and blocks; by default one per 100,000 cells", 1)
         ->check(CLI::Range(1, 1024).description(""));
 }
 

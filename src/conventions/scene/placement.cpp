@@ -39,7 +39,8 @@ std::optional<std::vector<std::size_t>> axes_by_length(const Variable& variable,
                                                        const Variable& coordinate,
                                                        std::uint64_t extra) {
     std::vector<std::size_t> axes(coordinate.shape.size());
-    if (const Direction direction = direction_of(coordinate); direction && axes.size() == 1) {
+    if (const Direction direction = direction_of(coordinate);
+        direction && axes.size() == 1 && !variable.shape.empty()) {
         axes[0] = variable.shape.size() - 1 - std::min(*direction, variable.shape.size() - 1);
         if (const std::uint64_t excess = coordinate.shape[0] - variable.shape[axes[0]];
             excess <= 1) {
@@ -134,6 +135,27 @@ std::vector<Placer::Auxiliary> Placer::find_auxiliaries(const Variable& variable
     return found;
 }
 
+/// Without the axes of length 1 that say nothing of its place.
+std::vector<Placer::Side> Placer::find_sides(const Variable& variable,
+                                             const std::vector<Auxiliary>& auxiliaries) const {
+    std::vector<Side> sides;
+    for (std::size_t index = 0; index < variable.axes.size(); ++index) {
+        const Axis& axis = variable.axes[index];
+        const Variable* list = iteration_.find(axis.coordinates);
+        list = list != nullptr && is_number(list->type) ? list : nullptr;
+        const Direction direction = list != nullptr ? direction_of(*list) : direction_of(axis.name);
+        const bool is_spanned = std::ranges::any_of(auxiliaries, [&](const Auxiliary& auxiliary) {
+            return std::ranges::count(auxiliary.axes, index) > 0;
+        });
+        const bool is_spare =
+            variable.axes.size() > 3 || !axis.name.empty() || !auxiliaries.empty();
+        if (axis.length > 1 || direction || is_spanned || axis.ruler || !is_spare) {
+            sides.push_back({index, direction, list, is_spanned});
+        }
+    }
+    return sides;
+}
+
 /// It is the last or the first axis, and a short one. Unless its name tells, the others must make
 /// a grid without it.
 std::optional<std::size_t> Placer::find_components(const Variable& variable,
@@ -218,6 +240,11 @@ Column Placer::column_along(const Axis& axis, const Variable* list, std::size_t 
     return column;
 }
 
+std::optional<std::size_t> Placer::components_of(const Variable& variable) const {
+    Placement unused;
+    return find_components(variable, find_sides(variable, find_auxiliaries(variable, unused)));
+}
+
 Placement Placer::place(const Variable& variable) {
     if (!variable.grid_fault.empty()) {
         throw FormatError(variable.grid_fault);
@@ -228,21 +255,7 @@ Placement Placer::place(const Variable& variable) {
     Placement placement{{1, 1, 1}, std::vector<Column>(3)};
     const std::vector<Auxiliary> auxiliaries = find_auxiliaries(variable, placement);
 
-    std::vector<Side> sides;
-    for (std::size_t index = 0; index < variable.axes.size(); ++index) {
-        const Axis& axis = variable.axes[index];
-        const Variable* list = iteration_.find(axis.coordinates);
-        list = list != nullptr && is_number(list->type) ? list : nullptr;
-        const Direction direction = list != nullptr ? direction_of(*list) : direction_of(axis.name);
-        const bool is_spanned = std::ranges::any_of(auxiliaries, [&](const Auxiliary& auxiliary) {
-            return std::ranges::count(auxiliary.axes, index) > 0;
-        });
-        const bool is_spare =
-            variable.axes.size() > 3 || !axis.name.empty() || !auxiliaries.empty();
-        if (axis.length > 1 || direction || is_spanned || axis.ruler || !is_spare) {
-            sides.push_back({index, direction, list, is_spanned});
-        }
-    }
+    std::vector<Side> sides = find_sides(variable, auxiliaries);
     placement.components = find_components(variable, sides);
     std::erase_if(sides, [&](const Side& side) { return side.axis == placement.components; });
     if (sides.size() > 3) {

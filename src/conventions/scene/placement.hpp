@@ -25,8 +25,11 @@ public:
     /// \throws MismatchError, which says why a variable lies on no grid, and what reading throws.
     [[nodiscard]] Placement place(const Variable& variable);
 
+    /// The same as `place(variable).components`, also for one that lies on no grid.
+    [[nodiscard]] std::optional<std::size_t> components_of(const Variable& variable) const;
+
 private:
-    /// One of the variable's axes, other than that of its components.
+    /// One of the variable's axes.
     struct Side {
         std::size_t axis;
         Direction direction;
@@ -49,6 +52,8 @@ private:
     [[nodiscard]] const std::vector<std::string>& named_coordinates(const Variable& variable) const;
     [[nodiscard]] std::vector<Auxiliary> find_auxiliaries(const Variable& variable,
                                                           Placement& placement) const;
+    [[nodiscard]] std::vector<Side> find_sides(const Variable& variable,
+                                               const std::vector<Auxiliary>& auxiliaries) const;
     [[nodiscard]] std::optional<std::size_t> find_components(const Variable& variable,
                                                              const std::vector<Side>& sides) const;
     static void direct(std::vector<Side>& sides, const std::vector<Auxiliary>& auxiliaries);

@@ -10,13 +10,14 @@
 namespace cistern::program {
 namespace {
 
-Slice middle(const Shape& shape, std::size_t axes) {
+/// Of the axis `outside`, it takes the first index.
+Slice middle(const Shape& shape, std::size_t axes, std::optional<std::size_t> outside = {}) {
     Slice slice{whole(shape), {}};
     for (std::size_t axis = shape.size(); axis-- > 0;) {
-        if (slice.axes.size() < axes && shape[axis] > 1) {
+        if (slice.axes.size() < axes && shape[axis] > 1 && axis != outside) {
             slice.axes.insert(slice.axes.begin(), axis);
         } else {
-            slice.box.offset[axis] = shape[axis] / 2;
+            slice.box.offset[axis] = axis == outside ? 0 : shape[axis] / 2;
             slice.box.shape[axis] = 1;
         }
     }
@@ -83,8 +84,7 @@ std::optional<std::uint64_t> column_number(std::string_view text) {
     return text.starts_with('-') ? std::nullopt : parse_index(text, INT64_MAX);
 }
 
-Slice choose_slice(const Plot& command, const description::Variable& variable) {
-    const Shape& shape = variable.shape;
+Slice choose_slice(const Plot& command, const Shape& shape, std::optional<std::size_t> outside) {
     if (!command.slice.empty()) {
         return parse_slice(command.slice, shape);
     }
@@ -95,12 +95,8 @@ Slice choose_slice(const Plot& command, const description::Variable& variable) {
         }
         return parse_slice(*column == 0 ? ":,1" : ":,0", shape);
     }
-    Slice slice =
-        shape.size() == 1 ? Slice{whole(shape), {0}} : middle(shape, wants_line(command) ? 1 : 2);
-    if (!shape.empty() && variable.axes[0].kind == description::Axis::Kind::mode) {
-        slice.box.offset[0] = 0;
-    }
-    return slice;
+    return shape.size() == 1 ? Slice{whole(shape), {0}}
+                             : middle(shape, wants_line(command) ? 1 : 2, outside);
 }
 
 std::string slice_text(const Slice& slice, const Shape& shape) {

@@ -4,7 +4,7 @@
 
 #include "commands.hpp"
 
-#include <cistern/detail/description.hpp>
+#include <cistern/shape.hpp>
 
 namespace cistern::program {
 
@@ -26,8 +26,10 @@ struct Slice {
 
 /// The slice that the user has asked for. A line runs by default through the middle, along the
 /// last axis that is longer than 1. Drawn against one of two columns, it is the other column.
+/// The axis `outside` does not run through space, and is by default fixed at its first index.
 /// \throws UsageError
-[[nodiscard]] Slice choose_slice(const Plot& command, const description::Variable& variable);
+[[nodiscard]] Slice choose_slice(const Plot& command, const Shape& shape,
+                                 std::optional<std::size_t> outside);
 
 /// In the notation that `parse_slice` reads.
 [[nodiscard]] std::string slice_text(const Slice& slice, const Shape& shape);

@@ -2,7 +2,7 @@
 
 #include "base/cast.hpp"
 #include "contents.hpp"
-#include "conventions/scene/quantity.hpp"
+#include "conventions/scene/placement.hpp"
 #include "pieces.hpp"
 #include "terminal.hpp"
 
@@ -44,6 +44,16 @@ description::Iteration describe_variable(const Object& object) {
         fail_unknown("dataset", object.name, object.snapshot.file, known);
     }
     return described;
+}
+
+/// That of a vector's components, or of a mesh's modes.
+std::optional<std::size_t> axis_outside_space(const Reader& reader,
+                                              const description::Iteration& described,
+                                              const description::Variable& variable) {
+    if (!variable.axes.empty() && variable.axes[0].kind == description::Axis::Kind::mode) {
+        return 0;
+    }
+    return description::Placer(reader, described).components_of(variable);
 }
 
 void to_values(const Source& source, std::span<const std::byte> elements,
@@ -143,13 +153,14 @@ Source open_source(const Object& object, const Plot& command) {
         throw UsageError(in_quotes(object.name) + " holds no numbers");
     }
     const Field number = choose_number(numbers_in(*type), info.type, command);
-    return {object,
-            info,
-            *type,
-            number,
-            described,
-            choose_slice(command, variable),
-            {variable, number}};
+    return {
+        object,
+        info,
+        *type,
+        number,
+        described,
+        choose_slice(command, info.shape, axis_outside_space(object.reader, *described, variable)),
+        {variable, number}};
 }
 
 }  // namespace cistern::program

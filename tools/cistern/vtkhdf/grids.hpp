@@ -20,7 +20,7 @@ void add_structured(ArrayWriter& arrays, const Grid& grid, bool as_lists);
 
 void add_amr(ArrayWriter& arrays, const Grid& grid);
 
-/// An `UnstructuredGrid`. Partitions without a grid are empty.
+/// An `UnstructuredGrid`. Empty partitions come last.
 void add_unstructured(ArrayWriter& arrays, const std::vector<Partition>& partitions);
 
 }  // namespace cistern::program

@@ -6,13 +6,15 @@
 #include <cistern/error.hpp>
 #include <cistern/unstructured.hpp>
 
+#include <bit>
+#include <numeric>
+
 namespace cistern::program {
 namespace {
 
 using Ids = std::vector<std::int64_t>;
 
 constexpr std::uint64_t partition_rows = 100'000;
-constexpr std::uint64_t most_usual_partitions = 64;
 
 /// A partition refers to its nodes where they are stored, in at most so many ranges.
 constexpr std::size_t most_ranges = 8;
@@ -25,33 +27,23 @@ RowRange even_part(std::uint64_t total, std::size_t index, std::size_t count) {
     return {start_of(index), start_of(index + 1) - start_of(index)};
 }
 
-/// 0, `step`, 2 `step` and so on. They shrink to less than a hundredth.
-Stored multiples(ArrayWriter& arrays, std::uint64_t step, std::uint64_t count) {
-    return arrays.computed(concat(count, " multiples of ", step), [&](const std::string& path) {
-        return arrays.file().add_values<std::int64_t>(
-            path, {count}, [&](std::uint64_t first, std::span<std::int64_t> part) {
-                for (std::int64_t& multiple : part) {
-                    multiple = static_cast<std::int64_t>(step * first++);
-                }
-            });
-    });
-}
-
-Stored one_type(ArrayWriter& arrays, mesh::CellType type, std::uint64_t cells) {
-    return arrays.uniform(type_of<std::uint8_t>(), {cells}, static_cast<int>(type));
-}
-
-/// Makes each point a cell, or the viewer would draw nothing.
+/// Makes each point a cell, or the viewer would draw nothing. The numbers from 0 up shrink to less
+/// than a hundredth, and serve as both the offsets and the connectivity.
 std::vector<Partition> divide_particles(ArrayWriter& arrays, const Grid& grid, std::size_t count) {
     const std::uint64_t largest = even_part(grid.shape[0], 0, count).count;
-    const Stored numbers = multiples(arrays, 1, largest + 1);
-    const Stored types = one_type(arrays, mesh::CellType::vertex, largest);
+    const Stored numbers = arrays.computed(concat("up to ", largest), [&](const std::string& path) {
+        return arrays.file().add_values<std::int64_t>(
+            path, {largest + 1}, [](std::uint64_t first, std::span<std::int64_t> part) {
+                std::iota(part.begin(), part.end(), static_cast<std::int64_t>(first));
+            });
+    });
+    const Stored types = arrays.uniform(type_of<std::uint8_t>(), {largest},
+                                        static_cast<int>(mesh::CellType::vertex));
     std::vector<Partition> partitions(count);
     for (std::size_t index = 0; index < std::min<std::uint64_t>(count, grid.shape[0]); ++index) {
         const RowRange rows = even_part(grid.shape[0], index, count);
-        partitions[index] = {&grid,
-                             {rows},
-                             rows,
+        partitions[index] = {{{&grid, rows}},
+                             {{&grid, rows}},
                              types.rows(0, rows.count),
                              numbers.rows(0, rows.count + 1),
                              numbers.rows(0, rows.count)};
@@ -59,43 +51,99 @@ std::vector<Partition> divide_particles(ArrayWriter& arrays, const Grid& grid, s
     return partitions;
 }
 
-/// A structured grid as lines, quadrilaterals or hexahedra.
-Partition cells_of_block(ArrayWriter& arrays, const Grid& grid) {
-    using mesh::CellType;
-    std::vector<std::uint64_t> strides;  // Between points, along the axes that are not flat.
-    for (std::uint64_t stride = 1; const std::size_t axis : {2U, 1U, 0U}) {
-        if (grid.shape[axis] > 1) {
-            strides.push_back(std::exchange(stride, stride * grid.shape[axis]));
+std::span<const Grid> blocks_of(const Grid& grid) {
+    return grid.kind == Grid::Kind::blocks ? std::span(grid.parts) : std::span(&grid, 1);
+}
+
+/// The cells of a structured grid, as lines, quadrilaterals or hexahedra.
+class BlockCells {
+public:
+    /// In its partition, `points_before` points and `ids_before` of the connectivity precede it.
+    BlockCells(const Grid& grid, std::uint64_t points_before, std::uint64_t ids_before)
+        : points_(grid.shape),
+          cells_(grid.cell_shape),
+          ids_before_(ids_before),
+          corners_{points_before} {
+        for (std::uint64_t stride = 1; const std::size_t axis : {2U, 1U, 0U}) {
+            // VTK goes round a quadrilateral, and then round the opposite one.
+            for (std::size_t count = corners_.size(), index = 0; points_[axis] > 1 && index < count;
+                 ++index) {
+                corners_.push_back(corners_[count == 2 ? 1 - index : index] + stride);
+            }
+            stride *= points_[axis];
         }
     }
-    // From a cell's first point to its others, in VTK's order.
-    std::vector<std::uint64_t> corners{0};
-    for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-        for (std::size_t count = corners.size(), index = 0; index < count; ++index) {
-            corners.push_back(corners[axis == 1 ? count - 1 - index : index] + strides[axis]);
-        }
+
+    [[nodiscard]] std::uint64_t cell_count() const { return cells_.elements(); }
+    [[nodiscard]] std::uint64_t id_count() const { return cell_count() * corners_.size(); }
+
+    [[nodiscard]] std::uint64_t type(std::uint64_t /*cell*/) const {
+        using mesh::CellType;
+        constexpr std::array types{CellType::vertex, CellType::line, CellType::quad,
+                                   CellType::hexahedron};
+        return static_cast<std::uint64_t>(
+            types[static_cast<std::size_t>(std::countr_zero(corners_.size()))]);
     }
-    const Shape& cells = grid.cell_shape;
-    const auto fill = [&](std::uint64_t first, std::span<std::int64_t> ids) {
-        for (std::int64_t& id : ids) {
-            const std::uint64_t cell = first / corners.size();
-            const std::uint64_t row = cell / cells[2];
-            const std::uint64_t point =
-                (row / cells[1] * grid.shape[1] + row % cells[1]) * grid.shape[2] + cell % cells[2];
-            id = static_cast<std::int64_t>(point + corners[first++ % corners.size()]);
-        }
-    };
-    constexpr std::array types{CellType::vertex, CellType::line, CellType::quad,
-                               CellType::hexahedron};
-    return {&grid,
-            {{0, grid.shape.elements()}},
-            {0, cells.elements()},
-            one_type(arrays, types[strides.size()], cells.elements()),
-            multiples(arrays, corners.size(), cells.elements() + 1),
-            arrays.computed(concat("cells of ", grid.shape), [&](const std::string& path) {
-                return arrays.file().add_values<std::int64_t>(
-                    path, {cells.elements() * corners.size()}, fill);
-            })};
+    [[nodiscard]] std::uint64_t offset(std::uint64_t cell) const {
+        return ids_before_ + cell * corners_.size();
+    }
+    [[nodiscard]] std::uint64_t id(std::uint64_t index) const {
+        const std::uint64_t cell = index / corners_.size();
+        const std::uint64_t row = cell / cells_[2];
+        return (row / cells_[1] * points_[1] + row % cells_[1]) * points_[2] + cell % cells_[2] +
+               corners_[index % corners_.size()];
+    }
+
+private:
+    Shape points_;
+    Shape cells_;
+    std::uint64_t ids_before_;
+    std::vector<std::uint64_t> corners_;  ///< The points of its first cell.
+};
+
+/// One of VTK's lists, with `length` values of each block, and `extra` more of the last.
+template <class T>
+Stored list_of_blocks(ArrayWriter& arrays, const std::string& key,
+                      const std::vector<BlockCells>& blocks,
+                      std::uint64_t (BlockCells::*length)() const,
+                      std::uint64_t (BlockCells::*value)(std::uint64_t) const,
+                      std::uint64_t extra = 0) {
+    std::vector<std::uint64_t> starts{0};
+    for (const BlockCells& block : blocks) {
+        starts.push_back(starts.back() + (block.*length)());
+    }
+    return arrays.computed(key, [&](const std::string& path) {
+        std::size_t block = 0;
+        return arrays.file().add_values<T>(
+            path, {starts.back() + extra}, [&](std::uint64_t index, std::span<T> part) {
+                for (T& element : part) {
+                    block += block + 1 < blocks.size() && index == starts[block + 1] ? 1U : 0U;
+                    element = static_cast<T>((blocks[block].*value)(index++ - starts[block]));
+                }
+            });
+    });
+}
+
+Partition partition_of(ArrayWriter& arrays, std::span<const Grid> grids) {
+    Partition partition;
+    std::vector<BlockCells> blocks;
+    std::string key;
+    std::uint64_t points = 0;
+    std::uint64_t ids = 0;
+    for (const Grid& grid : grids) {
+        ids += blocks.emplace_back(grid, points, ids).id_count();
+        points += grid.shape.elements();
+        key += to_string(grid.shape);
+        partition.points.push_back({&grid, {0, grid.shape.elements()}});
+        partition.cells.push_back({&grid, {0, grid.cell_shape.elements()}});
+    }
+    partition.types = list_of_blocks<std::uint8_t>(arrays, "types" + key, blocks,
+                                                   &BlockCells::cell_count, &BlockCells::type);
+    partition.offsets = list_of_blocks<std::int64_t>(
+        arrays, "offsets" + key, blocks, &BlockCells::cell_count, &BlockCells::offset, 1);
+    partition.connectivity = list_of_blocks<std::int64_t>(arrays, "ids" + key, blocks,
+                                                          &BlockCells::id_count, &BlockCells::id);
+    return partition;
 }
 
 /// Some cells of a mesh. Their offsets start at 0.
@@ -177,9 +225,19 @@ void renumber(Ids& ids, const std::vector<RowRange>& ranges) {
 
 }  // namespace
 
-std::size_t usual_partitions(const Reader& reader, const Grid& grid) {
-    std::size_t count =
-        std::clamp<std::uint64_t>(grid.cell_shape[0] / partition_rows, 1, most_usual_partitions);
+std::uint64_t count_cells(const Grid& grid) {
+    std::uint64_t count = 0;
+    for (const Grid& block : blocks_of(grid)) {
+        count += block.cell_shape.elements();
+    }
+    return count;
+}
+
+std::size_t usual_partitions(const Reader& reader, const Grid& grid, std::size_t most) {
+    if (grid.kind == Grid::Kind::structured || grid.kind == Grid::Kind::blocks) {
+        most = std::min(most, blocks_of(grid).size());
+    }
+    std::size_t count = std::clamp<std::uint64_t>(count_cells(grid) / partition_rows, 1, most);
     for (; grid.kind == Grid::Kind::unstructured && count > 1; count /= 2) {
         std::uint64_t held = 0;
         for (const std::vector<RowRange>& ranges : nodes_of_partitions(reader, grid, count)) {
@@ -202,12 +260,12 @@ std::vector<Partition> Partitioner::divide(ArrayWriter& arrays, const Grid& grid
     if (grid.kind == Grid::Kind::unstructured) {
         return divide_mesh(arrays, grid, count);
     }
-    std::vector<Partition> partitions;
-    for (const Grid& block :
-         grid.kind == Grid::Kind::blocks ? std::span(grid.parts) : std::span(&grid, 1)) {
-        partitions.push_back(cells_of_block(arrays, block));
+    const std::span<const Grid> blocks = blocks_of(grid);
+    std::vector<Partition> partitions(count);
+    for (std::size_t index = 0; index < std::min(count, blocks.size()); ++index) {
+        const RowRange own = even_part(blocks.size(), index, count);
+        partitions[index] = partition_of(arrays, blocks.subspan(own.first, own.count));
     }
-    partitions.resize(std::max(partitions.size(), count));
     return partitions;
 }
 
@@ -215,9 +273,8 @@ std::vector<Partition> Partitioner::divide_mesh(ArrayWriter& arrays, const Grid&
                                                 std::size_t count) {
     const Stored types = arrays.stored(join(mesh.name, "types"));
     if (count == 1) {
-        return {{&mesh,
-                 {{0, mesh.shape[0]}},
-                 {0, mesh.cell_shape[0]},
+        return {{{{&mesh, {0, mesh.shape[0]}}},
+                 {{&mesh, {0, mesh.cell_shape[0]}}},
                  types,
                  arrays.stored(join(mesh.name, "offsets")),
                  arrays.stored(join(mesh.name, "connectivity"))}};
@@ -240,12 +297,14 @@ std::vector<Partition> Partitioner::divide_mesh(ArrayWriter& arrays, const Grid&
                 return arrays.file().add_list(path, lists.*member);
             });
         };
-        partitions[index] = {&mesh,
-                             nodes_[index],
-                             cells,
+        partitions[index] = {{},
+                             {{&mesh, cells}},
                              types.rows(cells.first, cells.count),
                              list("offsets", &CellLists::offsets),
                              list("connectivity", &CellLists::connectivity)};
+        for (const RowRange& nodes : nodes_[index]) {
+            partitions[index].points.push_back({&mesh, nodes});
+        }
     }
     return partitions;
 }

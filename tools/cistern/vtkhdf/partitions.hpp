@@ -6,11 +6,16 @@
 
 namespace cistern::program {
 
+/// Some points or cells of a grid. Of a structured one, it is all of them.
+struct Stretch {
+    const Grid* grid;
+    RowRange rows;
+};
+
 /// Its cells number its own points from 0.
 struct Partition {
-    const Grid* grid = nullptr;
-    std::vector<RowRange> points = {};  ///< Of the grid, ascending.
-    RowRange cells = {};
+    std::vector<Stretch> points = {};
+    std::vector<Stretch> cells = {};
     /// \name VTK's lists. An empty partition has none.
     /// \{
     std::optional<Stored> types = {};
@@ -19,14 +24,18 @@ struct Partition {
     /// \}
 };
 
-/// The number of partitions that suits a species or a mesh. A mesh gets fewer if its nodes are
+/// Of all its blocks, if it has any.
+[[nodiscard]] std::uint64_t count_cells(const Grid& grid);
+
+/// The number of partitions that suits a grid, up to `most`. A mesh gets fewer if its nodes are
 /// numbered so that each partition would have to read most of them.
-[[nodiscard]] std::size_t usual_partitions(const Reader& reader, const Grid& grid);
+[[nodiscard]] std::size_t usual_partitions(const Reader& reader, const Grid& grid,
+                                           std::size_t most);
 
 /// Divides grids. What it has learnt of a mesh, it keeps for as long as the cells stay the same.
 class Partitioner {
 public:
-    /// Particles and meshes get `count` partitions, and other grids one for each block.
+    /// Gives `count` partitions. A block is not divided, so the last ones may be empty.
     /// \throws FormatError for cells that name no node.
     [[nodiscard]] std::vector<Partition> divide(ArrayWriter& arrays, const Grid& grid,
                                                 std::size_t count);

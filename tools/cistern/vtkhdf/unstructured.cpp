@@ -9,14 +9,11 @@ void add_rows(ArrayWriter& arrays, const std::string& path,
               const std::function<const Quantity&(const Grid&)>& pick, ArrayWriter::Use use) {
     std::vector<Segment> segments;
     std::uint64_t total = 0;
+    const bool on_cells = pick(*partitions.front().points.front().grid).on_cells;
     for (const Partition& partition : partitions) {
-        if (partition.grid == nullptr) {
-            continue;
-        }
-        const Quantity& quantity = pick(*partition.grid);
-        for (const RowRange& rows :
-             quantity.on_cells ? std::vector{partition.cells} : partition.points) {
-            const Shape& shape = partition.grid->shape_of(quantity);
+        for (const auto& [grid, rows] : on_cells ? partition.cells : partition.points) {
+            const Quantity& quantity = pick(*grid);
+            const Shape& shape = grid->shape_of(quantity);
             Segment* const last = segments.empty() ? nullptr : &segments.back();
             if (last != nullptr && last->quantity == &quantity && last->rows &&
                 last->rows->first + last->rows->count == rows.first) {
@@ -50,6 +47,14 @@ void add_lists(ArrayWriter& arrays, const std::string& path, const Type& type,
     arrays.file().add_array(path, type, {total}, parts);
 }
 
+std::uint64_t count_rows(const std::vector<Stretch>& stretches) {
+    std::uint64_t count = 0;
+    for (const Stretch& stretch : stretches) {
+        count += stretch.rows.count;
+    }
+    return count;
+}
+
 void add_counts(IndexFile& file, const std::string& name, const std::vector<Partition>& partitions,
                 const std::function<std::uint64_t(const Partition&)>& count_of) {
     file.add_values<std::int64_t>(
@@ -66,15 +71,10 @@ void add_counts(IndexFile& file, const std::string& name, const std::vector<Part
 void add_unstructured(ArrayWriter& arrays, const std::vector<Partition>& partitions) {
     IndexFile& file = arrays.file();
     arrays.begin("UnstructuredGrid");
-    add_counts(file, "Points", partitions, [](const Partition& partition) {
-        std::uint64_t count = 0;
-        for (const RowRange& rows : partition.points) {
-            count += rows.count;
-        }
-        return count;
-    });
+    add_counts(file, "Points", partitions,
+               [](const Partition& partition) { return count_rows(partition.points); });
     add_counts(file, "Cells", partitions,
-               [](const Partition& partition) { return partition.cells.count; });
+               [](const Partition& partition) { return count_rows(partition.cells); });
     add_counts(file, "ConnectivityIds", partitions, [](const Partition& partition) {
         return partition.connectivity ? partition.connectivity->part.shape[0] : 0;
     });
@@ -83,18 +83,18 @@ void add_unstructured(ArrayWriter& arrays, const std::vector<Partition>& partiti
               1);
     add_lists(arrays, "VTKHDF/Connectivity", type_of<std::int64_t>(), partitions,
               &Partition::connectivity, 0);
-    const Grid* const first = partitions.front().grid;
-    if (first == nullptr) {
+    if (partitions.front().points.empty()) {
         file.add_uniform("VTKHDF/Points", type_of<double>(), {0, 3}, 0);
         return;
     }
     add_rows(arrays, "VTKHDF/Points", partitions, &Grid::position, ArrayWriter::Use::coordinates);
-    arrays.for_each_quantity("VTKHDF", *first, [&](const std::string& path, std::size_t index) {
-        const auto pick = [&](const Grid& grid) -> const Quantity& {
-            return grid.quantities[index];
-        };
-        add_rows(arrays, path, partitions, pick, ArrayWriter::Use::values);
-    });
+    arrays.for_each_quantity("VTKHDF", *partitions.front().points.front().grid,
+                             [&](const std::string& path, std::size_t index) {
+                                 const auto pick = [&](const Grid& grid) -> const Quantity& {
+                                     return grid.quantities[index];
+                                 };
+                                 add_rows(arrays, path, partitions, pick, ArrayWriter::Use::values);
+                             });
 }
 
 }  // namespace cistern::program

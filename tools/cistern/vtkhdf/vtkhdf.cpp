@@ -94,30 +94,26 @@ private:
     /// A viewer takes the type of all files in a series from one of them. So all get the form that
     /// the most demanding one needs.
     void choose_form() {
-        const Piece* largest = nullptr;
+        const Piece* largest = pieces_.begin()->second;
+        bool is_structured = true;
         for (const auto& [step, piece] : pieces_) {
             const Grid& grid = piece->grid;
+            is_structured = is_structured && grid.kind == Grid::Kind::structured;
             is_uniform_ = is_uniform_ && grid.is_uniform();
             is_rectilinear_ = is_rectilinear_ && grid.is_rectilinear();
-            if (grid.kind == Grid::Kind::blocks) {
-                partitions_ = std::max(partitions_, grid.parts.size());
-            } else if (grid.kind == Grid::Kind::particles ||
-                       grid.kind == Grid::Kind::unstructured) {
-                largest = largest == nullptr || largest->grid.cell_shape[0] < grid.cell_shape[0]
-                              ? piece
-                              : largest;
-            } else if (grid.kind == Grid::Kind::structured && command_.paraview_5_11 &&
-                       !(is_uniform_ && is_rectilinear_)) {
-                partitions_ = std::max<std::size_t>(partitions_, 1);
-            }
+            largest = count_cells(largest->grid) < count_cells(grid) ? piece : largest;
         }
-        if (largest != nullptr) {
-            partitions_ = std::max<std::size_t>({partitions_, command_.partitions, 1});
+        const bool is_old = command_.paraview_5_11;
+        if (largest->grid.kind == Grid::Kind::amr ||
+            (is_structured && (!is_old || (is_uniform_ && is_rectilinear_)))) {
+            return;
         }
-        if (largest != nullptr && command_.partitions == 0) {
+        partitions_ = std::max(command_.partitions, 1U);
+        if (command_.partitions == 0) {
+            // ParaView 5.11 takes longer for each partition that one of its ranks has to join.
             remarks_.attempt(largest->grid.name, [&] {
-                partitions_ = std::max(partitions_,
-                                       usual_partitions(largest->snapshot->open(), largest->grid));
+                partitions_ =
+                    usual_partitions(largest->snapshot->open(), largest->grid, is_old ? 4 : 16);
             });
         }
     }

@@ -210,6 +210,11 @@ private:
                                    {{"ItemType", "Function"},
                                     {"Function", width > 1 ? "JOIN(" + function + ')' : function},
                                     {"Dimensions", extents_text(with_width(shape, width))}});
+        if (is_position) {
+            // ParaView keeps the points while this text stays the same, and complains if it is
+            // absent.
+            item.text() = document_.unique_text().c_str();
+        }
         for (const Term& term : terms.empty() ? std::vector{example} : terms) {
             document_.add_dataset(item, part_of(term), shape,
                                   is_single ? type_of<float>() : type_of<double>());

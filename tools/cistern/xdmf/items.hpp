@@ -39,6 +39,9 @@ public:
     [[nodiscard]] Stored side_array(
         const std::string& key, const std::function<Stored(IndexFile&, const std::string&)>& write);
 
+    /// One that no other call gives.
+    [[nodiscard]] std::string unique_text() { return "item " + std::to_string(texts_++); }
+
     /// Writes the file and prints its name. \throws IoError
     void save() const;
 
@@ -50,6 +53,7 @@ private:
     bool full_paths_;
     std::pair<std::filesystem::path, std::string> last_reference_;
     ComputedArrays side_arrays_;
+    std::size_t texts_ = 0;
 };
 
 Node add_numbers(Node parent, const std::vector<double>& numbers);
