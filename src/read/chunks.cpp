@@ -24,14 +24,22 @@ constexpr std::uint64_t kept_plain_bytes = 512 * KiB;
 /// How many chunks are looked up at a time.
 constexpr std::uint64_t batch_chunks = 4096;
 
+/// A read of few chunks keeps all those that it needs only in part, as the next row or plane is
+/// likely to lie in the same ones. Any other read keeps its last.
+constexpr std::uint64_t most_kept_chunks = 32;
+constexpr std::uint64_t most_kept_bytes = 8 * MiB;
+
+struct KeptChunk {
+    Scratch bytes;
+    /// Its file's serial, its dataset's address, and its own.
+    std::array<std::uint64_t, 3> key{};
+};
+
 /// What one thread needs to decode chunks.
 struct Workspace {
     codec::Decoder decoder;
     Scratch stored;
-    /// The last chunk that was needed only in part, as it is likely to be again.
-    Scratch chunk;
-    /// Its file's serial, its dataset's address, and its own.
-    std::array<std::uint64_t, 3> chunk_key{};
+    std::array<KeptChunk, most_kept_chunks> chunks;
 };
 
 thread_local Workspace kept_workspace;
@@ -123,19 +131,23 @@ private:
         const Box& box = target_.box();
         Shape origin = cells.offset;
         Box part = box;
+        const std::uint64_t count = cells.shape.elements();
+        const bool are_few = count <= most_kept_chunks && chunk_bytes_ <= most_kept_bytes / count;
+        const std::uint64_t place = are_few ? number : 0;
         for (std::size_t axis = origin.size(); axis-- > 0; number /= cells.shape[axis]) {
             origin[axis] = (origin[axis] + number % cells.shape[axis]) * chunk_.shape[axis];
             part.offset[axis] = std::max(origin[axis], box.offset[axis]);
             part.shape[axis] = std::min(chunk_.shape[axis] - (part.offset[axis] - origin[axis]),
                                         box.offset[axis] + box.shape[axis] - part.offset[axis]);
         }
+        KeptChunk& kept = workspace.chunks[part.shape == chunk_.shape ? 0 : place];
         try {
             if (!chunk) {
                 target_.fill(part, fill_value_);
             } else if (is_plain(*chunk)) {
                 read_plain(*chunk, part, origin, workspace);
             } else {
-                read_encoded(*chunk, part, origin, workspace);
+                read_encoded(*chunk, part, origin, workspace, kept);
             }
         } catch (const FormatError&) {
             Failure::current().in(concat("the chunk at ", origin)).raise();
@@ -156,8 +168,9 @@ private:
         // Short rows that are spread over most of the chunk: the next read may want the others.
         if (chunk_bytes_ <= kept_plain_bytes && part.shape != chunk_.shape &&
             stored.run_bytes() < long_run_bytes && 2 * stored.span_bytes() > chunk_bytes_) {
-            const auto bytes = sys::room_for(workspace.chunk, chunk.address, chunk_bytes_);
-            keep(chunk, workspace, [&] { file_.read(chunk.address, bytes); });
+            KeptChunk& kept = workspace.chunks[0];
+            const auto bytes = sys::room_for(kept.bytes, chunk.address, chunk_bytes_);
+            keep(chunk, kept, [&] { file_.read(chunk.address, bytes); });
             target_.put(part, bytes.data(), stored);
             return;
         }
@@ -166,7 +179,7 @@ private:
     }
 
     void read_encoded(const ChunkLocation& chunk, const Box& part, const Shape& origin,
-                      Workspace& workspace) {
+                      Workspace& workspace, KeptChunk& kept) {
         check_sizes(chunk);
         const std::optional<View> place = target_.verbatim(part);
         if (place && part.shape == chunk_.shape && place->is_dense()) {
@@ -174,20 +187,20 @@ private:
                         workspace);
             return;
         }
-        const std::span<std::byte> bytes = workspace.chunk.get(chunk_bytes_);
-        keep(chunk, workspace, [&] { decode_into(chunk, bytes, workspace); });
+        const std::span<std::byte> bytes = kept.bytes.get(chunk_bytes_);
+        keep(chunk, kept, [&] { decode_into(chunk, bytes, workspace); });
         target_.put(part, bytes.data(), chunk_.part(part, origin));
     }
 
-    /// Has `load` fill the workspace's chunk, unless that is this one already.
+    /// Has `load` fill `kept`, unless that is this chunk already.
     template <class Load>
-    void keep(const ChunkLocation& chunk, Workspace& workspace, const Load& load) const {
+    void keep(const ChunkLocation& chunk, KeptChunk& kept, const Load& load) const {
         const std::array key{dataset_.file().disk().serial(), dataset_.object().address(),
                              chunk.address};
-        if (workspace.chunk_key != key) {
-            workspace.chunk_key = {};
+        if (kept.key != key) {
+            kept.key = {};
             load();
-            workspace.chunk_key = key;
+            kept.key = key;
         }
     }
 

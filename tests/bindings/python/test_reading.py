@@ -343,3 +343,17 @@ def test_following_a_running_job(series, tmp_path):
     assert series.wait_for_next() == 2 and series.wait_for_next(10, timeout=0.01) is None
     threading.Timer(0.05, make_iteration, (tmp_path, 11)).start()
     assert series.wait_for_next(10) == 11
+
+
+def test_rows_and_planes_in_turn_from_chunks_that_are_kept(tmp_path):
+    fields = {name: np.random.default_rng(seed).random((6, 9, 40))
+              for seed, name in enumerate("uv")}
+    with h5py.File(tmp_path / "sim_0.h5", "w") as file:
+        for name, field in fields.items():
+            file.create_dataset(f"data/0/{name}", data=field, chunks=(4, 4, 7), compression="gzip")
+    step = cistern.Series(tmp_path / "sim")[0]
+    keys = [*np.ndindex(6, 9), *range(6), *(np.s_[..., x] for x in range(40))]
+    for names in ("u", "uv"):
+        for key in keys:
+            for name in names:
+                assert np.array_equal(step[name][key], fields[name][key]), (name, key)
