@@ -22,15 +22,19 @@ public:
 
     Half() = default;
 
-    /// Counted in units of the last place, a number goes on where the exponents below it end. So
-    /// one sum gives the bits of normal and subnormal numbers, and of a mantissa that rounds up.
+    /// Rounds to nearest. A mantissa that rounds up carries into the exponent, as it should.
     explicit Half(double value) noexcept {
-        unsigned magnitude = std::isnan(value) ? quiet_nan : infinity;
-        if (std::abs(value) < least_overflow) {
-            const int exponent = std::max(std::ilogb(value), least_exponent);
-            const double units = std::ldexp(std::abs(value), mantissa_bits - exponent);
-            magnitude = static_cast<unsigned>(((exponent - least_exponent) << mantissa_bits) +
-                                              static_cast<int>(std::nearbyint(units)));
+        constexpr unsigned dropped = 52 - mantissa_bits;
+        constexpr std::uint64_t rebias = std::uint64_t{1023 - 15} << 52U;
+        constexpr std::uint64_t below_half = (std::uint64_t{1} << (dropped - 1)) - 1;
+        const double size = std::abs(value);
+        const auto bits = std::bit_cast<std::uint64_t>(size);
+        std::uint64_t magnitude = std::isnan(value) ? quiet_nan : infinity;
+        if (size < 0x1p-14) {
+            // From 2^28 on, doubles are as far apart as subnormal halves. So adding it rounds.
+            magnitude = std::bit_cast<std::uint64_t>(size + 0x1p28);
+        } else if (size < least_overflow) {
+            magnitude = (bits - rebias + below_half + (bits >> dropped & 1U)) >> dropped;
         }
         bits_ = static_cast<std::uint16_t>(magnitude | (std::signbit(value) ? sign : 0));
     }
@@ -50,7 +54,6 @@ private:
     static constexpr unsigned infinity = 0x7c00;
     static constexpr unsigned quiet_nan = 0x7e00;
     static constexpr int mantissa_bits = 10;
-    static constexpr int least_exponent = -14;
 
     std::uint16_t bits_;
 };

@@ -78,7 +78,11 @@ def _encode(texts: Array) -> Array:
     for first in range(0, texts.size, _TEXTS_AT_ONCE):
         index = np.arange(first, min(first + _TEXTS_AT_ONCE, texts.size))
         items = np.atleast_1d(texts)[np.unravel_index(index, texts.shape or (1,))].tolist()
-        batches.append(np.array(list(map(_to_bytes, items)), "S"))
+        try:
+            encoded = list(map(str.encode, items))
+        except TypeError:  # Not all are `str`.
+            encoded = list(map(_to_bytes, items))
+        batches.append(np.array(encoded, "S"))
     return np.concatenate(batches).reshape(texts.shape)
 
 

@@ -253,3 +253,14 @@ def test_borrowed_arrays_live_for_as_long_as_they_are_needed(comm, out, judge, e
     assert alive() is None
     if end != "abandon":
         assert np.array_equal(judge(0)["a"], np.tile(np.arange(100_000.0)[::-1], comm.size))
+
+
+def test_halves_are_rounded_to_nearest_and_ties_to_even(comm, out, judge):
+    halves = np.arange(0x7c00, dtype="u2").view("f2").astype("f8")
+    ties = (halves[:-1] + halves[1:]) / 2
+    sizes = np.concatenate([halves, ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf),
+                            [5e-324, 65519.9, np.inf]])
+    given = np.concatenate([sizes, -sizes])
+    with out.begin(0) as step:
+        step.write("halves", given, store_as="f2")
+    assert judge(0)["halves"][:].tobytes() == given.astype("f2").tobytes() * comm.size
