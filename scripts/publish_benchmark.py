@@ -35,6 +35,7 @@ PEERS = {
 }
 OURS = {
     "cistern": "Cistern",
+    "unsealed": "Cistern, unsealed",
     "cistern-durable": "Cistern, durable",
     "cistern-one-thread": "Cistern, one thread",
     "cistern-contiguous": "Cistern, from C order",

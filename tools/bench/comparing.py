@@ -124,11 +124,11 @@ class Bench:
 
     def compare(self, methods: Methods, is_right: Callable[[str, Any], object], repeats: int = 9,
                 before: Callable[[], object] = lambda: None) -> list[Row]:
-        """The methods take turns. One that has used 3 s is not repeated."""
+        """The methods take turns. One that has used a second is not repeated."""
         seconds: dict[str, list[float]] = {name: [] for name in methods}
         for _ in range(self.arguments.repeats or repeats):
             for name, method in methods.items():
-                if sum(seconds[name]) > 3:
+                if sum(seconds[name]) > 1:
                     continue
                 before()
                 gc.collect()

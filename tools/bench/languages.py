@@ -8,7 +8,6 @@ cistern-bench, and h5py checks each method's first result.
 import argparse
 import ctypes
 import json
-import mmap
 import os
 import re
 import shutil
@@ -23,7 +22,7 @@ import numpy as np
 from mpi4py import MPI
 
 import cistern
-from fields import smooth_fields
+from fields import smooth_fields, warm_memory
 
 COMM = MPI.COMM_WORLD
 IS_ROOT = COMM.rank == 0
@@ -58,13 +57,12 @@ class Bench:
         self.file = directory / "out_0.h5"
 
     def clear(self, warm_bytes: int = 0) -> None:
-        """As in cistern-bench: memory that has been free for a while is slow to touch."""
         if IS_ROOT:
             self.file.unlink(missing_ok=True)
             if warm_bytes:
                 os.sync()
         COMM.Barrier()
-        with mmap.mmap(-1, warm_bytes + 1, mmap.MAP_PRIVATE | mmap.MAP_POPULATE):
+        with warm_memory(warm_bytes):
             COMM.Barrier()
 
     def compare(self, workload: str, methods: dict[str, Callable[[], object]],

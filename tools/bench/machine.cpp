@@ -48,10 +48,15 @@ Cost cost_of(const std::function<void()>& work, const std::function<void()>& rea
 }
 
 void warm_memory(std::uint64_t bytes, const std::function<void()>& meanwhile) {
-    void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    void* const memory =
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
         throw std::runtime_error("cannot map " + std::to_string(bytes) + " bytes to warm them");
+    }
+    // The page cache takes large blocks too, and small pages would leave those cold.
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    for (std::uint64_t offset = 0; offset < bytes; offset += 4096) {
+        static_cast<volatile char*>(memory)[offset] = 1;
     }
     meanwhile();
     munmap(memory, bytes);

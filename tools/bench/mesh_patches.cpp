@@ -57,6 +57,7 @@ struct Patches {
 
 void write_raw(const MeshTimer& timer, const Patches& patches) {
     sys::File file(timer.directory / std::to_string(timer.rank), sys::File::Mode::create_new);
+    file.allocate(0, patches.values.size() * sizeof(double));
     file.write(0, std::as_bytes(std::span(patches.values)));
     file.close();
 }

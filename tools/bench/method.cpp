@@ -22,6 +22,7 @@ constexpr auto entries = std::to_array<Entry>({
     {"hdf5-zfp", make_hdf5_zfp},
     {"cistern", make_cistern_default},
     {"cistern-durable", make_cistern_durable},
+    {"unsealed", make_cistern_unsealed},
     {"cistern-mpio", make_cistern_mpio},
     {"cistern-subfiles", make_cistern_subfiles},
     {"cistern-change", make_cistern_change},

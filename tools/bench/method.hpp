@@ -85,6 +85,7 @@ std::unique_ptr<Method> make_hdf5_tuned();
 std::unique_ptr<Method> make_hdf5_zfp();
 std::unique_ptr<Method> make_cistern_default();
 std::unique_ptr<Method> make_cistern_durable();
+std::unique_ptr<Method> make_cistern_unsealed();
 std::unique_ptr<Method> make_cistern_mpio();
 std::unique_ptr<Method> make_cistern_subfiles();
 std::unique_ptr<Method> make_cistern_change();

@@ -24,10 +24,19 @@ from fields import smooth_fields
 
 
 class Reading(Bench):
+    def with_cistern(self, read: Callable[[cistern.Series], Any], steps: list[dict[str, Any]],
+                     attributes: dict[str, float], **options: Any) -> Methods:
+        """Writes a series with its seal and one without, and returns the methods that read them."""
+        def method(path: Path, seal: bool) -> Callable[[], Any]:
+            write(path, steps, attributes, seal=seal, **options)
+            return lambda: read(cistern.Series(path))
+
+        return {"cistern": method(self.path, True),
+                "unsealed": method(self.path.with_name("unsealed"), False)}
+
     def datasets(self) -> list[Row]:
         """Every dataset of an iteration, with its attributes."""
         arrays = self.make_columns()
-        write(self.path, [arrays], ATTRIBUTES)
 
         def read(group: Any) -> Any:
             return [((dataset := group[name])[...], dict(dataset.attrs)) for name in arrays]
@@ -44,8 +53,8 @@ class Reading(Bench):
                 engine.PerformGets()
                 return result
 
-        methods: Methods = {"cistern": lambda: read(cistern.Series(self.path)[0]),
-                            "h5py": with_h5py}
+        methods = self.with_cistern(lambda series: read(series[0]), [arrays], ATTRIBUTES)
+        methods["h5py"] = with_h5py
         if adios2:
             write_adios2(self.path, [arrays], ATTRIBUTES)
             methods["adios2"] = with_adios2
@@ -57,11 +66,6 @@ class Reading(Bench):
         """One value of one of the ten datasets in each iteration."""
         values = np.random.default_rng(0).random((self.scaled(1000), 10, 400), np.float32)
         steps = [{f"column{index}": row for index, row in enumerate(step)} for step in values]
-        write(self.path, steps, {})
-
-        def with_cistern() -> Any:
-            series = cistern.Series(self.path)
-            return [series[number]["column3"][7] for number in series]
 
         def with_h5py(number: int) -> Any:
             with h5py.File(f"{self.path}_{number}.h5", locking=False) as file:
@@ -77,8 +81,9 @@ class Reading(Bench):
                     engine.Get(variable, result[first:first + steps_at_once], adios2.Mode.Sync)
                 return result
 
-        methods: Methods = {"cistern": with_cistern,
-                            "h5py": lambda: list(map(with_h5py, range(len(steps))))}
+        methods = self.with_cistern(
+            lambda series: [series[number]["column3"][7] for number in series], steps, {})
+        methods["h5py"] = lambda: list(map(with_h5py, range(len(steps))))
         if adios2:
             write_adios2(self.path, steps, {})
             methods["adios2"] = lambda: with_adios2(1)
@@ -88,9 +93,11 @@ class Reading(Bench):
     def readers_of(self, field: Any, compression: str,
                    with_slabs: bool) -> dict[str, Callable[[Any], Any]]:
         """Each library writes the field itself, and can then read a selection of it."""
-        write(self.path, [{"field": field}], {}, compression=compression)
+        opened = self.with_cistern(lambda series: series[0]["field"], [{"field": field}], {},
+                                   compression=compression)
         readers: dict[str, Callable[[Any], Any]] = {
-            "cistern": lambda key: cistern.Series(self.path)[0]["field"][key]}
+            "cistern": lambda key: opened["cistern"]()[key],
+            "unsealed": lambda key: opened["unsealed"]()[key]}
 
         def with_h5py(path: Path, key: Any) -> Any:
             with h5py.File(f"{path}_0.h5", locking=False) as file:

@@ -7,7 +7,6 @@ installed is left out. The methods take turns, and each one's first output is re
 
 import argparse
 import functools
-import mmap
 import os
 import shutil
 from collections.abc import Callable
@@ -19,16 +18,16 @@ import numpy as np
 import cistern
 from comparing import (ATTRIBUTES, Bench, Methods, Row, adios2, adios2_file, get_later, open_zarr,
                        run, tensorstore, write, write_adios2, write_h5py, write_zarr)
+from fields import warm_memory
 
 
 class Writing(Bench):
     def clear(self, output_bytes: int) -> None:
-        """As in cistern-bench: memory that has been free for a while is slow to touch."""
         shutil.rmtree(self.path.parent)
         self.path.parent.mkdir()
         if output_bytes > 32 << 20:
             os.sync()
-            mmap.mmap(-1, 4 * output_bytes, mmap.MAP_PRIVATE | mmap.MAP_POPULATE).close()
+            warm_memory(4 * output_bytes).close()
 
     def read_back(self, method: str, names: list[str], compression: str) -> list[Any]:
         if method.startswith("tensorstore"):
@@ -56,9 +55,11 @@ class Writing(Bench):
 
         def raw() -> None:
             with self.path.open("wb") as file:
+                os.posix_fallocate(file.fileno(), 0, len(arrays) * first.nbytes)
                 file.writelines(packed.values())
 
-        methods: Methods = {"cistern": with_cistern(arrays)}
+        methods: Methods = {"cistern": with_cistern(arrays),
+                            "unsealed": with_cistern(arrays, seal=False)}
         if compression == "none":
             methods["raw"] = raw
         else:

@@ -10,7 +10,8 @@ cistern_add_run(bench.tiny RANKS 1 3
           --phases write,sync,tenth,read,restart
           --workloads fields,particles,small,small-write,packed,uneven,ghost,blocks,small-10x,chunks
           --methods raw,raw-early,hdf5,hdf5-independent,hdf5-tuned
-          --methods cistern,cistern-durable,cistern-mpio,cistern-change,cistern-async)
+          --methods cistern,unsealed,cistern-durable
+          --methods cistern-mpio,cistern-change,cistern-async)
 
 cistern_add_run(bench.rotated RANKS 3
   COMMAND $<TARGET_FILE:cistern-bench> --scale 0.002 --repeats 1 --phases read --rotate)

@@ -232,6 +232,10 @@ std::unique_ptr<Method> make_cistern_default() { return std::make_unique<Cistern
 
 std::unique_ptr<Method> make_cistern_durable() { return std::make_unique<CisternDurable>(); }
 
+std::unique_ptr<Method> make_cistern_unsealed() {
+    return std::make_unique<Cistern>(cistern::Options{.seal = false});
+}
+
 std::unique_ptr<Method> make_cistern_rounded() { return std::make_unique<CisternRounded>(); }
 
 std::unique_ptr<Method> make_cistern_doubles() {

@@ -1,5 +1,5 @@
 // The floor: each rank writes its arrays as they are into a file of its own, with no metadata
-// and no compression.
+// and no compression. It reserves the space first, which makes the writes faster.
 
 #include "base/sys/file.hpp"
 #include "method.hpp"
@@ -19,6 +19,11 @@ public:
 
     void write(Job& job) override {
         File file(path(job), File::Mode::create_new);
+        std::uint64_t bytes = 0;
+        for (const std::span<const float> array : job.arrays) {
+            bytes += array.size_bytes();
+        }
+        file.allocate(0, bytes);
         std::uint64_t offset = 0;
         for (const std::span<const float> array : job.arrays) {
             write_array(file, offset, std::as_bytes(array));
