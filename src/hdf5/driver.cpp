@@ -51,6 +51,8 @@ struct OpenFile : H5FD_t {
 
     std::shared_ptr<Image> image;
     bool is_read_only = false;
+    /// Where HDF5 goes on if the header that it has just begun to read is longer.
+    std::uint64_t rest_of_header = 0;
     Referrer as_referrer;
     AddressSpace space;
     std::weak_ptr<Diversion> diversion;
@@ -133,8 +135,16 @@ herr_t read_bytes(H5FD_t* file, H5FD_mem_t kind, hid_t /*transfer*/, haddr_t add
         const Image& image = *self(file).image;
         const std::span room(static_cast<std::byte*>(bytes), size);
         try {
-            may_read_ahead(kind, size) ? image.read_ahead(address, room)
-                                       : image.read(address, room);
+            if (kind == H5FD_MEM_OHDR && address == self(file).rest_of_header) {
+                image.read_what_is_sound(address, room);
+            } else if (may_read_ahead(kind, size)) {
+                image.read(address, room.first(std::min(size, format::decode::signature_bytes)));
+                image.read_what_is_sound(address, room);
+            } else {
+                image.read(address, room);
+            }
+            self(file).rest_of_header =
+                may_read_ahead(kind, size) && seal::has_own_checksum(room) ? address + size : 0;
         } catch (const FormatError&) {
             if (self(file).is_read_only && image.base().identity() != image.first_identity()) {
                 throw ChangedError("the file has been changed since it was opened");

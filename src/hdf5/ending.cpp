@@ -154,8 +154,9 @@ void prepare_first_seal(Image& image) {
 
 void prepare_first_seal(Image& image, const reader::Sections& sections) {
     if (sections.damage) {
-        warn(concat("the seal of ", quote(image.base().path().native()),
-                    " leaves out what is damaged: ", sections.damage->message));
+        warn(
+            concat(quote(image.base().path().native()),
+                   " gets a seal, and what is damaged stays an error: ", sections.damage->message));
     }
     image.change().surroundings().add(sections.parts);
 }

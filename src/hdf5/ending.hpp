@@ -25,7 +25,7 @@ struct Ending {
 std::vector<FileRange> end_image(Image& image, Ending ending);
 
 /// Lets `end_image` give a file its first seal, unless it has one. What fails the checks that the
-/// file does have is left out of it, with a warning. \pre Nothing has been written yet.
+/// file does have stays an error, and gets a warning. \pre Nothing has been written yet.
 void prepare_first_seal(Image& image);
 /// The same for a file without a seal that has been surveyed.
 void prepare_first_seal(Image& image, const reader::Sections& sections);

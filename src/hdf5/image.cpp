@@ -75,8 +75,7 @@ void Image::read(std::uint64_t address, std::span<std::byte> bytes) const {
     read_with(address, bytes, std::bind_front(&seal::Change::read, &change_));
 }
 
-void Image::read_ahead(std::uint64_t address, std::span<std::byte> bytes) const {
-    read(address, bytes.first(std::min(bytes.size(), format::decode::signature_bytes)));
+void Image::read_what_is_sound(std::uint64_t address, std::span<std::byte> bytes) const {
     read_with(address, bytes, std::bind_front(&seal::Change::read_what_is_sound, &change_));
 }
 

@@ -45,8 +45,9 @@ public:
 
     /// What nobody has written reads as zeros. \throws FormatError for bytes that fail the seal.
     void read(std::uint64_t address, std::span<std::byte> bytes) const;
-    /// The same for a structure that may end anywhere in `bytes`. Only its start must be sound.
-    void read_ahead(std::uint64_t address, std::span<std::byte> bytes) const;
+    /// For what may lie past a structure's end, or under its own checksum. Damage reads as all
+    /// ones.
+    void read_what_is_sound(std::uint64_t address, std::span<std::byte> bytes) const;
     void read_unchecked(std::uint64_t address, std::span<std::byte> bytes) const;
     /// `size` bytes, or as many as there are from `address` on.
     [[nodiscard]] std::vector<std::byte> bytes_at(std::uint64_t address, std::uint64_t size) const;

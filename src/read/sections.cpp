@@ -1,6 +1,7 @@
 #include "read/sections.hpp"
 
 #include "format/decode/walk.hpp"
+#include "read/request.hpp"
 #include "read/source.hpp"
 #include "read/verify.hpp"
 
@@ -51,6 +52,7 @@ public:
             }
             return survey(address);
         });
+        leave_out_failed_chunks();
         return {parts(), std::move(damage_)};
     }
 
@@ -61,26 +63,63 @@ private:
         }
     }
 
+    /// A structure that fails its checks will fail them under a seal too, so it may have one.
     std::vector<std::uint64_t> survey(std::uint64_t address) {
         std::vector<std::uint64_t> members;
-        Outcome outcome;
-        attempt(outcome, [&] {
-            members = decode::load_structures({watched_, address},
-                                              [&](const Box& /*box*/, FileRange bytes) {
-                                                  mark(bytes.address, owner_ + 1);
-                                                  ends_.push_back({bytes.end(), owner_});
-                                              });
+        passes(address, [&] {
+            const Entry entry({&file_, address});
+            members =
+                decode::load_structures({watched_, address}, [&](const Box& box, FileRange bytes) {
+                    if (passes(address, [&] { decode_chunk(entry.dataset(), box); })) {
+                        mark(bytes.address, owner_ + 1);
+                        ends_.push_back({bytes.end(), owner_});
+                        sound_data_.add(bytes);
+                    } else {
+                        failed_chunks_.emplace_back(bytes, file_.superblock().position + address);
+                    }
+                });
             if (scrutiny_ == Scrutiny::checksums) {
-                verify_checksums(Entry({&file_, address}));
+                verify_heap(entry);
             }
         });
-        if (outcome && outcome->cause == ErrorCode::format && scrutiny_ != Scrutiny::none) {
-            mark(file_.superblock().position + address, damaged_owner);
-            damage_ = damage_ ? damage_ : outcome->in(quote(file_.name_of(address)));
-        } else if (outcome && !is_about_contents(outcome->cause)) {
+        return members;
+    }
+
+    void decode_chunk(const Dataset& dataset, const Box& box) const {
+        if (scrutiny_ == Scrutiny::checksums && !dataset.pipeline().empty()) {
+            examine(dataset, box);
+        }
+    }
+
+    /// Returns false if `work` finds damage in the object at `address`.
+    bool passes(std::uint64_t address, const std::function<void()>& work) {
+        Outcome outcome;
+        attempt(outcome, work);
+        if (outcome && !is_about_contents(outcome->cause)) {
             outcome->raise();
         }
-        return members;
+        if (!outcome || outcome->cause != ErrorCode::format) {
+            return true;
+        }
+        damage_ = damage_ ? damage_ : outcome->in(concat("the object at ", address));
+        return false;
+    }
+
+    /// A sealed chunk counts as sound without being decoded, so one that fails must stay out. If
+    /// its bytes are another's too, its index is wrong, and its dataset's header stays out instead.
+    void leave_out_failed_chunks() {
+        std::ranges::sort(marks_, {}, &Mark::position);
+        std::vector<Mark> damaged;
+        for (const auto& [bytes, header] : failed_chunks_) {
+            const auto next = std::ranges::lower_bound(marks_, bytes.address, {}, &Mark::position);
+            const bool is_shared =
+                sound_data_.meets(bytes) || (next != marks_.end() && next->position < bytes.end());
+            damaged.push_back({is_shared ? header : bytes.address, damaged_owner});
+            if (!is_shared) {
+                ends_.push_back({bytes.end(), 0});
+            }
+        }
+        marks_.insert(marks_.end(), damaged.begin(), damaged.end());
     }
 
     static bool is_about_contents(ErrorCode cause) noexcept {
@@ -117,6 +156,8 @@ private:
     Scrutiny scrutiny_;
     std::vector<Mark> marks_;
     std::vector<Mark> ends_;  ///< Of data.
+    FileRanges sound_data_;
+    std::vector<std::pair<FileRange, std::uint64_t>> failed_chunks_;  ///< With their headers.
     std::uint64_t owner_ = 0;
     Outcome damage_;
     decode::File watched_;

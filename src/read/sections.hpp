@@ -11,7 +11,7 @@ namespace cistern::reader {
 
 struct Sections {
     /// All of the file after its superblock, in ranges that each hold only data or only metadata,
-    /// of only one iteration. The headers of damaged objects are in none.
+    /// of only one iteration. Chunks that fail their checks are in none.
     seal::Surroundings parts;
     Outcome damage;  ///< The first that was found.
 };

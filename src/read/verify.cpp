@@ -79,14 +79,12 @@ void verify_values(const Dataset& dataset) {
     }
 }
 
-void verify_checksums(const Entry& entry) {
+void verify_heap(const Entry& entry) {
     verify_attributes(entry);
-    if (entry.object().kind() == decode::Object::Kind::dataset) {
-        const Dataset& dataset = entry.dataset();
-        if (dataset.layout<decode::Virtual>() == nullptr &&
-            (!dataset.pipeline().empty() || points_to_heap(dataset.stored_type()))) {
-            verify_values(dataset);
-        }
+    if (entry.object().kind() == decode::Object::Kind::dataset &&
+        entry.dataset().layout<decode::Virtual>() == nullptr &&
+        points_to_heap(entry.dataset().stored_type())) {
+        verify_values(entry.dataset());
     }
 }
 
@@ -98,6 +96,9 @@ bool SealedBytes::add(const Dataset& dataset) {
     }
     if (!dataset.file().disk().seal().table || dataset.layout<decode::RawFiles>() != nullptr) {
         return false;
+    }
+    if (dataset.layout<decode::Chunked>() != nullptr) {
+        static_cast<void>(dataset.check_record());
     }
     FileRanges& ranges = ranges_[&dataset.file()];
     for_each_stored(dataset.file(), dataset.stored(),
@@ -113,15 +114,7 @@ void SealedBytes::add_all_below(decode::Place top) {
     FileRanges& ranges = ranges_[&file];
     decode::for_each_below(top.address, [&](std::uint64_t address, unsigned /*depth*/) {
         const Entry entry({&file, address});
-        verify_attributes(entry);
-        if (entry.object().kind() == decode::Object::Kind::dataset) {
-            const Dataset& dataset = entry.dataset();
-            if (const auto* const layout = dataset.layout<decode::Virtual>()) {
-                static_cast<void>(global_heap_object(file, layout->mappings));
-            } else if (points_to_heap(dataset.stored_type())) {
-                verify_values(dataset);
-            }
-        }
+        verify_heap(entry);
         return load_structures(entry.object(),
                                [&](const Box& /*box*/, FileRange bytes) { ranges.add(bytes); });
     });

@@ -14,8 +14,8 @@ void verify_attributes(const Reader& reader, std::string_view path);
 /// Passes over those of a type that Cistern does not know.
 void verify_attributes(const Entry& entry);
 
-/// Makes the checks of an object's attributes and values that need no seal.
-void verify_checksums(const Entry& entry);
+/// An object's attributes and, if they are of variable length, its values.
+void verify_heap(const Entry& entry);
 
 /// Bytes of sealed files that some objects need. Checking them takes no decoding.
 class SealedBytes {

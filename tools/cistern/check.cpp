@@ -66,6 +66,14 @@ private:
         if (!reader.is_sealed()) {
             report_.unsealed.push_back(snapshot_.file);
         }
+        for (const std::filesystem::path& subfile : series::subfiles_of(snapshot_.file, reader)) {
+            Outcome reported_below;
+            cistern::attempt(reported_below, [&] {
+                if (!Reader::open_file(subfile).is_sealed()) {
+                    report_.unsealed.push_back(subfile);
+                }
+            });
+        }
         const std::vector<LinkInfo> links = reader.links("");
         for (std::size_t i = 0; i < links.size(); ++i) {
             progress_.begin_step(report_.files * links.size() + i, file_count * links.size());

@@ -3,6 +3,7 @@
 #include "format/decode/attribute.hpp"
 #include "format/decode/chunk_index.hpp"
 #include "format/decode/group.hpp"
+#include "format/decode/recorded_chunks.hpp"
 
 #include <unordered_set>
 
@@ -33,7 +34,13 @@ std::vector<std::uint64_t> load_structures(const Object& object, const StorageVi
         }
     }
     if (object.kind() == Object::Kind::dataset) {
-        for_each_stored(object.file(), read_dataset(object), visit);
+        const Dataset dataset = read_dataset(object);
+        if (const auto* const layout = std::get_if<Virtual>(&dataset.layout)) {
+            static_cast<void>(global_heap_object(object.file(), layout->mappings));
+        } else if (std::holds_alternative<Chunked>(dataset.layout)) {
+            static_cast<void>(check_recorded_chunks(object, dataset));
+        }
+        for_each_stored(object.file(), dataset, visit);
     }
     std::vector<std::uint64_t> members;
     for (const Link& link : Group(object).links()) {

@@ -13,8 +13,8 @@ using StorageVisitor = std::function<void(const Box& box, FileRange bytes)>;
 /// Visits each chunk, or all of a contiguous dataset. Other layouts have no such storage.
 void for_each_stored(const File& file, const Dataset& dataset, const StorageVisitor& visit);
 
-/// Loads all that libhdf5 reads as it deletes an object: its attributes, links and chunk index.
-/// Returns the addresses to which its hard links lead.
+/// Loads all that libhdf5 reads as it deletes an object: its attributes, links, mappings and chunk
+/// index. Returns the addresses to which its hard links lead.
 [[nodiscard]] std::vector<std::uint64_t> load_structures(const Object& object,
                                                          const StorageVisitor& visit);
 

@@ -38,7 +38,8 @@ void Change::read(std::uint64_t address, std::span<std::byte> bytes) const {
                   [&](FileRange part, auto room) { checked().read(part.address, room); });
     } catch (const FormatError&) {
         read_unchecked(address, bytes);
-        if (trust_ == Trust::nothing || !has_own_checksum(bytes)) {
+        if (!has_own_checksum(bytes) ||
+            (trust_ == Trust::nothing && !seal_.table->has_lost(address))) {
             throw;
         }
     }
@@ -51,10 +52,11 @@ void Change::read_what_is_sound(std::uint64_t address, std::span<std::byte> byte
     constexpr std::byte all_ones{0xff};
     read_with(address, bytes, [&](FileRange closed, std::span<std::byte> room) {
         std::ranges::fill(room, all_ones);
-        for_each_closed(closed, [&](const Extent& /*extent*/, FileRange part) {
+        for_each_closed(closed, [&](const Extent& extent, FileRange part) {
             const std::span<std::byte> own = room.subspan(part.address - closed.address, part.size);
             try {
-                checked().read(part.address, own);
+                extent.digest == Extent::unhashed ? read_unchecked(part.address, own)
+                                                  : checked().read(part.address, own);
             } catch (const FormatError&) {
                 std::ranges::fill(own, all_ones);
             }
@@ -71,7 +73,7 @@ void Change::for_each_closed(FileRange range,
 }
 
 void Change::open_if_sound(const Extent& extent) {
-    if (checked().is_sound(extent)) {
+    if (extent.digest != Extent::unhashed && checked().is_sound(extent)) {
         open_.add(extent);
         cleared_.add(extent);
         surroundings_.kept.push_back(extent);
@@ -95,7 +97,7 @@ void Change::patch(FileRange range) {
 
 void Change::clear(FileRange range) {
     for_each_closed(range, [&](const Extent& extent, FileRange part) {
-        if (!extent.is_zeros() && part.size < extent.size) {
+        if (extent.is_hashed() && part.size < extent.size) {
             open_if_sound(extent);
         }
     });
@@ -118,7 +120,7 @@ void Change::note_free(FileRange range) {
 
 void Change::stop_checking(FileRange range) {
     for_each_closed(range, [&](const Extent& extent, FileRange part) {
-        open_.add(extent.is_zeros() ? part : FileRange(extent));
+        open_.add(extent.is_hashed() ? FileRange(extent) : part);
     });
     open_.add(range);
 }
@@ -135,8 +137,11 @@ void Change::drop_damaged() {
     const FileRanges damaged =
         checked().find_damage(open_.missing(range_from(0)), default_threads());
     for (const FileRange& range : damaged.list()) {
-        seal_.table->for_each(
-            range, [&](const Extent& extent) { cleared_.add(overlap_of(extent, range)); });
+        seal_.table->for_each(range, [&](const Extent& extent) {
+            if (extent.digest != Extent::unhashed) {
+                cleared_.add(overlap_of(extent, range));
+            }
+        });
     }
 }
 

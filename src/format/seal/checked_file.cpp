@@ -142,7 +142,8 @@ FileRanges CheckedFile::find_damage(std::span<const FileRange> ranges, std::size
                     is_sound({part, Extent::zeros})) {
                     sound.add(part);
                 }
-            } else if (std::exchange(last_address, extent.address) != extent.address) {
+            } else if (extent.is_hashed() &&
+                       std::exchange(last_address, extent.address) != extent.address) {
                 waiting.push_back(extent);
             }
             if (waiting.size() == extents_at_once) {

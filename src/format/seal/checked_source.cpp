@@ -11,7 +11,8 @@ namespace cistern::seal {
 using format::decode::Piece;
 
 bool has_own_checksum(ByteSpan start) noexcept {
-    constexpr std::array signatures{"OHDR", "OCHK", "FRHP", "FHIB", "FHDB", "BTHD", "BTIN", "BTLF"};
+    constexpr std::array signatures{"OHDR", "OCHK", "FSHD", "FSSE", "FRHP",
+                                    "FHIB", "FHDB", "BTHD", "BTIN", "BTLF"};
     return std::ranges::any_of(signatures, [&](std::string_view signature) {
         return format::decode::text_in(start).starts_with(signature);
     });
@@ -25,7 +26,8 @@ Piece CheckedSource::load(std::uint64_t position, std::size_t count) const {
     try {
         return load_checked({position, count});
     } catch (const FormatError&) {
-        Piece unchecked = trust_ == Trust::nothing ? Piece() : file_->load(position, count);
+        const bool may_trust = trust_ != Trust::nothing || seal_.table->has_lost(position);
+        Piece unchecked = may_trust ? file_->load(position, count) : Piece();
         if (!has_own_checksum(unchecked.bytes)) {
             throw;
         }

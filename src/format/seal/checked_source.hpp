@@ -8,6 +8,7 @@ namespace cistern::seal {
 
 /// What a reader takes without the seal's word for it.
 enum class Trust : std::uint8_t {
+    /// But where the seal has lost its digests, it is as with `checksums`.
     nothing,
     /// A structure that has a checksum of its own, so that a damaged neighbour does not hide it.
     /// That checksum does not tell it from a like structure that has been copied over it.

@@ -22,15 +22,17 @@ inline constexpr std::uint64_t extent_bytes = 16 * KiB;
 inline constexpr std::uint64_t batch_bytes = 16 * extent_bytes;
 
 struct Extent : FileRange {
-    /// \name Values that no hash has
+    /// \name Values that no hash has. An extent with one may have any size
     /// \{
-    static constexpr std::uint64_t zeros = 0;     ///< Never written. It may have any size.
-    static constexpr std::uint64_t unhashed = 1;  ///< Still to be read back. It is never stored.
+    static constexpr std::uint64_t zeros = 0;  ///< Never written.
+    /// Still to be read back or, in a table, lost with a damaged page.
+    static constexpr std::uint64_t unhashed = 1;
     /// \}
 
     std::uint64_t digest = unhashed;
 
     [[nodiscard]] bool is_zeros() const noexcept { return digest == zeros; }
+    [[nodiscard]] bool is_hashed() const noexcept { return digest > unhashed; }
     /// Whether these are its bytes or, for zeros, some of them.
     [[nodiscard]] bool matches(ByteSpan bytes) const noexcept;
 };

@@ -11,6 +11,10 @@ using format::decode::Cursor;
 constexpr std::byte leaf_tag{'L'};
 constexpr std::byte branch_tag{'B'};
 
+/// Of a run. The other kinds are `Extent::zeros` and `Extent::unhashed`.
+constexpr std::uint64_t hashed_kind = 2;
+constexpr std::uint64_t kinds = 3;
+
 /// LEB128: seven bits in each byte, and the eighth if more follow.
 void append_number(std::vector<std::byte>& bytes, std::uint64_t number) {
     for (; number >= 0x80; number >>= 7U) {
@@ -34,7 +38,7 @@ bool has_entry(const Cursor& in) { return !in.rest().empty() && in.rest()[0] != 
 /// The leading extents that one entry can describe: they touch, and all but the last are full.
 std::span<const Extent> first_run(std::span<const Extent> extents) {
     const auto last = std::ranges::adjacent_find(extents, [](auto& extent, auto& next) {
-        return extent.is_zeros() || next.is_zeros() || extent.size != extent_bytes ||
+        return !extent.is_hashed() || !next.is_hashed() || extent.size != extent_bytes ||
                extent.end() != next.address;
     });
     return {extents.begin(), last == extents.end() ? last : std::next(last)};
@@ -44,10 +48,10 @@ void read_runs(Cursor in, std::uint64_t end, Extents& extents) {
     while (has_entry(in)) {
         const std::uint64_t size_and_kind = next_number(in);
         std::uint64_t address = in.sum(end, next_number(in));
-        end = in.sum(address, size_and_kind / 2);
+        end = in.sum(address, size_and_kind / kinds);
         in.require(address < end, "has an empty run");
-        if (size_and_kind % 2 != 0) {
-            extents.push_back({{address, end - address}, Extent::zeros});
+        if (const std::uint64_t kind = size_and_kind % kinds; kind != hashed_kind) {
+            extents.push_back({{address, end - address}, kind});
             continue;
         }
         for (; address < end; address = extents.back().end()) {
@@ -74,10 +78,10 @@ std::vector<std::byte> encode_leaf(std::span<const Extent> extents, std::uint64_
     std::vector<std::byte> bytes{leaf_tag};
     for (std::uint64_t end = base; !extents.empty();) {
         const std::span<const Extent> run = first_run(extents);
-        const bool is_zeros = run.front().is_zeros();
-        append_number(bytes, 2 * (run.back().end() - run.front().address) + (is_zeros ? 1 : 0));
+        const std::uint64_t kind = std::min(run.front().digest, hashed_kind);
+        append_number(bytes, kinds * (run.back().end() - run.front().address) + kind);
         append_number(bytes, run.front().address - end);
-        for (const Extent& extent : run.first(is_zeros ? 0 : run.size())) {
+        for (const Extent& extent : run.first(kind == hashed_kind ? run.size() : 0)) {
             journal::append_words(bytes, {extent.digest});
         }
         end = run.back().end();

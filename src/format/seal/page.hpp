@@ -14,11 +14,11 @@ struct PageRef {
 
 using PageRefs = std::vector<PageRef>;
 
-/// At most one list has entries, and they ascend. A page that is damaged has none, so it leaves
-/// what it has covered without a digest, and harms nothing else.
+/// At most one list has entries, and they ascend.
 struct Page {
     Extents extents;
     PageRefs children;
+    bool is_damaged = false;  ///< Then one `unhashed` extent stands for all that it has covered.
 
     [[nodiscard]] std::size_t bytes_held() const noexcept {
         return extents.size() * sizeof(Extent) + children.size() * sizeof(PageRef);

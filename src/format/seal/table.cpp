@@ -16,6 +16,15 @@ constexpr std::uint64_t most_page_bytes = 64 * KiB;
 
 std::atomic<std::uint64_t> next_table_serial = 1;
 
+bool lies_within(const Page& page, FileRange bounds) {
+    if (!page.children.empty()) {
+        return page.children.front().first >= bounds.address &&
+               page.children.back().first < bounds.end();
+    }
+    return page.extents.empty() || (page.extents.front().address >= bounds.address &&
+                                    page.extents.back().end() <= bounds.end());
+}
+
 }  // namespace
 
 Table::Table(std::shared_ptr<const format::decode::Source> file, std::uint64_t base,
@@ -23,7 +32,7 @@ Table::Table(std::shared_ptr<const format::decode::Source> file, std::uint64_t b
     : file_(std::move(file)),
       base_(base),
       serial_(next_table_serial++),
-      root_{root, {0, ~std::uint64_t{0}}},
+      root_{root, range_from(base)},
       root_page_(std::make_shared<const Page>(read(root_))) {}
 
 Table::Node Table::Node::child(const Page& page, std::size_t index) const noexcept {
@@ -35,25 +44,17 @@ Table::Node Table::Node::child(const Page& page, std::size_t index) const noexce
 
 Page Table::read(const Node& node) const {
     const Extent& stored = node.stored;
-    if (node.depth > most_levels || stored.size > most_page_bytes ||
-        stored.address > file_->size() || stored.end() > file_->size()) {
-        return {};
+    const FileRange bounds = overlap_of(node.keys, {0, file_->size()});
+    if (node.depth <= most_levels && stored.size <= most_page_bytes &&
+        stored.address <= file_->size() && stored.end() <= file_->size()) {
+        if (const format::decode::Piece piece = file_->load(stored.address, stored.size);
+            digest_of(piece.bytes) == stored.digest) {
+            if (Page page = decode_page(piece.bytes, base_); lies_within(page, bounds)) {
+                return page;
+            }
+        }
     }
-    const format::decode::Piece piece = file_->load(stored.address, stored.size);
-    if (digest_of(piece.bytes) != stored.digest) {
-        return {};
-    }
-    Page page = decode_page(piece.bytes, base_);
-    const auto is_within = [&](std::uint64_t first, std::uint64_t end) {
-        return first >= node.keys.address && end <= std::min(node.keys.end(), file_->size());
-    };
-    if (!page.children.empty()) {
-        return is_within(page.children.front().first, page.children.back().first) ? page : Page();
-    }
-    return page.extents.empty() ||
-                   is_within(page.extents.front().address, page.extents.back().end())
-               ? page
-               : Page();
+    return {.extents = {{bounds, Extent::unhashed}}, .children = {}, .is_damaged = true};
 }
 
 std::shared_ptr<const Page> Table::load(const Node& node) const {
@@ -96,17 +97,29 @@ void Table::cover(FileRange range, const Visitor& visit) const {
     const auto expect = [&](std::uint64_t address) {
         if (address > next) {
             throw FormatError(concat("bytes ", next, " to ", address - 1,
-                                     " of the file count as damaged, since its seal has lost "
-                                     "their digest"));
+                                     " of the file count as damaged, since its seal has no "
+                                     "digest of them"));
         }
     };
     const auto visit_in_turn = [&](const Extent& extent) {
         expect(extent.address);
+        if (extent.digest == Extent::unhashed) {
+            throw FormatError(concat("the file's seal is damaged, and cannot vouch for bytes ",
+                                     extent.address, " to ", extent.end() - 1,
+                                     "; `cistern seal --force` takes them as they are"));
+        }
         next = extent.end();
         visit(extent);
     };
     for_each(range, std::cref(visit_in_turn));
     expect(range.end());
+}
+
+bool Table::has_lost(std::uint64_t address) const {
+    bool is_lost = false;
+    for_each({address, 1},
+             [&](const Extent& extent) { is_lost = extent.digest == Extent::unhashed; });
+    return is_lost;
 }
 
 void refuse(FileRange extent) {

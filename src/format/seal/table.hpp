@@ -22,8 +22,11 @@ public:
     /// Visits the extents that share a byte with `range`, in ascending order.
     void for_each(FileRange range, const Visitor& visit) const;
 
-    /// The same. \throws FormatError if a byte of `range` has no extent.
+    /// The same. \throws FormatError if a byte of `range` has no extent, or a lost one.
     void cover(FileRange range, const Visitor& visit) const;
+
+    /// Whether the digest of this byte has gone with a damaged page.
+    [[nodiscard]] bool has_lost(std::uint64_t address) const;
 
     /// A page, and the addresses at which its extents may start.
     struct Node {

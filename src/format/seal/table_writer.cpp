@@ -26,9 +26,9 @@ Extents remainder_of(const Extents& extents, const FileRanges& cleared) {
     for (const Extent& extent : extents) {
         if (!cleared.meets(extent)) {
             kept.push_back(extent);
-        } else if (extent.is_zeros()) {
+        } else if (!extent.is_hashed()) {
             for (const FileRange& rest : cleared.missing(extent)) {
-                kept.push_back({rest, Extent::zeros});
+                kept.push_back({rest, extent.digest});
             }
         }
     }
@@ -98,7 +98,7 @@ PageRefs TableWriter::update(const Table& old, const FileRanges& cleared,
 PageRefs TableWriter::rewrite(const Table& old, const Table::Node& node, const FileRanges& cleared,
                               std::span<const Extent> added) const {
     const std::shared_ptr<const Page> page = old.load(node);
-    if (page->bytes_held() > 0) {  // The space of a damaged one is not trusted again.
+    if (!page->is_damaged) {  // The space of a damaged one is not trusted again.
         store_.release(node.stored);
     }
     if (page->children.empty()) {

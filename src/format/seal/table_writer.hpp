@@ -33,8 +33,8 @@ public:
     [[nodiscard]] PageRef join(PageRefs pages) const;
 
     /// The top pages of a table like `old`, but without its extents that reach into `cleared`, and
-    /// with those `added`. Zeros lose only the bytes that are cleared. It shares all pages with
-    /// `old` that this leaves alone. \pre `cleared` includes what is added.
+    /// with those `added`. Those without a hash lose only the cleared bytes. It shares all pages
+    /// with `old` that this leaves alone. \pre `cleared` includes what is added.
     [[nodiscard]] PageRefs update(const Table& old, const FileRanges& cleared,
                                   std::span<const Extent> added) const;
 

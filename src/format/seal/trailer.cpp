@@ -62,7 +62,8 @@ Seal find_seal(const std::shared_ptr<const Source>& file) {
                 !codec::are_zeros(tail.bytes))) {  // Zeros are padding, as `h5jam` adds.
         throw FormatError(tail.bytes.size() < trailer_bytes
                               ? "the file is truncated within its seal"
-                              : "the file is damaged at its end, where its seal was");
+                              : "the file is damaged at its end, where its seal was; `cistern seal "
+                                "--force` takes it as it is");
     } else if (has_mark) {
         seal.state = State::cut_off;
     }

@@ -58,7 +58,7 @@ void Auditor::audit_part(const Reader& file, std::uint64_t id, const std::string
             for (const std::filesystem::path& name : series::subfiles_of(home.disk().path())) {
                 const reader::Source subfile(name);
                 reader::SealedBytes all;
-                all.add(subfile.file());
+                all.add_all_below(format::decode::root_of(subfile.file()));
                 for (const auto& [owner, ranges] : all.ranges()) {
                     expect_sound(*owner, ranges.list());
                 }

@@ -13,6 +13,7 @@
 #include "read/source.hpp"
 #include "write/history/table.hpp"
 #include "write/series/draft.hpp"
+#include "write/series/removal.hpp"
 
 #include <algorithm>
 
@@ -86,18 +87,7 @@ h5::File open_table(const series::Draft& draft, bool seals) {
     return file;
 }
 
-}  // namespace
-
-void prepare_file(const fs::path& path, Safety safety) {
-    std::ranges::for_each(series::abandoned_files(series::Pattern(path)), series::remove_leftover);
-    if (inspect(path, {})) {
-        series::recover(path);
-    } else {
-        write_rows(path, {}, safety);
-    }
-}
-
-void write_rows(const fs::path& path, const Rows& rows, Safety safety) {
+void store_rows(const fs::path& path, const Rows& rows, Safety safety) {
     const h5::Quiet quiet;
     const std::optional<Stored> stored = inspect(path, rows);
     series::Draft draft(path, way_to_start(stored), safety.durable);
@@ -118,6 +108,44 @@ void write_rows(const fs::path& path, const Rows& rows, Safety safety) {
         image->save(draft.file());
     }
     draft.publish();
+}
+
+/// Damage to a history must not stop the job that writes it. Returns false if `work` has met some,
+/// and the file is out of the way.
+bool unless_damaged(const fs::path& path, const std::function<void()>& work) {
+    try {
+        work();
+        return true;
+    } catch (const FormatError& error) {
+        if (error.code() != ErrorCode::format) {
+            throw;
+        }
+        warn(concat("the history starts anew, since its file is damaged and was set aside as ",
+                    quote(series::rename_damaged(path)), ": ", error.what()));
+        return false;
+    }
+}
+
+}  // namespace
+
+void prepare_file(const fs::path& path, Safety safety) {
+    std::ranges::for_each(series::abandoned_files(series::Pattern(path)), series::remove_leftover);
+    bool exists = false;
+    const auto recover = [&] {
+        exists = inspect(path, {}).has_value();
+        if (exists) {
+            series::recover(path);
+        }
+    };
+    if (!unless_damaged(path, recover) || !exists) {
+        store_rows(path, {}, safety);
+    }
+}
+
+void write_rows(const fs::path& path, const Rows& rows, Safety safety) {
+    if (!unless_damaged(path, [&] { store_rows(path, rows, safety); })) {
+        store_rows(path, rows, safety);
+    }
 }
 
 }  // namespace cistern::history

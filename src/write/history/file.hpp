@@ -12,6 +12,7 @@
 /// replaced in place, a `Reader` can go on with those that it has seen; see `read/history.hpp`.
 ///
 /// Nothing is remembered from one write to the next, so others may change the file between them.
+/// A file whose damage is in the way is set aside, with a warning.
 #pragma once
 
 #include "write/history/rows.hpp"

@@ -10,7 +10,7 @@ namespace cistern::series {
 /// false if it had a seal already, and has passed that.
 ///
 /// With `force`, the bytes count as they are, whatever an earlier seal says. Only what fails HDF5's
-/// own checks is then left out, with a warning.
+/// own checks then stays an error, with a warning.
 /// \throws FormatError for damage; otherwise as a `Draft` in place does.
 bool seal_file(const std::filesystem::path& path, bool force);
 

@@ -219,6 +219,8 @@ private:
     bool has_checked_kept_ = false;
 };
 
+}  // namespace
+
 std::string rename_damaged(const fs::path& path) {
     const Lock lock = lock_to_move(path);
     std::string name = path.native() + ".damaged";
@@ -229,8 +231,6 @@ std::string rename_damaged(const fs::path& path) {
     fs::rename(path, name);
     return name;
 }
-
-}  // namespace
 
 Ids remove(const Catalog& catalog, const Removal& removal) {
     if (removal.ids.empty()) {

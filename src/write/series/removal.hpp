@@ -45,6 +45,9 @@ void remove_after(const Catalog& catalog, std::uint64_t id, bool syncs = true);
 void refuse_if_reused(const Catalog& catalog, std::string_view verb, std::uint64_t id,
                       const IdSet& leaving = {});
 
+/// Gives a file a name that ends in `.damaged`, and returns that. \throws BusyError
+std::string rename_damaged(const std::filesystem::path& path);
+
 /// Renames damaged iterations, so that they are kept but no longer listed. Returns the new name of
 /// each file or, in the one-file form, of each group.
 /// \throws ChangedError if one is no longer the version that was found damaged; BusyError

@@ -1,5 +1,6 @@
 """Damage stays where it is: it spreads to no other iteration, gets no new seal, and stops no job."""
 
+import io
 import os
 import shutil
 import warnings
@@ -29,13 +30,35 @@ def rich(out, number):
 
 
 def load(file):
-    return [(file[name][...], dict(file[name].attrs)) for name in file.datasets()]
+    return [(file[name][...], file[name].dimensions, dict(file[name].attrs))
+            for name in file.datasets()]
 
 
 def structures(whole):
     """An offset in each of HDF5's structures."""
     signatures = b"OHDR OCHK TREE GCOL FRHP FHDB BTHD BTLF FSHD FSSE".split()
     return [offset + 8 for offset in range(len(whole)) if whole[offset:offset + 4] in signatures]
+
+
+def leaves_of(whole):
+    """The addresses of the pages below the root of a file's seal, as docs/seal.md has them."""
+    root = io.BytesIO(whole[int.from_bytes(whole[-32:-24], "little"):][:256])
+    assert root.read(1) == b"B"
+
+    def number():
+        byte = root.read(1)[0]
+        return byte if byte < 128 else byte - 128 + (number() << 7)
+    while number():
+        yield number()
+        number(), root.read(8)
+
+
+def is_readable(name, number):
+    try:
+        assert is_right(name, number)
+        return True
+    except cistern.FormatError:
+        return False
 
 
 @pytest.mark.parametrize("cure", ["remove", "replace", "restart"])
@@ -111,6 +134,66 @@ def test_a_damaged_chunk_is_neither_merged_nor_cut(name):
     assert np.array_equal(cistern.Series(name)[0]["u"][9000:], values(0)[9000:])
 
 
+def test_a_damaged_mapping_keeps_no_iteration_from_being_removed():
+    with collector("s.h5") as out:
+        for number in range(3):
+            with out.begin(number) as step:
+                step.write("u", values(number), dimensions=["x"])
+                step.reuse("x", 0) if number else step.write("x", values(9), dimensions=["x"])
+    with open("s.h5", "rb") as file:
+        whole = file.read()
+    flip("s.h5", whole.index(b"GCOL", whole.index(b"GCOL") + 1) + 2000)
+    cistern.Series("s.h5").remove(1)
+    assert_sealed_and_sound("s.h5")
+
+
+def test_a_damaged_page_of_the_seal_loses_only_the_values_below_it():
+    with collector("base.h5", durable=False) as out:
+        for number in range(60):
+            commit(out, number)
+    with open("base.h5", "rb") as file:
+        whole = file.read()
+    for leaf in leaves_of(whole):
+        shutil.copy("base.h5", "s.h5")
+        flip("s.h5", leaf + 30)
+        assert "damaged" in str(check("s.h5", status=1))
+        sound = [number for number in range(60) if is_readable("s.h5", number)]
+        assert 20 < len(sound) < 60
+        with collector("s.h5", durable=False, keep_last=2) as out:
+            assert out.restore(load) == sound[-1]
+            for number in 60, 61, 62:
+                commit(out, number)
+        assert list(cistern.Series("s.h5")) == [61, 62] and is_right("s.h5", 61)
+
+
+def test_a_first_seal_hides_nothing_for_the_sake_of_other_damage():
+    with collector("s.h5", seal=False) as out:
+        commit(out, 0, compression="gzip", chunks=[5000])
+    with h5py.File("s.h5", "r+") as file:
+        file.attrs["note"] = "in the heap"
+        chunk = file["data/0/u"].id.get_chunk_info(0)
+    with open("s.h5", "rb") as file:
+        flip("s.h5", file.read().index(b"GCOL"))
+    flip("s.h5", chunk.byte_offset + 99)
+    with collector("s.h5") as out:
+        commit(out, 1)
+    assert is_right("s.h5", 1) and cistern.Series("s.h5")[1].sealed
+    assert np.array_equal(cistern.Series("s.h5")[0]["u"][5000:], values(0)[5000:])
+    assert len(check("s.h5", status=1)["damaged"]) == 2
+
+
+def test_a_damaged_history_is_set_aside():
+    for job in range(2):
+        with collector("s") as out:
+            out.history("energy").add(job, kinetic=job)
+            commit(out, job)
+        if job == 0:
+            flip("s.energy.h5", header_of("s.energy.h5", "kinetic") + 20)
+    assert list(cistern.open_file("s.energy.h5")["kinetic"][...]) == [1]
+    assert_sealed_and_sound("s.energy.h5")
+    assert os.path.exists("s.energy.h5.damaged")
+
+
 def test_parallel_hdf5_changes_only_a_sound_file():
     with collector("s") as out:
         commit(out, 0)
@@ -126,7 +209,7 @@ def test_a_first_seal_leaves_out_what_fails_its_checksum():
         commit(out, 1)
     assert not cistern.Series("s.h5")[0].sealed
     flip_value("s.h5", values(0)[100])
-    with pytest.warns(cistern.CisternWarning, match="leaves out what is damaged"):
+    with pytest.warns(cistern.CisternWarning, match="what is damaged stays an error"):
         with collector("s.h5") as out:
             commit(out, 2)
     assert cistern.Series("s.h5")[1].sealed and is_right("s.h5", 1) and is_right("s.h5", 2)
@@ -173,11 +256,13 @@ def test_retention_deletes_nothing_for_an_iteration_whose_original_is_damaged(na
     assert is_right(name, 1)
 
 
-def test_retention_looks_into_subfiles():
+@pytest.mark.parametrize("offset", [999, -60], ids=["values", "table"])
+def test_retention_looks_into_subfiles(offset):
     with collector("s", keep_last=2, subfiles=1) as out:
         commit(out, 0)
         commit(out, 1)
-        flip_value(next(name for name in os.listdir() if name.startswith("s_1.h5.")), values(1)[9])
+        subfile = next(name for name in os.listdir() if name.startswith("s_1.h5."))
+        flip(subfile, offset % os.path.getsize(subfile))
         commit(out, 2)
     assert list(cistern.Series("s")) == [0, 1, 2]
 

@@ -5,6 +5,7 @@
 #include "read/series/subfiles.hpp"
 #include "write/engine/direct/addresses.hpp"
 #include "write/engine/direct/backend.hpp"
+#include "write/engine/sealing.hpp"
 #include "write/engine/subfiles/splitter.hpp"
 
 #include <sys/stat.h>
@@ -68,36 +69,46 @@ public:
         if (subfile_) {
             subfile_->write_rest();
         }
-        finish_subfile();
+        finish(file_);
         own_file_->write_rest();
     }
 
     void gather_seal() override {
+        has_sealed_subfiles_ = true;
         own_file_->gather_seal();
         if (setup_.seals) {
             in_each_group([&] {
                 subfile_->gather_seal();
                 if (file_.is_open()) {
                     subfile_->end_file();
-                    finish_subfile();
+                    finish(file_);
                 }
             });
         }
     }
 
-    void end_file() override { own_file_->end_file(); }
+    void end_file() override {
+        if (setup_.seals && !has_sealed_subfiles_) {
+            for (const std::filesystem::path& path : series::subfiles_of(setup_.path)) {
+                sys::File subfile = transport::open_shared(path);
+                seal_by_reading(comm::Communicator(), path, &subfile);
+                finish(subfile);
+            }
+        }
+        own_file_->end_file();
+    }
 
 private:
     /// Local. A subfile is whole both before and after it is sealed.
-    void finish_subfile() {
-        if (file_.is_open()) {
+    void finish(const sys::File& subfile) const {
+        if (subfile.is_open()) {
             const Stopwatch stopwatch(setup_.counters, Phase::publish);
-            file_.stamp({});  // For the same reason as `Draft::publish` does.
+            subfile.stamp({});  // For the same reason as `Draft::publish` does.
             if (setup_.durable) {
-                file_.sync();
+                subfile.sync();
                 sys::sync_directory(sys::parent_of(stem_));
             }
-            file_.duplicate().close();  // That reports delayed write errors.
+            subfile.duplicate().close();  // That reports delayed write errors.
         }
     }
 
@@ -142,6 +153,7 @@ private:
     Groups& groups_;
     std::filesystem::path stem_;
     bool is_private_;
+    bool has_sealed_subfiles_ = false;
     Splitter splitter_;
     std::unique_ptr<Backend> own_file_;
     sys::File file_;                    ///< The subfile, on the first rank of its group.
