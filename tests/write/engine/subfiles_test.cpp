@@ -94,6 +94,23 @@ BOOST_AUTO_TEST_CASE(every_reader_sees_one_iteration_also_in_another_directory) 
                     python_call("check_all_forms", {{"total", spread.total}}));
 }
 
+BOOST_AUTO_TEST_CASE(they_are_sealed_even_if_an_exception_ends_the_job) {
+    try {
+        ParallelDataCollector out = open_with({});
+        Writer step = out.begin(0);
+        step.put("x", numbers(10'000));
+        step.commit_async();
+        throw std::runtime_error("the solver has failed");
+    } catch (const std::runtime_error&) {
+        barrier();
+    }
+    BOOST_CHECK(Series::open(series).read(0).is_sealed());
+    BOOST_CHECK(!subfiles().empty());
+    for (const std::string& name : subfiles()) {
+        BOOST_CHECK(Reader::open_file(directory / name).is_sealed());
+    }
+}
+
 BOOST_AUTO_TEST_CASE(rounds_add_resize_and_remove) {
     constexpr int rows = 8192;
     const int total = rows * ranks;
