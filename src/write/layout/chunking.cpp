@@ -174,14 +174,15 @@ std::uint64_t smaller_side(std::uint64_t side, std::uint64_t least, std::uint64_
 
 /// Cuts a filtered chunk so that a plane across any axis meets a small share of the dataset's.
 ///
-/// First comes a larger box, in the dataset's proportions as far as long rows and moderate sides
-/// allow. Then the slowest axes alone are cut further. That costs the other planes nothing, helps
-/// those who read along axis 0, and keeps the part of an array that a chunk lies in short.
+/// First comes a box, in the dataset's proportions as far as long rows and moderate sides
+/// allow. With three sides or more, the slowest axes alone are then cut further. That costs the
+/// other planes nothing, helps those who read along axis 0, and keeps the part of an array that a
+/// chunk lies in short.
 void make_compact(Shape& chunk, const Shape& shape, std::size_t element_bytes) {
     const Shape block = chunk;
     const std::uint64_t most = std::max<std::uint64_t>(compact_bytes / element_bytes, 1);
-    const std::uint64_t box = std::clamp(shape.elements() / 16, most, 6 * most);
     const auto sides = std::ranges::count_if(chunk, [](std::uint64_t side) { return side > 1; });
+    const std::uint64_t box = sides > 2 ? std::clamp(shape.elements() / 16, most, 6 * most) : most;
     const double long_side =
         4 * std::pow(static_cast<double>(box), 1 / std::max(static_cast<double>(sides), 1.0));
     while (chunk.elements() > box) {
@@ -208,7 +209,9 @@ void make_compact(Shape& chunk, const Shape& shape, std::size_t element_bytes) {
         }
         chunk[best_axis] = best_side;
     }
-    chunk[0] = block[0];
+    if (sides > 2) {
+        chunk[0] = block[0];
+    }
     shrink(chunk, most);
 }
 

@@ -20,7 +20,8 @@ BOOST_AUTO_TEST_CASE(a_plane_across_any_axis_meets_few_compressed_chunks) {
                                                                    {64, 1024, 1024},
                                                                    {509, 401, 307},
                                                                    {1000, 1000, 1000},
-                                                                   {8192, 8191}}) {
+                                                                   {8192, 8191},
+                                                                   {3000, 5000}}) {
         const cistern::Shape chunk = compressed_chunk(shape);
         BOOST_TEST_CONTEXT(chunk << " for " << shape) {
             for (std::size_t axis = 0; axis < shape.size(); ++axis) {
