@@ -3,6 +3,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 
 namespace bench {
@@ -44,7 +45,8 @@ void empty_directory(const std::filesystem::path& directory) {
 }
 
 void settle(std::uint64_t bytes) {
-    constexpr std::uint64_t negligible_bytes = 32 << 20;
+    constexpr std::uint64_t negligible_bytes = 12 << 20;
+    constexpr std::uint64_t least_warm_bytes = 1 << 30;
     if (bytes > negligible_bytes) {
         if (is_root()) {
             ::sync();
@@ -52,7 +54,8 @@ void settle(std::uint64_t bytes) {
         barrier();
         int ranks = 0;
         MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-        warm_memory(4 * bytes / static_cast<std::uint64_t>(ranks), barrier);
+        warm_memory(std::max(4 * bytes, least_warm_bytes) / static_cast<std::uint64_t>(ranks),
+                    barrier);
     }
 }
 

@@ -13,7 +13,7 @@ Cost time_together(const std::function<void()>& work);
 
 void empty_directory(const std::filesystem::path& directory);
 
-/// Lets the disk come to rest, and warms four times the memory that `bytes` of output will take.
+/// Lets the disk come to rest, and warms several times the memory that `bytes` of output take.
 void settle(std::uint64_t bytes);
 
 }  // namespace bench

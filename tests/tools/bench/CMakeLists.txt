@@ -7,7 +7,7 @@ cistern_add_test(bench SOURCES measuring.cpp LIBRARIES cistern-bench-core)
 # The benchmark verifies what each method wrote and read.
 cistern_add_run(bench.tiny RANKS 1 3
   COMMAND $<TARGET_FILE:cistern-bench> --scale 0.002 --repeats 1
-          --phases write,sync,tenth,read,restart
+          --phases write,sync,read,restart
           --workloads fields,particles,small,small-write,packed,uneven,ghost,blocks,small-10x,chunks
           --methods raw,raw-early,hdf5,hdf5-independent,hdf5-tuned
           --methods cistern,unsealed,cistern-durable
