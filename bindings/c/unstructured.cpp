@@ -84,6 +84,7 @@ int cistern_write_mesh_xyz(cistern_writer* step, const cistern_mesh* mesh, int64
         }
         const auto size = static_cast<std::size_t>(axes);
         std::vector<Payload> arrays;
+        arrays.reserve(size);
         for (std::size_t axis = 0; axis < size; ++axis) {
             arrays.push_back(
                 borrow(buffer_from(array(types, size, "types")[axis],

@@ -6,7 +6,7 @@ namespace cistern::description {
 namespace {
 
 /// Writers differ in whether a list is an array type, or has an axis.
-const Type& innermost(const Type& type) {
+Type innermost(const Type& type) {
     return type.kind() == Type::Kind::array ? innermost(type.element()) : type;
 }
 
@@ -25,7 +25,7 @@ std::optional<T> single(const Attributes& attributes, std::string_view name,
 }  // namespace
 
 std::vector<double> numbers_in(const Value& value) {
-    const Type& type = innermost(value.type);
+    const Type type = innermost(value.type);
     std::vector<double> numbers;
     for (std::size_t at = 0; is_number(type) && at < value.bytes.size(); at += type.size()) {
         numbers.push_back(static_cast<double>(long_double_at(type, &value.bytes[at])));
@@ -34,7 +34,7 @@ std::vector<double> numbers_in(const Value& value) {
 }
 
 std::vector<std::string> texts_in(const Value& value) {
-    const Type& type = innermost(value.type);
+    const Type type = innermost(value.type);
     const bool is_text = type.kind() == Type::Kind::string;
     std::vector<std::string> texts;
     for (std::size_t at = 0; is_text && at < value.bytes.size(); at += type.size()) {

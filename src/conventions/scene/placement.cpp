@@ -291,9 +291,9 @@ Placement Placer::place(const Variable& variable) {
     }
     for (const Auxiliary& auxiliary : auxiliaries) {
         if (std::ranges::count(sides, auxiliary.direction, &Side::direction) == 0) {
-            std::vector<std::size_t> along;
-            for (const std::size_t axis : auxiliary.axes) {
-                along.push_back(placement.along[axis]);
+            std::vector<std::size_t> along = auxiliary.axes;
+            for (std::size_t& axis : along) {
+                axis = placement.along[axis];
             }
             const Variable& coordinate = *auxiliary.variable;
             Column& column = placement.position[*auxiliary.direction];

@@ -210,6 +210,7 @@ Scene scene_of(const Reader& reader, const Iteration& iteration, const Obstacle&
     Scene scene;
     Pool pool(iteration, obstacle, scene.notes);
     std::vector<std::optional<Grid>> others;
+    others.reserve(iteration.species.size() + iteration.meshes.size());
     for (const Species& species : iteration.species) {
         others.push_back(take_species(iteration, species, pool));
     }
