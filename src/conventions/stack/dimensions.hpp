@@ -52,7 +52,7 @@ private:
     using Key = std::tuple<description::Axis::Kind, std::string, std::string, std::size_t>;
 
     [[nodiscard]] SharedAxis axis_of(const Track<Variable>& track, std::size_t index) const;
-    [[nodiscard]] Key key_of(const SharedAxis& axis, std::size_t index) const;
+    [[nodiscard]] Key key_of(const SharedAxis& shared, std::size_t index) const;
 
     const Lists& lists_;
     std::size_t places_;

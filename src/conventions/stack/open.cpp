@@ -102,24 +102,28 @@ Stack open_series(const Series& series, std::vector<std::uint64_t> present,
     }
 }
 
-}  // namespace
-
-Stack open(const Request& given) {
-    Request request = given;
-    request.group = normal_path(given.group);
+Request with_normal_paths(Request request) {
+    request.group = normal_path(request.group);
     for (std::vector<std::string>* const names : {&request.only, &request.dropped}) {
         for (std::string& name : *names) {
             name = normal_path(name);
         }
     }
+    return request;
+}
+
+}  // namespace
+
+Stack open(const Request& request) {
+    const Request normal = with_normal_paths(request);
     const bool is_file = std::filesystem::is_regular_file(request.name);
     if (is_file && request.name.extension() != ".h5") {
-        return open_file(request);
+        return open_file(normal);
     }
     const Series series = Series::open(request.name, request.threads);
     std::vector<std::uint64_t> present = series.iterations();
-    return is_file && present.empty() ? open_file(request)
-                                      : open_series(series, std::move(present), request);
+    return is_file && present.empty() ? open_file(normal)
+                                      : open_series(series, std::move(present), normal);
 }
 
 }  // namespace cistern::stack

@@ -8,6 +8,8 @@
 #include "conventions/stack/layers.hpp"
 #include "conventions/stack/names.hpp"
 
+#include <cistern/error.hpp>
+
 #include <limits>
 
 namespace cistern::stack {
