@@ -39,6 +39,7 @@ OURS = {
     "cistern-durable": "Cistern, durable",
     "cistern-one-thread": "Cistern, one thread",
     "cistern-contiguous": "Cistern, from C order",
+    "cistern-early": "Cistern, at first",
     "cistern-earlier": "An earlier release",
     "cistern-subfiles": "Cistern, subfiles",
     "cistern-mpio": "Cistern, mpio",
@@ -269,6 +270,7 @@ def sections(runs: dict[str, Any]) -> dict[str, str]:
         **{phase: beside_peers(cases_of(runs, "peers", phase)) for phase in PHASES},
         **{f"python_{phase}": beside_peers(cases_of(runs, "python", phase))
            for phase in ("write", "read")},
+        "seal": beside_peers(cases_of(runs, "seal", "seal")),
         "memory": megabytes(cases_of(runs, "peers", "write"), "peak_bytes"),
         "size": megabytes(cases_of(runs, "peers", "write"), "file_bytes"),
         "ways": variants("ways", "chunks"),

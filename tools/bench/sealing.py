@@ -53,21 +53,17 @@ class Sealing(Bench):
     def commits(self) -> list[Row]:
         """The first and the last hundredth of 100,000 commits to the one file, without syncs."""
         count = self.scaled(100000)
-        rows: list[Row] = []
-        for method, seal in ("cistern", True), ("unsealed", False):
-            seconds = []
-            with cistern.Collector(MPI.COMM_SELF, self.path.with_name(method + ".h5"), "create",
-                                   durable=False, seal=seal) as out:
-                for number in range(count):
-                    start = time.perf_counter()
-                    with out.begin(number) as step:
-                        step.write("u", np.full(100, number))
-                    seconds.append(time.perf_counter() - start)
-            share = max(1, count // 100)
-            for name, part in ("first", seconds[:share]), ("last", seconds[-share:]):
-                rows.append({"method": f"{method}-{name}",
-                             "lower_quartile": float(np.quantile(part, 0.25))})
-        return rows
+        seconds = []
+        with cistern.Collector(MPI.COMM_SELF, f"{self.path}.h5", "create", durable=False) as out:
+            for number in range(count):
+                start = time.perf_counter()
+                with out.begin(number) as step:
+                    step.write("u", np.full(100, number))
+                seconds.append(time.perf_counter() - start)
+        share = max(1, count // 100)
+        return [{"method": name, "seconds": [max(part)], "lower_quartile": np.quantile(part, 0.25)}
+                for name, part in (("cistern", seconds[-share:]),
+                                   ("cistern-early", seconds[:share]))]
 
 
 SUBJECTS: dict[str, Callable[[Any], list[Row]]] = {

@@ -54,6 +54,9 @@ if(TARGET cistern-python AND TARGET cistern-program)
   cistern_add_run(bench.reading RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/reading.py"
             $<TARGET_FILE:cistern-program> --scale 0.01 --repeats 1)
+  cistern_add_run(bench.sealing RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
+    COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/sealing.py"
+            $<TARGET_FILE:cistern-program> --scale 0.005 --repeats 1)
   cistern_add_run(bench.analysis RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/analysis.py"
             $<TARGET_FILE:cistern-program> --scale 0.005 --repeats 1)
