@@ -1,4 +1,5 @@
 #include "conventions/fixture.hpp"
+#include "format/seal/extent.hpp"
 #include "write/collector/harness.hpp"
 #include "write/routing/delivery.hpp"
 
@@ -117,7 +118,9 @@ struct Fixture : test::SeriesFixture {
         bytes = bytes_read() - bytes;
         MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
         BOOST_CHECK(back == values);
-        BOOST_CHECK_LE(bytes, stored + stored / 50);
+        // Where two ranks' shares meet, both check that extent of the seal.
+        const auto borders = static_cast<std::uint64_t>(test::size() - 1);
+        BOOST_CHECK_LE(bytes, stored + stored / 50 + borders * seal::extent_bytes);
     }
 };
 
