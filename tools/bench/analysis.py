@@ -122,6 +122,10 @@ def netcdf(bench: Bench) -> list[Row]:
         "cistern": lambda: call(bench.arguments.program, "netcdf", bench.path, "-o",
                                 copies / "run.nc"),
         "cp": lambda: call("cp", "--reflink=never", *files, copies)}
+    # Untimed, since a virtual machine is slow to hand out a gigabyte that it has not used lately.
+    for method in methods.values():
+        remove_copies()
+        method()
     return ratios(bench.compare(methods, is_right, 5, remove_copies))
 
 
