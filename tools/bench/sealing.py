@@ -45,7 +45,7 @@ class Sealing(Bench):
         field = self.make_field()
         write(self.path, [{f"field{index}": field for index in range(10)}], {})
         commands = {"cistern": [self.arguments.program, "check", self.first_file],
-                    "raw": ["dd", f"if={self.first_file}", "of=/dev/null", "bs=256K", "status=none"]}
+                    "raw": ["dd", f"if={self.first_file}", "of=/dev/null", "bs=256K"]}
         methods: Methods = {name: functools.partial(subprocess.run, command, capture_output=True)
                             for name, command in commands.items()}
         return self.compare(methods, lambda _, done: done.returncode == 0)

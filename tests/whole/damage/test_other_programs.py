@@ -1,4 +1,4 @@
-"""To other programs a sealed file is plain HDF5. What they do to it unseals it, and is no damage."""
+"""To other programs a sealed file is plain HDF5. What they do unseals it, and is no damage."""
 
 import os
 import pathlib

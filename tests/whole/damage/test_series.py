@@ -1,4 +1,4 @@
-"""Damage stays where it is: it spreads to no other iteration, gets no new seal, and stops no job."""
+"""Damage stays where it is: it reaches no other iteration, gets no new seal, and stops no job."""
 
 import io
 import os
@@ -80,7 +80,8 @@ def test_a_damaged_iteration_of_the_one_file_harms_no_other(cure):
             continue  # A structure of /data, or one that only a writer reads.
         victim = int(hit.pop())
         victims.add(victim)
-        with collector("s.h5", durable=False, **{"keep_last": 2} if cure == "restart" else {}) as out:
+        retention = {"keep_last": 2} if cure == "restart" else {}
+        with collector("s.h5", durable=False, **retention) as out:
             if cure == "remove":
                 out.remove(victim)
             elif cure == "replace":
