@@ -58,7 +58,7 @@ if(TARGET cistern-python AND TARGET cistern-program)
     COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/sealing.py"
             $<TARGET_FILE:cistern-program> --scale 0.005 --repeats 1)
   cistern_add_run(bench.analysis RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
-    COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/analysis.py"
+    COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/analysing.py"
             $<TARGET_FILE:cistern-program> --scale 0.005 --repeats 1)
   cistern_add_run(bench.writing RANKS 1 ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
     COMMAND ${CISTERN_TEST_PYTHON} -B "${PROJECT_SOURCE_DIR}/tools/bench/writing.py"
