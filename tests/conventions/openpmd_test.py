@@ -11,7 +11,7 @@ def validated(path):
     from openpmd_validator.check_h5 import check_file
     from openpmd_viewer import OpenPMDTimeSeries
 
-    files = sorted(pathlib.Path(path).glob("*.h5")) if os.path.isdir(path) else [path]
+    files = sorted(pathlib.Path(path).glob("*[0-9].h5")) if os.path.isdir(path) else [path]
     assert files
     for file in files:
         errors, _ = check_file(str(file))

@@ -6,7 +6,7 @@ namespace cistern::seal {
 
 void Recorder::add(std::uint64_t address, ByteSpan bytes) {
     if (address != run_.end()) {
-        end_run(extent_bytes);
+        end_run();
         run_.address = address;
     }
     while (!bytes.empty()) {
@@ -25,7 +25,7 @@ void Recorder::add(std::uint64_t address, ByteSpan bytes) {
 }
 
 void Recorder::add_apart(std::uint64_t address, ByteSpan bytes) {
-    end_run(extent_bytes);
+    end_run();
     add(address, bytes);
     end_run(0);
 }
@@ -40,7 +40,7 @@ void Recorder::end_run(std::uint64_t least_hashed_bytes) {
 }
 
 Extents Recorder::take() {
-    end_run(extent_bytes);
+    end_run();
     return std::exchange(extents_, {});
 }
 

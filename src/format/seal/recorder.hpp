@@ -21,6 +21,9 @@ public:
     /// For bytes that have been written in some other way.
     void add_unhashed(FileRange range) { extents_.push_back({range, Extent::unhashed}); }
 
+    /// The next bytes start a run of their own, even if they follow the last.
+    void end_run() { end_run(extent_bytes); }
+
     /// All since the last call, in no order.
     [[nodiscard]] Extents take();
 

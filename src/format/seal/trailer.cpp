@@ -58,6 +58,7 @@ Seal find_seal(const std::shared_ptr<const Source>& file) {
         seal.table = std::make_shared<const Table>(file, superblock.position, root);
         seal.state = State::sealed;
     } else if (file->size() == seal.end() + trailer_bytes ||
+               format::decode::text_in(tail.bytes).starts_with("CSTNSEL") ||
                (has_mark &&
                 !codec::are_zeros(tail.bytes))) {  // Zeros are padding, as `h5jam` adds.
         throw FormatError(tail.bytes.size() < trailer_bytes

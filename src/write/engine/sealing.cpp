@@ -20,7 +20,7 @@ std::vector<Item> gather_on_root(const comm::Communicator& comm, std::vector<Ite
 seal::Extents records_of(const comm::Communicator& comm, transport::LocalFile& file) {
     seal::Extents mine;
     Outcome outcome;
-    attempt(outcome, [&] { mine = file.recorder().take(); });
+    attempt(outcome, [&] { mine = file.take_records(); });
     return gather_on_root(comm, std::move(mine), outcome);
 }
 

@@ -109,7 +109,7 @@ void Forwarder::write_message(std::span<std::byte> message) {
         ByteSpan range;
         std::memcpy(&range, message.data(), header_bytes);
         if (range.start != run.end) {
-            file_.write(run, pieces);
+            file_.write_forwarded(run, pieces);
             pieces.clear();
             run.start = range.start;
         }
@@ -117,7 +117,7 @@ void Forwarder::write_message(std::span<std::byte> message) {
         pieces.push_back({message.data() + header_bytes, range.end - range.start});
         message = message.subspan(header_bytes + pieces.back().iov_len);
     }
-    file_.write(run, pieces);
+    file_.write_forwarded(run, pieces);
 }
 
 void Forwarder::write_kept() {

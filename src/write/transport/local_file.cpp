@@ -51,12 +51,12 @@ const sys::File& LocalFile::get() {
 }
 
 // Bytes are hashed while the copy to the file has them in the processor's cache.
-void LocalFile::write(ByteSpan run, std::span<const iovec> pieces) {
+void LocalFile::write(ByteSpan run, std::span<const iovec> pieces, seal::Recorder& recorder) {
     const bool is_mappable = run.end - run.start >= least_mapped_bytes &&
                              run.start >= mappable_.start && run.end <= mappable_.end;
-    const auto record = [this](std::uint64_t address, std::span<const std::byte> bytes) {
+    const auto record = [&](std::uint64_t address, std::span<const std::byte> bytes) {
         if (will_be_sealed_) {
-            recorder_.add(address, bytes);
+            recorder.add(address, bytes);
         }
     };
     const std::uint64_t step =
@@ -79,6 +79,17 @@ void LocalFile::write(ByteSpan run, std::span<const iovec> pieces) {
             note_dirty(part);
         }
     }
+}
+
+void LocalFile::write_forwarded(ByteSpan run, std::span<const iovec> pieces) {
+    write(run, pieces, forwarded_);
+    forwarded_.end_run();
+}
+
+seal::Extents LocalFile::take_records() {
+    seal::Extents records = recorder_.take();
+    std::ranges::copy(forwarded_.take(), std::back_inserter(records));
+    return records;
 }
 
 void LocalFile::note_dirty(ByteSpan run) {

@@ -38,7 +38,14 @@ public:
     void allow_mapping(ByteSpan span) noexcept { mappable_ = span; }
 
     /// Writes pieces that follow each other in the file.
-    void write(ByteSpan run, std::span<const iovec> pieces);
+    void write(ByteSpan run, std::span<const iovec> pieces) { write(run, pieces, recorder_); }
+
+    /// The same for another rank's bytes. They are recorded by themselves, so that the seal does
+    /// not depend on when they have arrived.
+    void write_forwarded(ByteSpan run, std::span<const iovec> pieces);
+
+    /// Of all that has been written since the last call.
+    [[nodiscard]] seal::Extents take_records();
 
     /// For bytes that this rank writes to the file in other ways.
     [[nodiscard]] seal::Recorder& recorder() noexcept { return recorder_; }
@@ -50,6 +57,7 @@ public:
     void close(bool sync);
 
 private:
+    void write(ByteSpan run, std::span<const iovec> pieces, seal::Recorder& recorder);
     void note_dirty(ByteSpan run);
 
     std::filesystem::path path_;
@@ -57,6 +65,7 @@ private:
     bool will_be_synced_;
     bool will_be_sealed_;
     seal::Recorder recorder_;
+    seal::Recorder forwarded_;
     sys::File file_;
     ByteSpan dirty_;  ///< Around all that has been written since the last writeback.
     std::uint64_t dirty_bytes_ = 0;

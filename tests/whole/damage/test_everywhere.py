@@ -89,7 +89,9 @@ def reads(reader):
     for link in reader.links():
         def node(file, path=link.path):
             return file[path] if path else file
-        yield lambda file, node=node: repr(dict(node(file).attrs))
+        yield lambda file, node=node: list(node(file).attrs)
+        for name in set(node(reader).attrs) - {"DIMENSION_LIST", "REFERENCE_LIST"}:
+            yield lambda file, node=node, name=name: repr(node(file).attrs[name])
         if link.path in reader.datasets():
             yield lambda file, node=node: (node(file).dimensions, node(file)[...].tobytes())
 
