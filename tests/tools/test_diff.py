@@ -142,6 +142,26 @@ class Runs(Comparing):
         self.fails("diff", "a", "b", "-i", 0, "feilds", saying=['"feilds"'])
         self.fails("diff", "a", "b", "-i", 20, saying=["no iteration 20"])
 
+    def test_histories_and_what_lies_beside_the_iterations(self):
+        for run in "ab":
+            with h5py.File(f"{run}/sim_10.h5", "r+") as file:
+                file["mesh/x"] = ord(run)
+            write(f"{run}/sim.energy.h5", iteration=[0], total=[ord(run)])
+            with h5py.File(f"{run}/sim.energy.h5", "r+") as file:
+                file.attrs["cisternHistory"] = 1
+        shutil.copy("b/sim.energy.h5", "b/sim.more.h5")
+        expected = ["iteration 10: /mesh/x: 97 and 98, by 1",
+                    "history energy: total: at [0]: 97 and 98, by 1", "history more: only in b/sim"]
+        self.assertEqual(self.lines("a", "b/sim"), expected)
+        self.assertEqual(self.lines("a", "b", "-i", 10), expected[:1])
+        self.assertEqual(self.lines("a", "b", "-i", 10, "-x", "/mesh", status=0), [])
+
+    def test_the_absolute_tolerance_is_not_for_attributes(self):
+        with h5py.File("b/sim_0.h5", "r+") as file:
+            file["data/0"].attrs["time"] = 1e-9
+        self.assertEqual(self.lines("a", "b", "--atol", 0.1),
+                         ["iteration 0: @time: 0 and 1e-09, by 1e-09"])
+
     def test_two_iterations_of_one_run(self):
         found = self.lines("a/sim_0.h5", "a/sim_20.h5")
         self.assertEqual(found[:2], ["@time: 0 and 5, by 5", "fields/T: 9 of 9 values differ"])

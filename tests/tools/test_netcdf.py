@@ -127,6 +127,13 @@ class Contents(Converting):
         with xarray.open_dataset("run.nc") as run:
             self.assertEqual(run.flag.dtype, bool)
 
+    def test_the_zero_in_a_complex_mark_masks_nothing(self):
+        with iteration(0) as group:
+            group["z"] = [1 + 0j, -9 + 0j]
+            group["z"].attrs["_FillValue"] = -9 + 0j
+        file = self.convert()
+        self.assertEqual((file["z.r"][0].tolist(), file["z.i"][0, 0]), ([1, None], 0))
+
     def test_openpmd_meshes_have_coordinates_and_si_units(self):
         with iteration(5) as group:
             group.file.attrs["openPMD"] = "1.1.0"

@@ -148,6 +148,10 @@ class Plots(Case):
                 np.arange(0.5, 640) / 160, along, (energy - 5) / 2), atol=0.01, err_msg=str(words))
         self.assertEqual(self.cistern("plot", "out/sim", "g/one").stdout, "g_one.png\n")
         self.fails("plot", "out/sim", "energy", "--against", "u", saying=["--against", '"u"'])
+        with iteration(4) as group:
+            group["energy"] = 1.0
+            group["energy"].attrs["units"] = "keV"
+        self.fails("plot", "out/sim", "energy", saying=["keV", "iteration 0"])
 
     def test_an_error_names_only_options_that_were_given(self):
         with iteration(0) as group:

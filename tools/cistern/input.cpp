@@ -1,6 +1,7 @@
 #include "input.hpp"
 
 #include "read/history.hpp"
+#include "read/series/pattern.hpp"
 #include "read/series/subfiles.hpp"
 #include "read/series/temporary.hpp"
 #include "terminal.hpp"
@@ -338,6 +339,21 @@ std::vector<fs::path> set_aside_files(const Run& run) {
         }
     }
     std::ranges::sort(files);
+    return files;
+}
+
+std::map<std::string, fs::path> histories_of(const Run& run) {
+    const fs::path example = fs::absolute(series::Pattern(run.name()).history("x"));
+    std::string prefix = example.stem();
+    prefix.pop_back();
+    std::map<std::string, fs::path> files;
+    for (const fs::path& file : fs::directory_iterator(example.parent_path())) {
+        const std::string stem = file.stem();
+        if (file.extension() == ".h5" && stem.starts_with(prefix) && !stem.starts_with('.') &&
+            reader::is_history(file)) {
+            files.emplace(stem.substr(prefix.size()), file);
+        }
+    }
     return files;
 }
 

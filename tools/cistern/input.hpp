@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <initializer_list>
+#include <map>
 
 namespace cistern::program {
 
@@ -91,6 +92,9 @@ struct Found {
 
 /// The files that a restart found damaged, and renamed as in `sim_20.h5.damaged`.
 [[nodiscard]] std::vector<std::filesystem::path> set_aside_files(const Run& run);
+
+/// The files of a series' histories, by their names.
+[[nodiscard]] std::map<std::string, std::filesystem::path> histories_of(const Run& run);
 
 /// Guards the data against a mistyped `-o`. \throws UsageError
 void require_extension(const std::filesystem::path& output,

@@ -150,8 +150,8 @@ std::vector<Field> other_parts_of(const Type& stored) {
 
 MissingValues::MissingValues(const description::Variable& variable, const Field& number) {
     for (const Value& missing : variable.missing) {
-        // The fill value of a struct has a zero for each member that needs no mark.
-        const bool is_struct = missing.type.kind() == Kind::compound;
+        // The fill value of a struct or a complex number has a zero for each unmarked member.
+        const bool is_struct = !number.name.empty();
         std::ranges::copy_if(
             marks_in(missing, number.name), std::back_inserter(marks_),
             [&](long double mark) { return !std::isnan(mark) && (mark != 0 || !is_struct); });

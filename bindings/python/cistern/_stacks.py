@@ -13,6 +13,7 @@ from xarray.core import indexing  # What xarray's guide to writing an engine pre
 
 from . import _core, _selection
 from ._arrays import Array, assign
+from ._errors import MismatchError
 from ._selection import Indices
 
 _BUFFER_BYTES = 16 << 20  # For boxes of which only some elements are wanted.
@@ -31,6 +32,11 @@ class Stack(BackendArray):
         self._has_places = places is not None
         self.shape = values.shape() if places is None else (places, *values.shape())
         self.dtype = np.dtype(object) if self._stored.kind == "S" else self._stored
+        self._masked: tuple[str, Array] | None = None
+
+    def refuse_rounding(self, name: str, marks: Array) -> None:
+        """For integers that xarray turns into float64, in order to put NaN for `marks`."""
+        self._masked = name, marks
 
     def preferred_chunks(self) -> list[int | None]:
         """One iteration; its stored chunks, or else slabs. None leaves an axis to the user."""
@@ -93,6 +99,11 @@ class Stack(BackendArray):
 
     def _read(self, places: Sequence[int] | Array, piece: _selection.Piece, out: Array) -> None:
         self._values.read(list(places), piece.offset, piece.shape, out.reshape(-1).view(np.uint8))
+        if self._masked:
+            name, marks = self._masked
+            if not np.isin(out[(out > 2**53) | (out < -2**53)], marks).all():
+                raise MismatchError(f'"{name}" has integers that float64 would round; open it '
+                                    "with mask_and_scale=False")
 
 
 class LazyVariable(xarray.Variable):

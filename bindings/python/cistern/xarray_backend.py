@@ -6,6 +6,7 @@ import os
 import warnings
 from typing import Any, Iterable
 
+import numpy as np
 import xarray
 from xarray.backends import BackendEntrypoint
 from xarray.core import indexing
@@ -21,12 +22,16 @@ _DECODERS = ("mask_and_scale", "decode_times", "decode_timedelta", "concat_chara
              "use_cftime", "decode_coords")
 
 
-def _variable(dimensions: list[str], attrs: dict[str, Any], stack: Stack) -> xarray.Variable:
+def _variable(key: str, dimensions: list[str], attrs: dict[str, Any], stack: Stack,
+              masks: bool) -> xarray.Variable:
     encoding: dict[str, Any] = {"preferred_chunks": {
         name: length for name, length in zip(dimensions, stack.preferred_chunks()) if length}}
+    marks = [name for name in ("_FillValue", "missing_value") if name in attrs]
     if stack.dtype.names:  # xarray cannot mask a structure.
-        encoding.update({name: attrs.pop(name) for name in ("_FillValue", "missing_value")
-                         if name in attrs})
+        encoding.update({name: attrs.pop(name) for name in marks})
+    elif masks and marks and stack.dtype in (np.int64, np.uint64) and not (
+            "scale_factor" in attrs or " since " in str(attrs.get("units"))):
+        stack.refuse_rounding(key, np.hstack([attrs[name] for name in marks]))
     return xarray.Variable(dimensions, indexing.LazilyIndexedArray(stack), attrs, encoding)
 
 
@@ -50,7 +55,10 @@ def _open_groups(source: Path | Series, keeps_groups: bool, *,
 
     contents: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {path: ({}, {}) for path in groups}
     for path, key, dimensions, attrs, values, chunks, is_coordinate in arrays:
-        contents[path][is_coordinate][key] = _variable(dimensions, attrs, Stack(values, chunks))
+        masks = decoders.get("mask_and_scale")
+        contents[path][is_coordinate][key] = _variable(
+            key, dimensions, attrs, Stack(values, chunks),
+            (masks.get(key) if isinstance(masks, dict) else masks) is not False)
     datasets: dict[str, xarray.Dataset] = {}
     for path, (variables, coordinates) in contents.items():
         dataset = xarray.decode_cf(xarray.Dataset(variables, coordinates, groups[path]),

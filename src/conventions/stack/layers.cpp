@@ -190,8 +190,9 @@ AttributeHistory attributes_for(const Track<Variable>& track, const Type& type, 
         }
     }
     if (is_unpacked) {
-        for (const char* const name : {"_FillValue", "missing_value"}) {
-            attributes.erase(name);
+        for (const char* const name :
+             {"_FillValue", "missing_value", "valid_range", "valid_min", "valid_max"}) {
+            attributes.erase(name);  // They are stated in packed numbers.
         }
     } else if (is_number(type)) {
         state_marks(first, attributes);

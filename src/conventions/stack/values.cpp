@@ -46,7 +46,10 @@ bool has_only_grown(const Reader& reader, const Files& files, std::size_t place,
             return false;
         }
     }
-    return is_resizable || (files.is_one_file && fingerprint(now.time) == files.times[place]);
+    if (!files.origins[place].iteration) {
+        return is_resizable;  // As a history's columns are.
+    }
+    return files.is_one_file && fingerprint(now.time) == files.times[place];
 }
 
 void read_dataset(const Reader& reader, const Layer& layer, const Target& target) {

@@ -297,6 +297,24 @@ def test_each_iteration_may_pack_and_mark_in_its_own_way(out, name):
     assert raw.dtype == "i2" and raw.values.tolist() == [[4, -1, -1], [4, -1, 7]]
 
 
+def test_limits_of_packed_numbers_go_with_the_packing(out, name):
+    for number in 1, 2:
+        with out.begin(number) as step:
+            step.put("u", np.array([4], "i2"), attrs={"scale_factor": 9. * number, "valid_max": 5})
+    assert open_series(name).u.attrs == {}
+
+
+@pytest.mark.parametrize("dtype, fill", [("i8", -2**63), ("u8", 2**64 - 1)])
+def test_masking_rounds_no_integer(out, name, dtype, fill):
+    ids = np.array([7, fill, 2**60 + 1], dtype)
+    with out.begin(0) as step:
+        step.put("id", ids, fill=ids[1])
+    np.testing.assert_array_equal(open_series(name)["id"][0, :2], [7, np.nan])
+    with pytest.raises(cistern.MismatchError, match='"id".*mask_and_scale=False'):
+        open_series(name).load()
+    assert open_series(name, mask_and_scale=False)["id"].values.tolist() == [ids.tolist()]
+
+
 def test_an_attribute_that_changes_once_is_no_constant(out, name):
     for number in range(40):
         odd = number == 1
@@ -368,6 +386,18 @@ def test_an_iteration_that_was_written_again_is_not_mixed_in(out, run):
     assert found.energy[0] == 0
     with pytest.raises(cistern.ChangedError, match="sim_10.h5.*open it again"):
         found.energy.load()
+
+
+@pytest.mark.parametrize("suffix", ["", ".h5"])
+def test_nor_is_one_with_a_resizable_dataset(comm, name, suffix):
+    found = None
+    for time in 1.0, 2.0:
+        with cistern.Collector(comm, f"{name}{suffix}", "create") as out, out.begin(0) as step:
+            step.set_attribute("", "time", time)
+            step.put("x", [time], resizable=True)
+        found = found or open_series(f"{name}{suffix}")
+    with pytest.raises(cistern.ChangedError):
+        found.x.load()
 
 
 @contextlib.contextmanager

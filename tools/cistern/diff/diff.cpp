@@ -75,10 +75,15 @@ public:
                 return;
             }
             readers_ = {snapshots[0]->open(), snapshots[1]->open()};
-            if (command_.names.empty() && snapshots[0]->iteration && snapshots[1]->iteration) {
+            const bool is_whole =
+                command_.names.empty() && snapshots[0]->iteration && snapshots[1]->iteration;
+            if (is_whole) {
                 compare_attributes(std::nullopt);
             }
-            compare_objects();
+            compare_objects(paired_links());
+            if (is_whole && files_.insert({snapshots[0]->file, snapshots[1]->file}).second) {
+                compare_beside_iterations(snapshots);
+            }
         });
     }
 
@@ -146,8 +151,20 @@ private:
         return links;
     }
 
-    void compare_objects() {
-        const std::map<std::string, Sides<LinkInfo>> links = paired_links();
+    /// What a file holds outside `/data`, such as a mesh that all iterations share.
+    void compare_beside_iterations(const Sides<Snapshot>& snapshots) {
+        readers_ = {Snapshot{snapshots[0]->file}.open(), Snapshot{snapshots[1]->file}.open()};
+        std::map<std::string, Sides<LinkInfo>> links;
+        for (auto& [path, sides] : paired_links()) {
+            const std::string top = path.substr(0, path.find('/'));
+            if (!top.empty() && top != "data" && top != "header") {
+                links.emplace('/' + path, std::move(sides));
+            }
+        }
+        compare_objects(links);
+    }
+
+    void compare_objects(const std::map<std::string, Sides<LinkInfo>>& links) {
         std::size_t done = 0;
         for (const auto& entry : links) {
             const std::string& path = entry.first;
@@ -209,11 +226,13 @@ private:
         }
     }
 
+    /// The absolute tolerance is in the units of the data. It would hide any small time step.
     void compare_values(const std::string& name, const Value& left, const Value& right) {
         if (have_one_form(name, left, right)) {
-            report_values(name, left.shape,
-                          compare({left.type, left.bytes}, {right.type, right.bytes},
-                                  {Shape::filled(left.shape.size(), 0), left.shape}, tolerance()));
+            report_values(
+                name, left.shape,
+                compare({left.type, left.bytes}, {right.type, right.bytes},
+                        {Shape::filled(left.shape.size(), 0), left.shape}, {0, command_.relative}));
         }
     }
 
@@ -225,7 +244,8 @@ private:
                              axes_text(right.info.dimensions));
         }
         if (have_one_form(path, left.info, right.info)) {
-            report_values(path, left.info.shape, compare(left, right, tolerance(), progress_));
+            report_values(path, left.info.shape,
+                          compare(left, right, {command_.absolute, command_.relative}, progress_));
         }
     }
 
@@ -267,11 +287,10 @@ private:
         }
     }
 
-    [[nodiscard]] Tolerance tolerance() const { return {command_.absolute, command_.relative}; }
-
     const Diff& command_;
     std::vector<std::string> starts_;  ///< The objects to compare, with all below them.
     std::vector<std::string> unseen_;  ///< Those that the user has named, and no side has had.
+    std::set<std::array<std::filesystem::path, 2>> files_;  ///< The pairs that were compared.
     Sides<Reader> readers_;
     std::string label_;
     Remarks remarks_;
@@ -317,6 +336,17 @@ Status run(const Diff& command) {
     }
     for (const auto& [id, sides] : pairs) {
         differ.compare_snapshots(sides, "iteration " + std::to_string(id));
+    }
+    std::map<std::string, diff::Sides<Snapshot>> histories;
+    for (const std::size_t side : {0, 1}) {
+        if (command.names.empty() && !is_single[0] && !is_single[1]) {
+            for (const auto& [name, file] : histories_of(runs[side])) {
+                histories[name][side] = Snapshot{file};
+            }
+        }
+    }
+    for (const auto& [name, sides] : histories) {
+        differ.compare_snapshots(sides, "history " + name);
     }
     return differ.finish();
 }

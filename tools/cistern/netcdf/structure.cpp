@@ -163,6 +163,10 @@ private:
             } else if (is_numeric && part.extents.empty() && value.type == array.values.type()) {
                 std::vector<std::byte> buffer;
                 const std::span<const std::byte> marks = part.of(value.bytes, value.type, buffer);
+                if (!part.field.name.empty() &&
+                    std::ranges::count(marks, std::byte{0}) == std::ssize(marks)) {
+                    continue;  // A zero is what a struct's mark has for an unmarked member.
+                }
                 add_attribute(variable.attributes, name,
                               {part.written, value.shape, {marks.begin(), marks.end()}});
                 if (name == "_FillValue" && marks.size() == part.written.size()) {

@@ -107,7 +107,7 @@ std::optional<Sample> newest_sample(const Run& run, const Plot& command) {
 
 struct Reading {
     double iteration;
-    double value;
+    Sample sample;
     std::optional<Sample> abscissa;
 };
 
@@ -126,12 +126,19 @@ std::optional<std::string> plot_over_time(const Run& run, const Plot& command, S
         progress.begin_step(i, snapshots.size());
         const Probe probe(snapshots[i]);
         if (const std::optional<Sample> sample = probe.take(command)) {
-            rows.push_back({static_cast<double>(*snapshots[i].iteration), sample->value,
+            rows.push_back({static_cast<double>(*snapshots[i].iteration), *sample,
                             abscissa_in(probe, command)});
         }
     });
     progress.clear();
 
+    for (const Reading& row : rows) {
+        if (row.sample.label != newest->label) {
+            throw MismatchError("one line cannot show both " + in_quotes(newest->label) +
+                                " and, from iteration " + number_text(row.iteration, 20) + ", " +
+                                in_quotes(row.sample.label));
+        }
+    }
     const auto odd = std::ranges::find_if(rows, [&](const Reading& row) {
         return !row.abscissa || row.abscissa->label != rows.front().abscissa->label;
     });
@@ -148,7 +155,7 @@ std::optional<std::string> plot_over_time(const Run& run, const Plot& command, S
     std::string output = output_of(command, {}, labels.title);
     const auto points = [&](const std::function<void(double, double)>& visit) {
         for (const Reading& row : rows) {
-            visit(by_iteration ? row.iteration : row.abscissa->value, row.value);
+            visit(by_iteration ? row.iteration : row.abscissa->value, row.sample.value);
         }
     };
     draw_line(points, labels, command, output);
