@@ -171,6 +171,10 @@ plan::Attributes Iteration::prepare_last_round(const comm::CallSummary& summary)
     write_fillings(round, outcome);
     comm_.agree(outcome);
     plan::Attributes attributes = planner_->merge_attributes();
+    if (const auto root = attributes.find(std::nullopt);
+        root != attributes.end() && root->second.contains("openPMD")) {
+        session_.histories().add_data_group();
+    }
     comm_.together([&] {
         planner_->finish_attributes(session_.settings().catalog(), id_, attributes);
         if (comm_.is_root()) {

@@ -8,6 +8,7 @@
 #include "hdf5/file.hpp"
 #include "hdf5/filters.hpp"
 #include "hdf5/free_list.hpp"
+#include "hdf5/naming.hpp"
 #include "read/history.hpp"
 #include "read/series/temporary.hpp"
 #include "read/source.hpp"
@@ -97,6 +98,9 @@ void store_rows(const fs::path& path, const Rows& rows, Safety safety) {
     const std::uint64_t kept = stored ? stored->kept : 0;
     h5::File file = kept == 0 ? create_table(draft) : open_table(draft, safety.seals);
     extend_table(file, kept, rows);
+    if (safety.has_data_group) {
+        h5::ensure_object(file, "data");
+    }
 
     const auto image = h5::image_of(file);
     h5::end_image(*image, {.seals = safety.seals,

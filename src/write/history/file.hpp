@@ -21,10 +21,12 @@
 
 namespace cistern::history {
 
-/// As the options `durable` and `seal`.
+/// The first two are the options `durable` and `seal`.
 struct Safety {
     bool durable = true;
     bool seals = true;
+    /// openPMD-viewer opens every file in a directory, and stops at one without the group `/data`.
+    bool has_data_group = false;
 };
 
 /// Creates the file if it is missing, and clears up after a job that was killed while it wrote.

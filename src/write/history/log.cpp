@@ -72,6 +72,12 @@ void Log::write_before(std::uint64_t iteration) noexcept {
     committed_ = iteration;
 }
 
+void Log::add_data_group() noexcept {
+    if (file_ && !std::exchange(safety_.has_data_group, true)) {
+        keeping_errors([&] { write_rows(*file_, {}, safety_); });
+    }
+}
+
 void Log::close() noexcept {
     is_closed_ = true;
     rows_ = {};
@@ -109,6 +115,12 @@ void Logs::write() noexcept {
 void Logs::write_before(std::uint64_t iteration) noexcept {
     for (const auto& [name, log] : logs_) {
         log->write_before(iteration);
+    }
+}
+
+void Logs::add_data_group() noexcept {
+    for (const auto& [name, log] : logs_) {
+        log->add_data_group();
     }
 }
 

@@ -27,6 +27,8 @@ public:
     void write() noexcept;
     /// The same, before the collector commits an iteration.
     void write_before(std::uint64_t iteration) noexcept;
+    /// For a series that follows openPMD; see `Safety::has_data_group`.
+    void add_data_group() noexcept;
 
     [[nodiscard]] bool has_error() const noexcept { return error_.has_value(); }
     [[nodiscard]] Outcome take_error() noexcept { return std::exchange(error_, {}); }
@@ -63,6 +65,7 @@ public:
 
     void write() noexcept;
     void write_before(std::uint64_t iteration) noexcept;
+    void add_data_group() noexcept;
     [[nodiscard]] bool has_error() const noexcept;
     /// One of them, if there are several.
     [[nodiscard]] Outcome take_error() noexcept;

@@ -34,7 +34,8 @@ def state(directory, iteration):
         values.update(temperature=step["meshes/temperature"][()],
                       **step["meshes/temperature"].attrs, **step.attrs)
     with h5py.File(f"{directory}/out/heat.extremes.h5") as history:
-        return {**values, **{f"history/{name}": history[name][:iteration + 1] for name in history}}
+        return {**values, **{f"history/{name}": history[name][:iteration + 1]
+                             for name in history if name != "data"}}
 
 
 def compare(actual, expected):

@@ -35,7 +35,7 @@ def state_of(path, number):
         return [file[f"data/{number}/meshes/temperature"][...],
                 *(tracers[name][:][order]
                   for name in ("id", "hottest", "position/x", "position/y", "position/z")),
-                *(history[name][:] for name in history)]
+                *(history[name][:] for name in history if name != "data")]
 
 
 def test_heat_passes_between_the_languages(tmp_path):

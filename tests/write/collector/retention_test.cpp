@@ -153,8 +153,8 @@ BOOST_AUTO_TEST_CASE(nothing_is_deleted_for_an_iteration_that_differs_from_its_c
             run_python(file(2), python_call("damage_the_last_leaf", {{"offset", offset}}));
         };
     };
-    check_refused(type, in_last_leaf(0), "g/x");
-    check_refused(type, in_last_leaf(24 + 24 + 4), "g/x");
+    check_refused(type, in_last_leaf(0), "differ from its seal");
+    check_refused(type, in_last_leaf(24 + 24 + 4), "differ from its seal");
     check_refused(
         type, [&] { cut_short(2); }, "truncated");
 }
