@@ -153,7 +153,7 @@ class Runs(Comparing):
         expected = ["iteration 10: /mesh/x: 97 and 98, by 1",
                     "history energy: total: at [0]: 97 and 98, by 1", "history more: only in b/sim"]
         self.assertEqual(self.lines("a", "b/sim"), expected)
-        self.assertEqual(self.lines("a", "b", "-i", 10), expected[:1])
+        self.assertEqual(self.lines("a", "b", "-i", 10), ["/mesh/x: 97 and 98, by 1"])
         self.assertEqual(self.lines("a", "b", "-i", 10, "-x", "/mesh", status=0), [])
 
     def test_the_absolute_tolerance_is_not_for_attributes(self):

@@ -49,7 +49,9 @@ bool has_only_grown(const Reader& reader, const Files& files, std::size_t place,
     if (!files.origins[place].iteration) {
         return is_resizable;  // As a history's columns are.
     }
-    return files.is_one_file && fingerprint(now.time) == files.times[place];
+    // An axis `time` that has grown beyond one value no longer states the iteration's time.
+    return files.is_one_file &&
+           (fingerprint(now.time) == files.times[place] || (is_resizable && !now.time));
 }
 
 void read_dataset(const Reader& reader, const Layer& layer, const Target& target) {

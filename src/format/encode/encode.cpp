@@ -195,7 +195,7 @@ private:
         const Dataset& dataset = *object.dataset();
         const bool is_indexed =
             next_index_ < indices_.size() && survey_.indexed[next_index_] == &object;
-        const LayoutIndex index = is_indexed ? std::move(indices_[next_index_++]) : LayoutIndex();
+        const LayoutIndex index = is_indexed ? indices_[next_index_++] : LayoutIndex();
         ObjectHeader header(out_);
         add_dataset_messages(header, dataset, index);
         attributes_.add_to(header);
