@@ -112,7 +112,8 @@ private:
         for (auto member = std::ranges::lower_bound(links, prefix, {}, &LinkInfo::path);
              member != links.end() && member->path.starts_with(prefix); ++member) {
             if (member->target == LinkInfo::Target::dataset) {
-                const std::string name = join(group.path, member->path.substr(prefix.size()));
+                const std::string name =
+                    joined_path(group.path, member->path.substr(prefix.size()));
                 attempt(snapshot_.absolute(name), [&] { static_cast<void>(reader.info(name)); });
             }
         }

@@ -41,10 +41,6 @@ std::string parent_of(const std::string& path) {
 
 std::string leaf_of(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-std::string join(const std::string& group, const std::string& name) {
-    return group.empty() || name.empty() ? group + name : group + '/' + name;
-}
-
 std::string relative_to(const std::string& group, const std::string& path) {
     return group.empty() ? path : path.substr(std::min(group.size() + 1, path.size()));
 }
@@ -52,7 +48,7 @@ std::string relative_to(const std::string& group, const std::string& path) {
 std::string normal_name(std::string_view name) {
     std::string normal;
     for (const std::filesystem::path& part : std::filesystem::path(name).relative_path()) {
-        normal = join(normal, part == "." ? "" : part.string());
+        normal = joined_path(normal, part == "." ? "" : part.string());
     }
     return normal;
 }

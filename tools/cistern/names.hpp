@@ -2,6 +2,8 @@
 /// Paths within a file, and finding the object that a user means.
 #pragma once
 
+#include "conventions/description/attributes.hpp"
+
 #include "input.hpp"
 
 #include <span>
@@ -12,9 +14,8 @@ namespace cistern::program {
 [[nodiscard]] std::string parent_of(const std::string& path);
 /// `c` for `a/b/c`.
 [[nodiscard]] std::string leaf_of(const std::string& path);
-/// Either part may be empty.
-[[nodiscard]] std::string join(const std::string& group, const std::string& name);
-/// The inverse of `join`.
+using description::joined_path;
+/// The inverse of `joined_path`.
 [[nodiscard]] std::string relative_to(const std::string& group, const std::string& path);
 /// Without empty or `.` parts, as a `Reader` lists it.
 [[nodiscard]] std::string normal_name(std::string_view name);

@@ -149,12 +149,12 @@ std::vector<Field> other_parts_of(const Type& stored) {
 }
 
 MissingValues::MissingValues(const description::Variable& variable, const Field& number) {
+    // The fill value of a struct or a complex number has a zero for each unmarked member.
+    const bool is_member = !number.name.empty();
     for (const Value& missing : variable.missing) {
-        // The fill value of a struct or a complex number has a zero for each unmarked member.
-        const bool is_struct = !number.name.empty();
         std::ranges::copy_if(
             marks_in(missing, number.name), std::back_inserter(marks_),
-            [&](long double mark) { return !std::isnan(mark) && (mark != 0 || !is_struct); });
+            [&](long double mark) { return !std::isnan(mark) && (mark != 0 || !is_member); });
     }
     // Programs often mark single-precision data with an attribute of double precision.
     for (long double& mark : marks_) {

@@ -54,8 +54,8 @@ def _open_groups(source: Path | Series, keeps_groups: bool, *,
         warnings.warn(remark, CisternWarning, stacklevel=4)
 
     contents: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {path: ({}, {}) for path in groups}
+    masks = decoders.get("mask_and_scale")
     for path, key, dimensions, attrs, values, chunks, is_coordinate in arrays:
-        masks = decoders.get("mask_and_scale")
         contents[path][is_coordinate][key] = _variable(
             key, dimensions, attrs, Stack(values, chunks),
             (masks.get(key) if isinstance(masks, dict) else masks) is not False)

@@ -171,8 +171,7 @@ plan::Attributes Iteration::prepare_last_round(const comm::CallSummary& summary)
     write_fillings(round, outcome);
     comm_.agree(outcome);
     plan::Attributes attributes = planner_->merge_attributes();
-    if (const auto root = attributes.find(std::nullopt);
-        root != attributes.end() && root->second.contains("openPMD")) {
+    if (plan::has_change(attributes, std::nullopt, "openPMD")) {
         session_.histories().add_data_group();
     }
     comm_.together([&] {

@@ -52,4 +52,10 @@ private:
 /// Each owner has at least one change.
 using Attributes = std::map<AttributeOwner, AttributeChanges>;
 
+[[nodiscard]] inline bool has_change(const Attributes& attributes, const AttributeOwner& owner,
+                                     std::string_view name) {
+    const auto changes = attributes.find(owner);
+    return changes != attributes.end() && changes->second.contains(name);
+}
+
 }  // namespace cistern::plan

@@ -13,12 +13,9 @@ namespace {
 
 /// openPMD-api lists no meshes once it has met a scale among them.
 bool is_openpmd_record(const std::string& path, const Attributes& attributes) {
-    const auto has = [&](const AttributeOwner& owner, std::string_view name) {
-        const auto changes = attributes.find(owner);
-        return changes != attributes.end() && changes->second.contains(name);
-    };
     return (is_within(path, "meshes") || is_within(path, "particles")) &&
-           (has(path, "unitSI") || has(std::nullopt, "openPMD"));
+           (has_change(attributes, path, "unitSI") ||
+            has_change(attributes, std::nullopt, "openPMD"));
 }
 
 class ScalePlanner {

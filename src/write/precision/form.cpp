@@ -1,6 +1,7 @@
 #include "write/precision/form.hpp"
 
 #include "base/cast.hpp"
+#include "base/codec/bytes.hpp"
 #include "base/failure.hpp"
 #include "base/message.hpp"
 #include "base/type_node.hpp"
@@ -101,8 +102,7 @@ void choose_fill(Form& form, const Choice& choice) {
         }
     }
     clear_padding(padding_of(stored), stored.size(), fill.data(), 1);
-    const bool is_zero =
-        std::ranges::all_of(fill, [](std::byte byte) { return byte == std::byte{0}; });
+    const bool is_zero = codec::are_zeros(fill);
     if (!is_zero) {
         form.fill = std::move(fill);
         form.markers = {{type, {}, value.bytes}};

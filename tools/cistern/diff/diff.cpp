@@ -338,8 +338,8 @@ Status run(const Diff& command) {
         differ.compare_snapshots(sides, "iteration " + std::to_string(id));
     }
     std::map<std::string, diff::Sides<Snapshot>> histories;
-    for (const std::size_t side : {0, 1}) {
-        if (command.names.empty() && !is_single[0] && !is_single[1]) {
+    if (command.names.empty() && !is_single[0] && !is_single[1]) {
+        for (const std::size_t side : {0, 1}) {
             for (const auto& [name, file] : histories_of(runs[side])) {
                 histories[name][side] = Snapshot{file};
             }

@@ -1,6 +1,7 @@
 #include "netcdf/structure.hpp"
 
 #include "base/cast.hpp"
+#include "base/codec/bytes.hpp"
 #include "names.hpp"
 #include "terminal.hpp"
 
@@ -22,7 +23,7 @@ std::string legal(const std::string& name) {
 }
 
 std::string legal_path(const std::string& group) {
-    return group.empty() ? "" : join(legal_path(parent_of(group)), legal(leaf_of(group)));
+    return group.empty() ? "" : joined_path(legal_path(parent_of(group)), legal(leaf_of(group)));
 }
 
 /// An attribute has at most one axis, and a struct gives one for each member.
@@ -81,7 +82,7 @@ public:
 
 private:
     static std::string path_of(const std::string& group, const std::string& name) {
-        return join(legal_path(group), legal(name));
+        return joined_path(legal_path(group), legal(name));
     }
 
     /// The path of the nearest dimension of that name.
@@ -163,8 +164,7 @@ private:
             } else if (is_numeric && part.extents.empty() && value.type == array.values.type()) {
                 std::vector<std::byte> buffer;
                 const std::span<const std::byte> marks = part.of(value.bytes, value.type, buffer);
-                if (!part.field.name.empty() &&
-                    std::ranges::count(marks, std::byte{0}) == std::ssize(marks)) {
+                if (!part.field.name.empty() && codec::are_zeros(marks)) {
                     continue;  // A zero is what a struct's mark has for an unmarked member.
                 }
                 add_attribute(variable.attributes, name,

@@ -37,7 +37,7 @@ std::vector<std::string> candidates(const Object& group, const Contents& content
     std::vector<std::string> names;
     std::set<std::string> taken;
     for (const std::string& choice : chosen) {
-        if (!group.reader.contains(join(group.name, choice))) {
+        if (!group.reader.contains(joined_path(group.name, choice))) {
             fail_unknown("column", choice, group.snapshot.file, all);
         }
         std::ranges::copy_if(all, std::back_inserter(names), [&](const std::string& name) {
@@ -52,7 +52,7 @@ TableHeader describe(const Object& group, const Contents& contents,
     constexpr std::uint64_t guessed_string_bytes = 256;
     TableHeader header;
     for (const std::string& name : candidates(group, contents, chosen)) {
-        const DatasetInfo info = group.reader.info(join(group.name, name));
+        const DatasetInfo info = group.reader.info(joined_path(group.name, name));
         const bool is_enum = info.type.kind() == Type::Kind::enumeration;
         const auto type = column_type_name(is_enum ? info.type.element() : info.type);
         if (!type || info.shape.size() != 1 || printable(name) != name) {
@@ -93,7 +93,7 @@ std::string metadata_of(const Object& group, const Contents& contents, const Tab
     for (const TableHeader::Column& column : header.columns) {
         names.push_back(column.name);
         metadata.datasets[column.name] =
-            read_attributes(group.reader, join(group.name, column.name));
+            read_attributes(group.reader, joined_path(group.name, column.name));
     }
     require_all_limbs(metadata, names);
     return to_json(metadata);
@@ -101,7 +101,7 @@ std::string metadata_of(const Object& group, const Contents& contents, const Tab
 
 void send_column(Channel& channel, const Object& group, const TableHeader& header,
                  const TableHeader::Column& column, const Box& rows) {
-    const std::string name = join(group.name, column.name);
+    const std::string name = joined_path(group.name, column.name);
     if (column.type != "string") {
         BoxReader boxes(group.reader, name, {header.rows}, column_type(column.type, 0));
         const std::span<const std::byte> bytes = boxes.read(rows);

@@ -93,7 +93,7 @@ void set_attributes(Writer& writer, const std::string& group, const TableHeader&
         for (const Attribute& attribute : attributes) {
             // Those of a netCDF file's dimensions refer to that file.
             if (!is_reserved_attribute(attribute.name, &*attribute.value)) {
-                writer.set_attribute(join(group, path), attribute.name, *attribute.value);
+                writer.set_attribute(joined_path(group, path), attribute.name, *attribute.value);
             }
         }
     };
@@ -124,13 +124,13 @@ void receive_rows(Channel& channel, const TableHeader& header, const std::string
                   Writer& writer) {
     Progress progress("Importing");
     for (const TableHeader::Column& column : header.columns) {
-        writer.declare(join(group, column.name), column_type(column.type, column.bytes),
+        writer.declare(joined_path(group, column.name), column_type(column.type, column.bytes),
                        {header.rows});
     }
     for (std::uint64_t first = 0; first < header.rows;) {
         const std::uint64_t rows = channel.receive_number();
         for (const TableHeader::Column& column : header.columns) {
-            writer.put(join(group, column.name), receive_column(channel, column),
+            writer.put(joined_path(group, column.name), receive_column(channel, column),
                        placed({header.rows}, {first}, {rows}));
         }
         writer.flush();

@@ -176,7 +176,7 @@ bool concerns(const std::string& group, const std::vector<std::string>& chosen) 
 void require_all_limbs(const Metadata& metadata, const std::vector<std::string>& columns) {
     for (const auto& [group, attributes] : metadata.groups) {
         for (std::uint64_t limb = 0; limb < limb_count(attributes); ++limb) {
-            const std::string name = join(group, "Limb_" + std::to_string(limb));
+            const std::string name = joined_path(group, "Limb_" + std::to_string(limb));
             if (std::ranges::find(columns, name) == columns.end()) {
                 throw UsageError("the big integers " + in_quotes(group) + " need the column " +
                                  in_quotes(name));

@@ -31,10 +31,11 @@ mesh::AmrField choose_field(const mesh::AmrReader& amr, const std::string& group
                             const std::string& name) {
     std::string choices;
     for (const mesh::AmrField& field : amr.fields()) {
-        if (join(group, field.name) == name || (name == group && amr.fields().size() == 1)) {
+        if (joined_path(group, field.name) == name || (name == group && amr.fields().size() == 1)) {
             return field;
         }
-        choices.append(choices.empty() ? "" : ", ").append(in_quotes(join(group, field.name)));
+        choices.append(choices.empty() ? "" : ", ")
+            .append(in_quotes(joined_path(group, field.name)));
     }
     throw NotFoundError("no field " + in_quotes(name) + "; the adaptive mesh has " +
                         (choices.empty() ? "none" : choices));
@@ -232,7 +233,7 @@ std::optional<std::string> plot_amr(const Snapshot& snapshot, const Plot& comman
     const mesh::AmrReader amr(reader, *group);
     const mesh::AmrField field = choose_field(amr, *group, path);
     const std::uint64_t component = choose_component(field, command.member);
-    const std::string name = join(*group, field.name);
+    const std::string name = joined_path(*group, field.name);
     std::string output = output_of(command, snapshot, name);
     check_limits(command, command.log);
     if (amr.patches().empty()) {
@@ -249,7 +250,7 @@ std::optional<std::string> plot_amr(const Snapshot& snapshot, const Plot& comman
     Extremes extremes{command.log};
     std::vector<MissingValues> missing;
     for (std::size_t level = 0; level < amr.grid().levels(); ++level) {
-        const std::string dataset = join(mesh::fields_path(*group, level), field.name);
+        const std::string dataset = joined_path(mesh::fields_path(*group, level), field.name);
         const description::Iteration described = description::describe(reader, dataset);
         const description::Variable* const values = described.find(dataset);
         missing.push_back(values == nullptr ? MissingValues()

@@ -17,9 +17,10 @@ std::string value_label(const Source& source) {
     }
     // A component's name, such as `x`, says little without its record's.
     const std::string leaf = leaf_of(variable.path);
-    return with_unit((leaf.size() == 1 ? join(leaf_of(parent_of(variable.path)), leaf) : leaf) +
-                         source.number.name,
-                     unit);
+    return with_unit(
+        (leaf.size() == 1 ? joined_path(leaf_of(parent_of(variable.path)), leaf) : leaf) +
+            source.number.name,
+        unit);
 }
 
 std::string axis_label(const Source& source, std::size_t axis, bool has_coordinates) {

@@ -62,7 +62,7 @@ Scale padded(Scale scale, const Plot& command) {
 /// The dataset that is meant by `name`: the one beside `source`, if there is one.
 Object find_beside(const Source& source, const std::string& name) {
     const Object& dataset = source.dataset;
-    const std::string beside = join(parent_of(dataset.name), normal_name(name));
+    const std::string beside = joined_path(parent_of(dataset.name), normal_name(name));
     return !name.starts_with('/') && dataset.reader.contains(beside)
                ? Object{dataset.snapshot, dataset.reader, beside}
                : find_object(dataset.snapshot, name);
@@ -116,7 +116,7 @@ std::optional<Source> abscissa_of(const Source& source, const Plot& command) {
         return named_abscissa(source, command.against);
     }
     const Object& dataset = source.dataset;
-    const std::string time = join(parent_of(dataset.name), "time");
+    const std::string time = joined_path(parent_of(dataset.name), "time");
     if (source.slice.axes.front() != 0 || time == dataset.name ||
         (source.is_located(0) && !is_history(source))) {
         return std::nullopt;

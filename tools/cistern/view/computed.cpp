@@ -38,12 +38,12 @@ std::string key_of(const Reader& reader, const Quantity& quantity, const Shape& 
 }
 
 std::string key_of_cells(const Reader& reader, const std::string& mesh) {
-    std::string key = concat("cells", reader.shape(join(mesh, "types")));
+    std::string key = concat("cells", reader.shape(joined_path(mesh, "types")));
     if (has_attribute(reader, mesh, "cells_digest")) {
         return concat(key, reader.attribute<std::uint64_t>(mesh, "cells_digest"));
     }
     for (const char* const name : {"types", "offsets", "connectivity"}) {
-        const std::string list = join(mesh, name);
+        const std::string list = joined_path(mesh, name);
         key += concat(' ', digest_of(reader, list, whole(reader.shape(list))));
     }
     return key;

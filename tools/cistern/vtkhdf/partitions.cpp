@@ -153,13 +153,13 @@ struct CellLists {
 };
 
 CellLists read_cell_lists(const Reader& reader, const Grid& mesh, const RowRange& cells) {
-    Ids offsets =
-        reader.read<std::int64_t>(join(mesh.name, "offsets"), {{cells.first}, {cells.count + 1}});
+    Ids offsets = reader.read<std::int64_t>(joined_path(mesh.name, "offsets"),
+                                            {{cells.first}, {cells.count + 1}});
     const std::int64_t start = offsets.front();
     if (start < 0 || !std::ranges::is_sorted(offsets)) {
         throw FormatError("its offsets do not ascend");
     }
-    Ids ids = reader.read<std::int64_t>(join(mesh.name, "connectivity"),
+    Ids ids = reader.read<std::int64_t>(joined_path(mesh.name, "connectivity"),
                                         {{start}, {offsets.back() - start}});
     if (std::ranges::any_of(ids, [&](std::int64_t id) {
             return id < 0 || std::cmp_greater_equal(id, mesh.shape[0]);
@@ -271,13 +271,13 @@ std::vector<Partition> Partitioner::divide(ArrayWriter& arrays, const Grid& grid
 
 std::vector<Partition> Partitioner::divide_mesh(ArrayWriter& arrays, const Grid& mesh,
                                                 std::size_t count) {
-    const Stored types = arrays.stored(join(mesh.name, "types"));
+    const Stored types = arrays.stored(joined_path(mesh.name, "types"));
     if (count == 1) {
         return {{{{&mesh, {0, mesh.shape[0]}}},
                  {{&mesh, {0, mesh.cell_shape[0]}}},
                  types,
-                 arrays.stored(join(mesh.name, "offsets")),
-                 arrays.stored(join(mesh.name, "connectivity"))}};
+                 arrays.stored(joined_path(mesh.name, "offsets")),
+                 arrays.stored(joined_path(mesh.name, "connectivity"))}};
     }
     if (std::string key = concat(count, mesh.shape, key_of_cells(arrays.reader(), mesh.name));
         key != cells_key_) {

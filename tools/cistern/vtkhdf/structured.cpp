@@ -142,7 +142,7 @@ void add_amr(ArrayWriter& arrays, const Grid& grid) {
             return column.ramp ? column.ramp->step : finest * static_cast<double>(number + 1);
         });
         file.set_attribute(group, "Spacing", spacing);
-        const Stored boxes = arrays.stored(join(level.name, "boxes"));
+        const Stored boxes = arrays.stored(joined_path(level.name, "boxes"));
         file.add_array(group + "/AMRBox", boxes.type, boxes.shape, {{boxes, boxes.part}});
         file.add_group(group + "/FieldData");
         arrays.for_each_quantity(group, level, [&](const std::string& path, std::size_t index) {

@@ -62,8 +62,8 @@ bool has_other_order(const CellKind& kind) {
 
 std::vector<std::int64_t> mixed_list(const Reader& reader, const std::string& mesh,
                                      const std::vector<std::uint8_t>& types) {
-    const auto offsets = reader.read<std::uint64_t>(join(mesh, "offsets"));
-    const auto ids = reader.read<std::int64_t>(join(mesh, "connectivity"));
+    const auto offsets = reader.read<std::uint64_t>(joined_path(mesh, "offsets"));
+    const auto ids = reader.read<std::int64_t>(joined_path(mesh, "connectivity"));
     std::vector<std::int64_t> list;
     list.reserve(types.size() + ids.size());
     for (std::size_t cell = 0; cell < types.size(); ++cell) {
@@ -89,12 +89,12 @@ std::vector<std::int64_t> mixed_list(const Reader& reader, const std::string& me
 
 void add_cells(Document& document, Node grid, const Snapshot& snapshot, const Reader& reader,
                const std::string& mesh) {
-    const auto types = reader.read<std::uint8_t>(join(mesh, "types"));
+    const auto types = reader.read<std::uint8_t>(joined_path(mesh, "types"));
     if (types.empty()) {
         throw MismatchError("it has no cells in at least one iteration");
     }
     const CellKind& kind = kind_of(types.front());
-    const std::string ids = join(mesh, "connectivity");
+    const std::string ids = joined_path(mesh, "connectivity");
     Stored list = Stored::in(snapshot, ids, reader.type(ids), reader.shape(ids));
     const bool is_mixed = std::ranges::min(types) != std::ranges::max(types) ||
                           has_other_order(kind) || list.shape[0] != types.size() * kind.nodes;
