@@ -2,6 +2,7 @@
 
 import os
 import pathlib
+import re
 import shutil
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import numpy as np
 
 HEAT, CASE = sys.argv[1:]
 CELLS = 37  # Cuts evenly on no number of ranks.
+ENDLESS = 10**9
 RECORDS = ("id", "position/z", "position/y", "position/x", "hottest")
 
 
@@ -92,105 +94,136 @@ def fall_back():
     assert "continuing from out/heat_10.h5" in output, output
     assert_same_bits(expected, state(run, 30) + history(run, 30))
 
+    with h5py.File(run / "out/heat_30.h5") as file:
+        field = file["data/30/meshes/temperature"]
+        address = field.id.get_chunk_info(0).byte_offset if field.chunks else field.id.get_offset()
+    data = bytearray((run / "out/heat_30.h5").read_bytes())
+    data[address + 100] ^= 1
+    (run / "out/heat_30.h5").write_bytes(data)
+    assert "continuing from out/heat_10.h5" in heat(run, 3, 20)
+    assert_same_bits(expected, state(run, 30) + history(run, 30))
+
     for file in run.glob("out/heat_*.h5"):
         os.truncate(file, 2000)
     assert "no iteration can be restored" in heat(run, 2, 10, status=1)
     assert {file.stat().st_size for file in run.glob("out/heat_*.h5")} == {2000}
 
 
-class Scheduler:
-    """Runs the example's Slurm script, with stand-ins for `srun` and `sbatch`."""
+def steps(directory):
+    return sorted(int(file.stem[5:]) for file in directory.glob("out/heat_*.h5"))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+
+
+def await_checkpoint(directory):
+    newest = max(steps(directory), default=0)
+    wait_until(lambda: max(steps(directory), default=0) > newest)
+
+
+def launcher():
+    """MPI's launcher passes USR1 on, and leaves the ranks time for a checkpoint."""
+    run = fresh("run")
+    command = [os.environ["CISTERN_TEST_MPIEXEC"], "-n", "2", HEAT, str(ENDLESS), str(CELLS)]
+    with subprocess.Popen(command, cwd=run) as job:
+        try:
+            await_checkpoint(run)
+            job.send_signal(signal.SIGUSR1)
+            assert job.wait(timeout=100) == 0
+        finally:
+            job.terminate()
+    history(run, steps(run)[-1])
+
+
+class Slurm:
+    """Runs the example's script under the Slurm of scripts/slurm."""
 
     EXAMPLE = pathlib.Path(__file__).parents[2] / "examples/simulation"
 
     def __init__(self, directory):
-        self.directory = directory.absolute()
-        (self.directory / "heat").symlink_to(HEAT)
-        (self.directory / "bin").mkdir()
-        for name, text in {
-            "srun": 'exec "$CISTERN_TEST_MPIEXEC" -n "$SLURM_NTASKS" bin/rank "$@"',
-            "rank": 'echo $$ >> pids; exec "$@"',
-            "sbatch": 'echo "$@" > submitted',
-        }.items():
-            (self.directory / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
-            (self.directory / "bin" / name).chmod(0o755)
+        self.directory = directory
+        for file in (HEAT, self.EXAMPLE / "job.slurm", self.EXAMPLE / "job.toml"):
+            shutil.copy(file, directory)
 
-    def steps(self):
-        return sorted(int(file.stem[5:]) for file in self.directory.glob("out/heat_*.h5"))
+    def __call__(self, *command):
+        return subprocess.run([*map(str, command)], cwd=self.directory, check=True, timeout=100,
+                              text=True, stdout=subprocess.PIPE).stdout.strip()
 
-    def run(self, ranks, last=10**9, clock="", then=None, **environment):
-        """One job. Calls `then` once it has written a checkpoint, and returns what it printed."""
-        engine = os.environ["CISTERN_TEST_ENGINE"]
-        settings = (self.EXAMPLE / "job.toml").read_text().replace('"30min"', '"50ms"')
-        if engine == "mpio":  # It has checksums only with HDF5 1.14.
-            settings = settings.replace("checksum = true", "")
-        settings = f"engine = '{engine}'\n{settings.replace('5%', '50%')}{clock}"
-        (self.directory / "job.toml").write_text(settings)
-        for name in ("pids", "submitted", "STOP"):
-            (self.directory / name).unlink(missing_ok=True)
-        path = f"{self.directory / 'bin'}:{os.environ['PATH']}"
-        newest = max(self.steps(), default=0)
-        with subprocess.Popen(
-            [self.EXAMPLE / "job.slurm", str(last), str(CELLS)], cwd=self.directory, text=True,
-            env={**os.environ, "PATH": path, "SLURM_NTASKS": str(ranks), **environment},
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-        ) as job:
-            try:
-                deadline = time.monotonic() + 100
-                while then and max(self.steps(), default=0) <= newest:
-                    assert job.poll() is None and time.monotonic() < deadline
-                    time.sleep(0.01)
-                if then:
-                    then()
-                output = job.communicate(timeout=100)[0]
-            except BaseException:
-                (self.directory / "STOP").touch()
-                raise
-        self.status = job.returncode
-        self.resubmitted = (self.directory / "submitted").exists()
-        return output
+    def submit(self, ranks, last=ENDLESS):
+        return int(self("sbatch", "--parsable", f"--ntasks={ranks}", "job.slurm", last, CELLS))
 
-    def send(self, number, rank=-1):
-        return lambda: os.kill(int((self.directory / "pids").read_text().split()[rank]), number)
+    def state(self, job):
+        return self("squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}")
 
-    def assert_stopped_in_order(self, output, resubmitted=True):
-        assert self.status == 0 and self.resubmitted == resubmitted, output
-        assert output.rsplit("writing ")[-1].startswith(f"out/heat_{self.steps()[-1]}.h5"), output
+    def await_end(self, job, state):
+        wait_until(lambda: self.state(job) not in ("RUNNING", "STOPPED", "COMPLETING"))
+        assert self.state(job) == state, self.output(job)
+
+    def await_last(self, job, state):
+        """The job ends the chain."""
+        wait_until(lambda: not self("squeue", "--noheader"))
+        assert self.state(job) == state, self.output(job)
+        assert self("squeue", "-h", "--states=all", "--format=%i", "--sort=i").endswith(str(job))
+
+    def output(self, job):
+        return (self.directory / f"slurm-{job}.out").read_text()
+
+    def stopping_step(self, job):
+        return int(re.findall(r"writing out/heat_(\d+)", self.output(job))[-1])
 
 
-def scheduler():
+def slurm():
     run = fresh("run")
-    slurm = Scheduler(run)
-    slurm.assert_stopped_in_order(slurm.run(2, clock="wall_time = 0.4"))
-    slurm.assert_stopped_in_order(slurm.run(3, then=slurm.send(signal.SIGUSR1)))
-    slurm.run(4, then=slurm.send(signal.SIGKILL))
-    assert slurm.status != 0 and not slurm.resubmitted
-    slurm.assert_stopped_in_order(slurm.run(1, SLURM_JOB_END_TIME=str(int(time.time()) + 2)))
+    slurm = Slurm(run)
 
-    *_, sound, damaged = slurm.steps()
-    file = run / f"out/heat_{damaged}.h5"
-    with h5py.File(file) as opened:
-        field = opened[f"data/{damaged}/meshes/temperature"]
-        address = field.id.get_chunk_info(0).byte_offset if field.chunks else field.id.get_offset()
-    data = bytearray(file.read_bytes())
-    data[address + 100] ^= 1
-    file.write_bytes(data)
-    output = slurm.run(3, last=damaged + 5)
-    assert f"continuing from out/heat_{sound}.h5" in output, output
-    assert (run / f"out/heat_{damaged}.h5.damaged").exists()
+    # Slurm looks at its limits every 30 seconds. Until its warning wakes them, the ranks are held.
+    job = slurm.submit(3)
+    await_checkpoint(run)
+    slurm("scancel", "--signal=STOP", job)
+    slurm("scontrol", "update", f"JobId={job}", "TimeLimit=4")
+    slurm.await_end(job, "COMPLETED")
+    warned_at = slurm.stopping_step(job)
 
-    slurm.assert_stopped_in_order(slurm.run(2, then=slurm.send(signal.SIGTERM, 0)))
-    slurm.run(2, then=slurm.send(signal.SIGKILL, 0))
-    slurm.assert_stopped_in_order(slurm.run(4, then=(run / "STOP").touch), resubmitted=False)
-    last = slurm.steps()[-1] + 7
-    slurm.assert_stopped_in_order(slurm.run(3, last=last), resubmitted=False)
+    job += 1  # The script has submitted itself.
+    await_checkpoint(run)
+    assert f"continuing from out/heat_{warned_at}.h5" in slurm.output(job), slurm.output(job)
+    slurm("scancel", "--signal=STOP", job)
+    before = steps(run)[-1]
+    slurm("scontrol", "requeuehold", job)
+    slurm.await_end(job, "PENDING")
+    requeued_at = steps(run)[-1]
+    assert requeued_at > before, "Slurm's TERM leads to a checkpoint"
+    slurm("scontrol", "release", job)
+    await_checkpoint(run)
+    assert f"continuing from out/heat_{requeued_at}.h5" in slurm.output(job), slurm.output(job)
+    slurm("scancel", job)
+    slurm.await_last(job, "CANCELLED")
 
-    steps = slurm.steps()
-    assert steps[-1] == last and set(steps) == set(steps[-3:]) | set(range(0, last, 100)), steps
+    job = slurm.submit(2)
+    await_checkpoint(run)
+    os.kill(int(slurm("pgrep", "--newest", "--exact", "heat")), signal.SIGKILL)
+    slurm.await_last(job, "FAILED")
+
+    job = slurm.submit(4)
+    await_checkpoint(run)
+    (run / "STOP").touch()
+    slurm.await_last(job, "COMPLETED")
+    (run / "STOP").unlink()
+
+    last = steps(run)[-1] + 7
+    slurm.await_last(slurm.submit(3, last), "COMPLETED")
+    assert set(steps(run)) == {last, *steps(run)[-3:], *range(0, last, 100)}, steps(run)
+
     unbroken = fresh("unbroken")
     heat(unbroken, 2, last)
-    assert_same_bits(state(unbroken, last), state(run, last))
-    assert_same_bits(history(unbroken, last), history(run, last))
+    for name, *group in ([f"heat_{last}.h5", f"/data/{last}/meshes"], ["heat.extremes.h5"]):
+        subprocess.run(["h5diff", unbroken / "out" / name, run / "out" / name, *group], check=True)
+    assert_same_bits(state(unbroken, last), state(run, last))  # Tracers lie in another order.
+    print(f"{last} steps in six runs equal those of an unbroken one")
     for directory in (run, unbroken):
         shutil.rmtree(directory)
 
@@ -210,4 +243,4 @@ def openpmd():
                    env=dict(os.environ, PYTHONPATH=str(pathlib.Path(__file__).parent)))
 
 
-{"restart": restart, "fall_back": fall_back, "scheduler": scheduler, "openpmd": openpmd}[CASE]()
+{case.__name__: case for case in (restart, fall_back, launcher, slurm, openpmd)}[CASE]()
