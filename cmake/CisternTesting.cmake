@@ -29,10 +29,12 @@ set(CISTERN_TEST_ENVIRONMENT
 
 # Tests labelled `portable` are repeated on other MPI and HDF5 builds by scripts/stacks. CI has time
 # for a part of them, labelled `quick`, which it also runs under the address sanitizer. Those
-# labelled `threads` run under the thread sanitizer. These targets build just what each set runs.
+# labelled `threads` run under the thread sanitizer, and those labelled `fortran` with a second
+# Fortran compiler. These targets build just what each set runs.
 add_custom_target(portable-tests)
 add_custom_target(quick-tests)
 add_custom_target(threads-tests)
+add_custom_target(fortran-tests)
 
 # cistern_add_run(<name> COMMAND <word>... [RANKS <n>...] [BOTH_ENGINES] [TIMEOUT <seconds>]
 #                 [LABELS <label>...] [ENVIRONMENT <name=value>...])
@@ -51,8 +53,8 @@ function(cistern_add_run name)
   if(arg_BOTH_ENGINES)
     set(engines direct mpio)
   endif()
-  string(REGEX MATCHALL "TARGET_FILE:[^>]+" programs "${arg_COMMAND};${arg_ENVIRONMENT}")
-  list(TRANSFORM programs REPLACE "TARGET_FILE:" "")
+  string(REGEX MATCHALL "TARGET_FILE(_DIR)?:[^>]+" programs "${arg_COMMAND};${arg_ENVIRONMENT}")
+  list(TRANSFORM programs REPLACE ".*:" "")
   foreach(label IN LISTS arg_LABELS)
     if(TARGET ${label}-tests)
       add_dependencies(${label}-tests cistern ${programs})

@@ -55,7 +55,7 @@ def test_missing_values_and_data_stay_apart(comm, commit, own, judge, attrs, los
         if "store_as" in loss or not isinstance(attrs.get("missing_value"), np.float32):
             assert missing(dataset) == [True, False, False, False] * 9
         assert dataset[0] == dataset.dtype.type(marker)
-        assert 0 < abs(dataset[3] - 282.3) < 16
+        assert 0 < abs(float(dataset[3]) - 282.3) < 16
 
 
 @pytest.mark.parametrize("values, marker, loss, is_honoured", [
