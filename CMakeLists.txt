@@ -43,8 +43,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-add_compile_options(-Wall -Wextra $<$<BOOL:${CISTERN_WERROR}>:-Werror>
-  $<$<COMPILE_LANGUAGE:C,CXX>:-Wconversion> $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2018>)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>"
+  $<$<BOOL:${CISTERN_WERROR}>:-Werror> $<$<COMPILE_LANGUAGE:C,CXX>:-Wconversion>
+  "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wall;-Wextra;-std=f2018>")
 
 # Installed files find each other from any prefix, and MPI and HDF5 where the build found them.
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")

@@ -20,7 +20,7 @@ module cistern_arrays
   integer, parameter :: max_rank = 15
   enum, bind(C)
     enumerator :: is_nothing, is_other, is_integer, is_real, is_complex, is_logical
-    enumerator :: is_character, is_derived
+    enumerator :: is_character, is_derived, is_foreign
   end enum
   type, bind(C) :: layout
     type(c_ptr) :: address = c_null_ptr
@@ -49,6 +49,11 @@ module cistern_arrays
       type(layout), intent(inout) :: array
     end subroutine
 
+    integer(c_int) function code_of(value) bind(C, name="cistern_fortran_type_code")
+      import
+      type(*), intent(in) :: value(..)
+    end function
+
     !> Copies the elements to `dense`, in array element order.
     subroutine gather(array, dense) bind(C, name="cistern_fortran_gather")
       import
@@ -65,6 +70,25 @@ module cistern_arrays
   end interface
 
 contains
+
+  !> For descriptor.c: what this compiler means by a descriptor's code for a type.
+  integer(c_int) function category_of(code) bind(C, name="cistern_fortran_category")
+    integer(c_int), value :: code
+
+    if (any(code == [code_of(0.0_real64), code_of(0.0_real32)])) then
+      category_of = is_real
+    else if (any(code == [code_of(0_int8), code_of(0_int16), code_of(0_int32), &
+                          code_of(0_int64)])) then
+      category_of = is_integer
+    else if (any(code == [code_of((0.0_real64, 0)), code_of((0.0_real32, 0))])) then
+      category_of = is_complex
+    else if (any(code == [code_of(.true._int8), code_of(.true._int16), code_of(.true._int32), &
+                          code_of(.true._int64)])) then
+      category_of = is_logical
+    else
+      category_of = is_other
+    end if
+  end function
 
   !> A `mold` tells the type. After `x => p%x`, gfortran may describe `x` as of the type of `p`.
   type(cistern_borrowed) function borrowed_from(values, mold) result(borrowed)
@@ -149,10 +173,11 @@ contains
 
     if (array%category == is_nothing) then
       call fail(status, "the borrowed pointer is not associated")
+    else if (array%category == is_foreign) then
+      call fail(status, "the module was built with another compiler's ISO_Fortran_binding.h")
     else if (array%category == is_derived) then
       call fail(status, "expected an intrinsic type; give each component of a derived type alone")
-    else if (array%category == is_other .or. &
-             (array%category == is_logical .and. array%element_bytes > 8)) then
+    else if (array%category == is_other) then
       call fail(status, "expected integers or logicals of up to 8 bytes, real or complex " &
                 //"numbers of kind real32 or real64, or default characters")
     else if (.not. c_associated(array%address) .and. array%element_bytes > 0 .and. &

@@ -2,7 +2,6 @@
 module cistern_collecting
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: int64, real64
-  use mpi_f08, only: MPI_Comm, MPI_Comm_rank, MPI_Comm_size, MPI_Info
   use cistern_blocks, only: cistern_block
   use cistern_c_collector
   use cistern_data, only: c_data
@@ -11,6 +10,7 @@ module cistern_collecting
   use cistern_inquiry, only: attach_reader, reader_handle
   use cistern_integers, only: integer_of
   use cistern_lists, only: c_list, take_integers
+  use cistern_mpi, only: MPI_Comm, MPI_Info, get_place
   use cistern_queueing, only: attach, check_unused
   use cistern_reading, only: cistern_reader
   use cistern_restoring, only: cistern_loader, restore_with
@@ -67,10 +67,7 @@ contains
     status = c_together_on_f(int(comm, c_int), int(status, c_int))
     if (status == 0) status = c_open_f(int(comm, c_int), c_text(name), int(access, c_int), &
                                        c_text(options), hints, self%handle)
-    if (status == 0) then
-      call MPI_Comm_rank(MPI_Comm(comm), self%rank)
-      call MPI_Comm_size(MPI_Comm(comm), self%ranks)
-    end if
+    if (status == 0) call get_place(int(comm, c_int), self%rank, self%ranks)
     call finish(status, stat, errmsg)
   end subroutine
 

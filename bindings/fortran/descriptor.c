@@ -1,5 +1,5 @@
 /// \file
-/// What the Fortran module cannot do itself, above all to look into an array of any type and rank.
+/// Looking into an array of any type and rank, which Fortran cannot do itself.
 ///
 /// The layout of a C descriptor belongs to the Fortran compiler, so the build names that compiler's
 /// ISO_Fortran_binding.h in `CISTERN_DESCRIPTOR_HEADER`.
@@ -7,12 +7,20 @@
 #include CISTERN_DESCRIPTOR_HEADER
 
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 
 // These three are repeated in arrays.f90.
 enum { max_rank = 15 };
-enum { is_other = 1, is_integer, is_real, is_complex, is_logical, is_character, is_derived };
+enum {
+    is_other = 1,
+    is_integer,
+    is_real,
+    is_complex,
+    is_logical,
+    is_character,
+    is_derived,
+    is_foreign
+};
 typedef struct {
     char* address;
     int64_t element_bytes;
@@ -22,40 +30,31 @@ typedef struct {
     int64_t stride_bytes[max_rank];
 } layout;
 
-static int is_logical_type(CFI_type_t type) {
-#ifdef CFI_type_Logical  // gfortran
-    return (type & CFI_type_mask) == CFI_type_Logical;
-#else  // flang
-    return type == CFI_type_Bool || type == CFI_type_int_least16_t ||
-           type == CFI_type_int_least32_t || type == CFI_type_int_least64_t;
-#endif
-}
+/// In arrays.f90. The standard has no code for most logicals, and several for each integer. So the
+/// compiler itself is asked which one it gives to a number or a logical of each kind.
+int cistern_fortran_category(int type_code);
 
-/// Not a `switch`, since a compiler may give several of these names the same number.
-static int category_of(CFI_type_t type) {
-    if (type == CFI_type_int8_t || type == CFI_type_int16_t || type == CFI_type_int32_t ||
-        type == CFI_type_int64_t) {
-        return is_integer;
-    }
-    if (type == CFI_type_float || type == CFI_type_double) {
-        return is_real;
-    }
-    if (type == CFI_type_float_Complex || type == CFI_type_double_Complex) {
-        return is_complex;
-    }
-    if (is_logical_type(type)) {
-        return is_logical;
-    }
-    if (type == CFI_type_char) {
+int cistern_fortran_type_code(const CFI_cdesc_t* value) { return (int)value->type; }
+
+static int category_of(const CFI_cdesc_t* values) {
+    if (values->type == CFI_type_char) {
         return is_character;
     }
-    return type == CFI_type_struct ? is_derived : is_other;
+    if (values->type == CFI_type_struct) {
+        return is_derived;
+    }
+    return values->type == CFI_type_other ? is_other : cistern_fortran_category((int)values->type);
 }
 
 void cistern_fortran_describe(const CFI_cdesc_t* values, layout* array) {
+    // Every compiler's descriptor starts with the address, the length and the version.
+    if (values->version != CFI_VERSION) {
+        array->category = is_foreign;
+        return;
+    }
     array->address = values->base_addr;
     array->element_bytes = (int64_t)values->elem_len;
-    array->category = values->rank <= max_rank ? category_of(values->type) : is_other;
+    array->category = values->rank <= max_rank ? category_of(values) : is_other;
     array->rank = values->rank <= max_rank ? (int)values->rank : 0;
     for (int axis = 0; axis < array->rank; ++axis) {
         array->shape[axis] = values->dim[axis].extent;
@@ -85,10 +84,4 @@ void cistern_fortran_gather(const layout* array, void* dense) {
 
 void cistern_fortran_scatter(const layout* array, void* dense) {
     copy_axes(array, array->rank, array->address, dense, 0);
-}
-
-/// Fortran's own output would wait for ever if the failed call stands in a `write` statement.
-void cistern_fortran_report(const char* message) {
-    (void)fprintf(stderr, "cistern: %s\n", message);
-    (void)fflush(stderr);
 }

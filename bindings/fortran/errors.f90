@@ -4,9 +4,9 @@
 !> in C. Each of its steps does nothing once the status is set, and it ends with `finish`.
 module cistern_errors
   use, intrinsic :: iso_c_binding
-  use mpi_f08, only: MPI_Abort, MPI_COMM_WORLD, MPI_Finalized, MPI_Initialized
   use cistern_c_base, only: c_error_message, c_fail
   use cistern_formatting, only: counts_as_c_does
+  use cistern_mpi, only: abort_job
   use cistern_text, only: c_text, text_at
   implicit none
   private
@@ -18,13 +18,6 @@ module cistern_errors
                                 cistern_error_peer = 7, cistern_error_other = 8, &
                                 cistern_error_unsupported = 9, cistern_error_out_of_memory = 10, &
                                 cistern_error_changed = 11
-
-  interface
-    subroutine c_report(message) bind(C, name="cistern_fortran_report")
-      import
-      character(kind=c_char), intent(in) :: message(*)
-    end subroutine
-  end interface
 
 contains
 
@@ -89,8 +82,7 @@ contains
       if (present(errmsg)) call set_text(errmsg, message)
       return
     end if
-    call c_report(c_text(message))
-    if (mpi_is_running()) call MPI_Abort(MPI_COMM_WORLD, status)
+    call abort_job(c_text(message), int(status, c_int))
     error stop 1
   end subroutine
 
@@ -103,13 +95,5 @@ contains
       variable = text
     end select
   end subroutine
-
-  logical function mpi_is_running()
-    logical :: has_started, has_ended
-
-    call MPI_Initialized(has_started)
-    call MPI_Finalized(has_ended)
-    mpi_is_running = has_started .and. .not. has_ended
-  end function
 
 end module

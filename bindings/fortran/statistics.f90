@@ -16,7 +16,9 @@ module cistern_statistics
     integer(c_int64_t) :: bytes_in = 0      !< Given by all ranks.
     integer(c_int64_t) :: bytes_stored = 0  !< The same data in the file, without metadata.
     integer(c_int64_t) :: rounds = 0
-    type(cistern_phase) :: wait, plan, compress, metadata, write, publish
+    type(cistern_phase) :: wait = cistern_phase(), plan = cistern_phase(), &
+                           compress = cistern_phase(), metadata = cistern_phase(), &
+                           write = cistern_phase(), publish = cistern_phase()
   end type
 
 contains

@@ -1,9 +1,9 @@
 !> Deciding when to write a checkpoint, and when to stop.
 module cistern_timing
   use, intrinsic :: iso_c_binding
-  use mpi_f08, only: MPI_Comm
   use cistern_c_collector, only: c_clock_free, c_clock_open_f, c_clock_poll
   use cistern_errors, only: finish
+  use cistern_mpi, only: MPI_Comm
   use cistern_text, only: c_text
   implicit none
   private

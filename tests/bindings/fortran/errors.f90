@@ -8,6 +8,8 @@ module errors
   type(cistern_collector) :: out
   type(cistern_writer) :: step
 
+  integer, parameter :: widest = max(real128, selected_real_kind(18))  ! Not all have real128.
+
 contains
 
   subroutine test_errors()
@@ -86,12 +88,12 @@ contains
       call out%begin(1, step)
       select case (merge(i, 0, me == 1))
       case (1); call step%put("a", [MPI_COMM_WORLD])
-      case (2); call step%put("a", [1.0_real128])
+      case (2); call step%put("a", [1.0_widest])
       case (3); call step%put("a", "text")
       case (4); call step%put("a", message(2:3))
       case (5); call step%put("a", cistern_borrow(nowhere))
       case (6); call put_assumed_size(a)
-      case (7); call step%set_attribute("", "a", 1.0_real128)
+      case (7); call step%set_attribute("", "a", 1.0_widest)
       case (8); call step%put("a", a, options=cistern_options(chunks=[1.0, 1.0]))
       case (9); call step%put("a", a, options="compression = 'tight'")
       case (10); call step%reject("my own reason")
