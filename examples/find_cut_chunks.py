@@ -1,4 +1,4 @@
-"""Prints the gzip chunks that version 1.0.0 spoilt when it cut them; see docs/upgrading.md.
+"""Prints the gzip chunks that version 1.0.0 spoilt when it cut them; see CHANGELOG.md.
 
 usage: find_cut_chunks.py FILE...
 """

@@ -1,4 +1,4 @@
-"""The script of docs/upgrading.md names a spoilt chunk, and no sound one.
+"""The script of CHANGELOG.md names a spoilt chunk, and no sound one.
 
 usage: test_cut_chunks.py SCRIPT
 """
