@@ -140,7 +140,8 @@ void ParallelState::open_to_write(std::int32_t id, Missing missing) {
                           is_full_name(*name_) ? InSeries::maybe : InSeries::yes};
     if (striping_ != sys::Striping()) {
         request.create = [&](const fs::path& path) {
-            return engine::mpio::create_striped(path, striping_, 1);
+            return engine::mpio::create_striped(
+                path, sys::choose_striping(striping_, sys::parent_of(path), 1));
         };
     }
     const hid_t file = start_edit(file_key(id), request);

@@ -3,6 +3,7 @@
 
 #include "simulation.hpp"
 #include "statistics.hpp"
+#include "workload.hpp"
 #include "write/layout/chunking.hpp"
 #include "write/layout/route.hpp"
 #include "write/plan/merge.hpp"
@@ -150,6 +151,8 @@ void add_simulation_options(CLI::App& app, bool& is_wanted, bench::SimulatedJob&
     app.add_option("--nodes", job.nodes, "Its nodes")->check(CLI::Range(1, 10'000'000));
     app.add_option("--terabytes", job.terabytes, "The iteration's size")
         ->check(CLI::Range(1e-9, 1e4));
+    app.add_option("--lustre-objects", job.objects, "Deal the stripes over so many, as on Lustre")
+        ->check(CLI::Range(0, 2000));
     app.add_option("--writes", job.writes, "Its write calls")->check(CLI::Range(1, 1'000'000));
 }
 

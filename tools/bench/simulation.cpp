@@ -2,9 +2,11 @@
 
 #include "base/layout/chunk_grid.hpp"
 #include "base/limits.hpp"
+#include "base/sys/striping.hpp"
 #include "format/encode/encode.hpp"
 #include "format/seal/read_back.hpp"
 #include "format/seal/table_writer.hpp"
+#include "workload.hpp"
 #include "write/engine/direct/chunk_index.hpp"
 #include "write/plan/schedule.hpp"
 
@@ -19,17 +21,11 @@ using engine::direct::AddressPlanner;
 using engine::direct::ChunkIndex;
 using engine::direct::DatasetAddresses;
 
-constexpr std::uint64_t stripe_bytes = 4 * MiB;
 constexpr std::uint64_t kinds = 2;
-const transport::WriteRules rules{.stripe_bytes = stripe_bytes};
 
-/// The largest divisor of `number` up to its `degree`th root.
-std::uint64_t root_divisor(std::uint64_t number, double degree) {
-    auto divisor = static_cast<std::uint64_t>(std::lround(std::pow(number, 1 / degree)));
-    while (number % divisor != 0) {
-        --divisor;
-    }
-    return divisor;
+transport::WriteRules rules_for(const SimulatedJob& job) {
+    return {.stripe_bytes = job.objects == 0 ? 4 * MiB : sys::lustre_stripe_bytes(job.nodes),
+            .objects = job.objects};
 }
 
 layout::NodeMap make_nodes(const SimulatedJob& job) {
@@ -117,7 +113,7 @@ public:
             cache_.add(own.contributions.front(), merged.decompositions.front().planned);
         }
         const std::uint64_t least_contiguous_bytes =
-            engine::direct::least_contiguous_bytes(nodes_.nodes(), stripe_bytes);
+            engine::direct::least_contiguous_bytes(nodes_.nodes(), rules_);
         round_ = schedule(merged,
                           {options_, Access::create, false, least_contiguous_bytes, 0, false, {}},
                           inventory_, queue);
@@ -156,18 +152,19 @@ private:
     const std::array<RankBuffers, kinds>& gathered_;
     ChunkTables tables_;
     layout::NodeMap nodes_;
+    transport::WriteRules rules_ = rules_for(job_);
     Options options_;
     plan::DecompositionCache cache_;
     plan::Inventory inventory_;
     plan::Round round_;
     comm::Communicator comm_;
     transport::Counters counters_;
-    transport::SharedFile file_{comm_,    nodes_, "never opened", rules, format::superblock_bytes,
+    transport::SharedFile file_{comm_,    nodes_, "never opened", rules_, format::superblock_bytes,
                                 counters_};
     const layout::FileSpace& space_ = file_.space();
     transport::ExchangeBuffers buffers_;
     transport::PlainWriter writer_{file_, buffers_};
-    AddressPlanner planner_{file_, stripe_bytes};
+    AddressPlanner planner_{file_, rules_.stripe_bytes};
 };
 
 /// The extents that the first rank of a node gathers from its writers. The digests are made up.
@@ -246,8 +243,8 @@ void add_traffic(Rank& planner, const plan::Update& update, std::uint64_t rounds
             for (const std::uint64_t end = address + bytes; address < end;) {
                 const auto owner = planner.space().owner_of(address);
                 const std::uint64_t next = std::min(end, owner.end);
-                bytes_by_writer[planner.nodes().writer_for(rank, owner.node,
-                                                           rules.writers_per_node)] +=
+                bytes_by_writer[planner.nodes().writer_for(
+                    rank, owner.node, transport::WriteRules().writers_per_node)] +=
                     next - std::exchange(address, next);
             }
         };
@@ -277,12 +274,6 @@ void add_traffic(Rank& planner, const plan::Update& update, std::uint64_t rounds
 
 }  // namespace
 
-std::array<std::uint64_t, 3> process_grid(std::uint64_t ranks) {
-    const std::uint64_t nx = root_divisor(ranks, 3);
-    const std::uint64_t ny = root_divisor(ranks / nx, 2);
-    return {ranks / nx / ny, ny, nx};
-}
-
 SimulationResult simulate(const SimulatedJob& job) {
     const std::array gathered{gather_contributions(job, 0), gather_contributions(job, 1)};
     SimulationResult result;
@@ -307,7 +298,8 @@ SimulationResult simulate(const SimulatedJob& job) {
                     rank.plan(call);
                 }
                 if (seals_a_node) {
-                    make_seal(rank, job.nodes - 1);
+                    make_seal(rank,
+                              std::min(job.objects == 0 ? job.nodes : job.objects, job.nodes) - 1);
                 }
             },
             [] {});

@@ -4,7 +4,6 @@
 
 #include "machine.hpp"
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -17,6 +16,7 @@ struct SimulatedJob {
     std::uint64_t nodes = 1000;
     double terabytes = 10;
     std::uint64_t writes = 1000;
+    std::uint64_t objects = 0;  ///< Of the file on Lustre; 0 for any other file system.
 };
 
 /// For the ranks of one role, the most that any of them has.
@@ -39,8 +39,5 @@ struct SimulationResult {
 };
 
 [[nodiscard]] SimulationResult simulate(const SimulatedJob& job);
-
-/// A grid of ranks, as near to a cube as their number allows. The fastest axis comes last.
-[[nodiscard]] std::array<std::uint64_t, 3> process_grid(std::uint64_t ranks);
 
 }  // namespace bench

@@ -21,6 +21,15 @@ struct Size {
     }
 };
 
+/// The largest divisor of `number` up to its `degree`th root.
+std::uint64_t root_divisor(std::uint64_t number, double degree) {
+    auto divisor = static_cast<std::uint64_t>(std::lround(std::pow(number, 1 / degree)));
+    while (number % divisor != 0) {
+        --divisor;
+    }
+    return divisor;
+}
+
 enum class Split : std::uint8_t { even, uneven };
 
 /// This rank's slab. Uneven slabs grow as 2 : 3 : 4 and so on.
@@ -55,6 +64,24 @@ Workload tiles(const Size& size, std::uint64_t count, Split split) {
             .layout = Workload::Layout::tiled,
             .grid = {1, 1, size.ranks},
             .is_even = split == Split::even && global[2] % size.ranks == 0};
+}
+
+/// A cube for each rank. Unlike `tiles`, it keeps its shape on any number of ranks.
+Workload cubes(const Size& size) {
+    constexpr std::uint64_t count = 4;
+    const auto elements = static_cast<double>(size.scaled(2e8 / count));
+    const auto side = static_cast<std::uint64_t>(
+        std::max(1L, std::lround(std::cbrt(elements / static_cast<double>(size.ranks)))));
+    const auto [nz, ny, nx] = process_grid(size.ranks);
+    const Shape offset{size.rank / nx / ny * side, size.rank / nx % ny * side,
+                       size.rank % nx * side};
+    return {.datasets = numbered("field", count),
+            .attributes = numbered("attribute", 2),
+            .global = {nz * side, ny * side, nx * side},
+            .blocks = {{offset, {side, side, side}}},
+            .layout = Workload::Layout::tiled,
+            .grid = {nz, ny, nx},
+            .is_even = true};
 }
 
 Workload columns(const Size& size, std::uint64_t count, std::uint64_t length) {
@@ -151,6 +178,7 @@ constexpr auto recipes = std::to_array<Recipe>({
     {"small", [](const Size& size) { return small(size, 1000, true); }},
     {"small-write", [](const Size& size) { return small(size, 1000, false); }},
     {"packed", packed},
+    {"cubes", cubes},
     {"uneven", [](const Size& size) { return tiles(size, 8, Split::uneven); }},
     {"ghost", ghosted},
     {"blocks", patches},
@@ -197,6 +225,12 @@ std::vector<std::pair<std::uint64_t, std::uint64_t>> ColumnMap::runs() const {
         ++found.back().second;
     }
     return found;
+}
+
+std::array<std::uint64_t, 3> process_grid(std::uint64_t ranks) {
+    const std::uint64_t nx = root_divisor(ranks, 3);
+    const std::uint64_t ny = root_divisor(ranks / nx, 2);
+    return {ranks / nx / ny, ny, nx};
 }
 
 std::vector<std::string> workload_names() {

@@ -4,6 +4,7 @@
 
 #include <cistern/block.hpp>
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -63,6 +64,9 @@ struct Workload {
 
 inline constexpr std::uint64_t sample_side = 128;
 inline constexpr double attribute_value = 1.5;
+
+/// A grid of ranks, as near to a cube as their number allows. The fastest axis comes last.
+[[nodiscard]] std::array<std::uint64_t, 3> process_grid(std::uint64_t ranks);
 
 [[nodiscard]] std::vector<std::string> workload_names();
 

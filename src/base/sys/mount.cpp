@@ -1,8 +1,12 @@
 #include "base/sys/mount.hpp"
 
+#include "base/limits.hpp"
+
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -35,6 +39,13 @@ Mount mount_of(const File& file) {
         }
     }
     return {};
+}
+
+std::string attribute_of(const std::filesystem::path& path, const char* name) {
+    std::string value(64 * KiB, '\0');  // Linux allows no more.
+    const ssize_t size = getxattr(path.c_str(), name, value.data(), value.size());
+    value.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+    return value;
 }
 
 }  // namespace cistern::sys

@@ -38,4 +38,7 @@ struct Mount {
 
 [[nodiscard]] Mount mount_of(const File& file);
 
+/// An extended attribute, in which file systems tell their layouts. Empty if there is none.
+[[nodiscard]] std::string attribute_of(const std::filesystem::path& path, const char* name);
+
 }  // namespace cistern::sys

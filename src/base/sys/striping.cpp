@@ -2,28 +2,23 @@
 
 #include "base/limits.hpp"
 #include "base/message.hpp"
+#include "base/sys/lustre_layout.hpp"
 #include "base/sys/mount.hpp"
 
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
-#include <cstring>
-#include <numeric>
 
 namespace cistern::sys {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty if there is no such extended attribute.
-std::string attribute_of(const fs::path& path, const char* name) {
-    std::string value(64 * KiB, '\0');  // Linux allows no more.
-    const ssize_t size = getxattr(path.c_str(), name, value.data(), value.size());
-    value.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
-    return value;
-}
+/// Lustre refuses a higher count. It lowers this one to the targets that it has.
+constexpr std::int64_t most_lustre_objects = 2000;
 
 /// 0 unless the file is on CephFS.
 std::int64_t ceph_layout(const File& file, std::string_view field) {
@@ -33,80 +28,25 @@ std::int64_t ceph_layout(const File& file, std::string_view field) {
     return number;
 }
 
-/// The attribute `lustre.lov`. It holds a plain layout (`lov_user_md_v1` or `_v3`), or a list of
-/// those for successive ranges of the file (`lov_comp_md_v1`).
-class LustreLayout {
-public:
-    explicit LustreLayout(const fs::path& path) : bytes_(attribute_of(path, "lustre.lov")) {}
-
-    [[nodiscard]] bool exists() const noexcept { return !bytes_.empty(); }
-    [[nodiscard]] bool is_composite() const { return field<std::uint32_t>(0) == composite_magic; }
-
-    /// The least size that all its stripes divide; 0 if it names none.
-    [[nodiscard]] std::uint64_t stripe_bytes() const {
-        if (!is_composite()) {
-            return stripe_bytes_at(0);
-        }
-        std::uint64_t common = 0;
-        for (std::size_t entry = 0; entry < field<std::uint16_t>(entry_count_at); ++entry) {
-            const std::uint64_t own = stripe_bytes_at(
-                field<std::uint32_t>(header_bytes + entry * entry_bytes + entry_offset_at));
-            common = common == 0 || own == 0 ? common + own : std::lcm(common, own);
-        }
-        return common;
+/// Whether a layout is only the file system's default, and one that does not adapt to a file's
+/// size. For a directory without a layout, newer versions of Lustre report that of their root.
+bool is_plain_default(const LustreLayout& layout, const fs::path& directory) {
+    if (layout.is_composite || layout.components.empty()) {
+        return !layout.is_composite;
     }
-
-    /// Of a plain layout.
-    [[nodiscard]] std::uint16_t stripe_count() const { return field<std::uint16_t>(count_at); }
-
-private:
-    static constexpr std::uint32_t plain_magic = 0x0bd10bd0;
-    static constexpr std::uint32_t plain_with_pool_magic = 0x0bd30bd0;
-    static constexpr std::size_t size_at = 24;
-    static constexpr std::size_t count_at = 28;
-
-    static constexpr std::uint32_t composite_magic = 0x0bd60bd0;
-    static constexpr std::size_t entry_count_at = 14;
-    static constexpr std::size_t header_bytes = 32;
-    static constexpr std::size_t entry_bytes = 48;
-    static constexpr std::size_t entry_offset_at = 24;
-
-    /// 0 past the end.
-    template <class Number>
-    [[nodiscard]] Number field(std::size_t offset) const {
-        Number number = 0;
-        if (offset + sizeof number <= bytes_.size()) {
-            std::memcpy(&number, bytes_.data() + offset, sizeof number);
-        }
-        return number;
-    }
-
-    [[nodiscard]] std::uint64_t stripe_bytes_at(std::size_t start) const {
-        const auto kind = field<std::uint32_t>(start);
-        const bool is_plain = kind == plain_magic || kind == plain_with_pool_magic;
-        return is_plain ? field<std::uint32_t>(start + size_at) : 0;
-    }
-
-    std::string bytes_;
-};
-
-/// For a directory without a layout, newer versions of Lustre report that of their root.
-bool is_default_of_file_system(const LustreLayout& layout, const fs::path& directory) {
-    const fs::path start = fs::canonical(directory);
-    fs::path root = start;
+    fs::path root = fs::canonical(directory);
     while (root.has_relative_path() && magic_of(root.parent_path()) == magic::lustre) {
         root = root.parent_path();
     }
-    const LustreLayout inherited(root);
-    return !layout.is_composite() && layout.stripe_count() == inherited.stripe_count() &&
-           layout.stripe_bytes() == inherited.stripe_bytes();
+    return layout.components.front().kind == LustreLayout::Component::Kind::striped &&
+           layout == LustreLayout::of(root);
 }
 
 /// 0 if the file system does not tell.
 std::uint64_t reported_stripe_bytes(const File& file) {
     const std::uint32_t type = magic_of(file);
     if (type == magic::lustre) {
-        return LustreLayout(file.path()).stripe_bytes();
+        return LustreLayout::of(file.path()).stripe_bytes();
     }
     if (type != magic::cephfs && type != magic::fuse) {
         return 0;
@@ -130,17 +70,39 @@ std::uint64_t stripe_bytes_of(const File& file) {
     return std::max(is_known ? static_cast<std::uint64_t>(status.st_blksize) : 0, 4 * MiB);
 }
 
-std::int64_t default_stripe_count(const fs::path& directory, std::size_t nodes) {
-    // Lustre refuses more than this. It lowers a smaller count to the servers that it has.
-    constexpr std::size_t most_stripes = 2000;
-    if (nodes == 1 || magic_of(directory) != magic::lustre) {
-        return 0;
+std::uint64_t object_count_of(const File& file) {
+    const std::int64_t count =
+        magic_of(file) == magic::lustre ? LustreLayout::of(file.path()).plain_count() : 0;
+    return static_cast<std::uint64_t>(std::max<std::int64_t>(count, 0));
+}
+
+std::uint64_t lustre_stripe_bytes(std::size_t nodes) {
+    return std::clamp<std::uint64_t>(std::bit_ceil(nodes) * 128 * KiB, 4 * MiB, 32 * MiB);
+}
+
+Striping choose_striping(Striping given, const fs::path& directory, std::size_t nodes,
+                         std::optional<std::uint64_t> stripe_bytes) {
+    if ((nodes == 1 && given.count >= 0) || magic_of(directory) != magic::lustre) {
+        return given;
     }
-    const LustreLayout layout(directory);
-    if (layout.exists() && !is_default_of_file_system(layout, directory)) {
-        return 0;
+    if (nodes > 1) {
+        if (const auto layout = LustreLayout::of(directory); is_plain_default(layout, directory)) {
+            // Lustre takes multiples of 64 KiB, and Open MPI reads the hint as an `int`.
+            const std::uint64_t wanted = stripe_bytes.value_or(0);
+            const bool is_possible = wanted != 0 && wanted % (64 * KiB) == 0 && wanted <= INT32_MAX;
+            const auto unit = is_possible ? wanted : lustre_stripe_bytes(nodes);
+            const std::int64_t usual = layout.plain_count();
+            const auto count =
+                usual < 0 ? usual : std::max(usual, static_cast<std::int64_t>(nodes));
+            given = {given.count != 0 ? given.count : count,
+                     given.unit_bytes != 0 ? given.unit_bytes : static_cast<std::int64_t>(unit)};
+        }
     }
-    return static_cast<std::int64_t>(std::min(nodes, most_stripes));
+    // Open MPI and MPICH ignore a count of -1.
+    if (given.count < 0 || given.count > most_lustre_objects) {
+        given.count = most_lustre_objects;
+    }
+    return given;
 }
 
 void stripe_on_cephfs(const File& file, const Striping& striping) {

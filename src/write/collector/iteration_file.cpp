@@ -28,6 +28,8 @@ bool uses_mpio(const Settings& settings) {
     return settings.options().engine == Engine::mpio && !settings.catalog().pattern().is_one_file();
 }
 
+bool starts_empty(Start start) { return start == Start::empty || start == Start::first; }
+
 /// Then no other series takes it for one of its iterations, whatever its name.
 void mark_as_one_file(format::Model& model) {
     model.require_group("header").attributes.set({series::one_file_attribute, to_value(true)});
@@ -55,13 +57,23 @@ void refuse_to_change_subfiles(const std::filesystem::path& file) {
     }
 }
 
+/// What the file system has made of a file, which need not be what was asked for.
+struct Stripes {
+    std::uint64_t bytes = 0;
+    std::uint64_t objects = 0;  ///< 0 unless the file is new, and a count was asked for.
+};
+
 transport::WriteRules write_rules(const Options& options, const layout::NodeMap& nodes,
-                                  FileSystem file_system, std::uint64_t stripe_bytes) {
+                                  FileSystem file_system, const Stripes& stripes) {
     const bool is_local = nodes.nodes() == 1 && file_system == FileSystem::overwrites_in_place;
-    return {options.stripe_bytes.value_or(stripe_bytes),
-            options.writers_per_node.value_or(is_local ? nodes.most_ranks_on_a_node()
-                                                       : transport::WriteRules().writers_per_node),
-            is_local};
+    // Dealing the file's own stripes must not split one of the size that the program has set.
+    const bool deals =
+        stripes.objects != 0 && stripes.bytes % options.stripe_bytes.value_or(1) == 0;
+    return {.stripe_bytes = deals ? stripes.bytes : options.stripe_bytes.value_or(stripes.bytes),
+            .objects = deals ? stripes.objects : 0,
+            .writers_per_node = options.writers_per_node.value_or(
+                is_local ? nodes.most_ranks_on_a_node() : transport::WriteRules().writers_per_node),
+            .may_map = is_local};
 }
 
 }  // namespace
@@ -127,10 +139,13 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
             refuse_to_change_subfiles(file);
         }
         const std::optional<bool> durable = settings_.options().durable;
+        sys::Striping asked;
         result.draft = std::make_unique<series::Draft>(
             file, start, is_one_file ? durable.value_or(true) : durable,
             [&](const std::filesystem::path& temporary) {
-                return engine::mpio::create_striped(temporary, striping_, nodes_.nodes());
+                asked = sys::choose_striping(striping_, sys::parent_of(temporary), nodes_.nodes(),
+                                             settings_.options().stripe_bytes);
+                return engine::mpio::create_striped(temporary, asked);
             });
         const series::Draft& draft = *result.draft;
         settings_.catalog().ledger().refresh();
@@ -141,6 +156,8 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
             .flag(draft.is_durable())
             .choice(sys::file_system_of(draft.file()))
             .number(sys::stripe_bytes_of(draft.file()))
+            .number(asked.count != 0 && starts_empty(start) ? sys::object_count_of(draft.file())
+                                                            : 0)
             .number(draft.file().identity().size)
             .take();
     });
@@ -151,7 +168,8 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
     const bool is_durable = in.flag();
     const auto file_system = in.choice<FileSystem>();
     const Options& options = settings_.options();
-    transport::WriteRules rules = write_rules(options, nodes_, file_system, in.number());
+    transport::WriteRules rules =
+        write_rules(options, nodes_, file_system, {in.number(), in.number()});
     rules.will_be_synced = is_durable;
     rules.threads = settings_.threads();
     rules.will_be_sealed = options.seal.value_or(true);
@@ -159,11 +177,11 @@ IterationFile FileStarter::start(std::uint64_t id, transport::Counters& counters
     comm_.together([&] { handles_->make_room(); });
     result.engine = uses_mpio(settings_) ? Engine::mpio : Engine::direct;
 
-    const bool is_empty = start == Start::empty || start == Start::first;
+    const bool is_empty = starts_empty(start);
     result.has_contents = !is_empty && settings_.access() != Access::create;
     if (result.engine == Engine::direct && is_empty) {
         result.least_contiguous_bytes =
-            engine::direct::least_contiguous_bytes(nodes_.nodes(), rules.stripe_bytes);
+            engine::direct::least_contiguous_bytes(nodes_.nodes(), rules);
     }
     const engine::Setup setup{.comm = comm_,
                               .nodes = nodes_,

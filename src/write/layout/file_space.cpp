@@ -16,11 +16,13 @@ constexpr std::uint64_t growth_divisor = 128;
 
 }  // namespace
 
-FileSpace::FileSpace(std::size_t nodes, std::uint64_t stripe_bytes, std::uint64_t used_bytes)
-    : stripe_bytes_(nodes > 1 ? stripe_bytes : 1),
+FileSpace::FileSpace(std::size_t nodes, std::uint64_t stripe_bytes, std::uint64_t used_bytes,
+                     std::uint64_t objects)
+    : deal_{nodes, nodes > 1 ? objects : 0, stripe_bytes},
+      stripe_bytes_(nodes > 1 && !is_dealt() ? stripe_bytes : 1),
       used_end_(used_bytes),
       extents_end_(round_up(used_bytes)),
-      tails_(nodes),
+      tails_(is_dealt() ? 1 : nodes),
       extents_{{0, 0}} {
     tails_[0] = {used_end_, extents_end_};
 }
@@ -44,6 +46,7 @@ Places FileSpace::take(std::size_t node, std::uint64_t count, std::uint64_t byte
         return {};
     }
     check_room(count, bytes_each);
+    node = lender_to(node);
     Tail& tail = tails_[node];
     const std::uint64_t fitting = std::min(count, (tail.end - tail.next) / bytes_each);
     Places places{bytes_each, tail.next, fitting};
@@ -65,7 +68,7 @@ Places FileSpace::take(std::size_t node, std::uint64_t count, std::uint64_t byte
 
 std::uint64_t FileSpace::take_shared(std::uint64_t bytes, std::span<const NodeRange> sources) {
     const std::size_t first_node = sources.empty() ? 0 : sources.front().node;
-    if (bytes <= stripe_bytes_ ||
+    if (is_common() || bytes <= stripe_bytes_ ||
         std::ranges::all_of(sources, [&](auto& source) { return source.node == first_node; })) {
         return take(first_node, bytes);
     }
@@ -99,12 +102,31 @@ void FileSpace::take_open_end(std::uint64_t end) {
         tail.next = std::min(tail.next, start);
     }
     assign(start, 0);
+    deal_.data_end = start;
     used_end_ = end;
     extents_end_ = round_up(end);
     tails_[0] = {used_end_, extents_end_, tails_[0].taken_bytes};
 }
 
+std::vector<FileRange> FileSpace::dealt_to(std::size_t node) const {
+    const std::uint64_t data_end = std::min(deal_.data_end, used_end_);
+    FileRanges dealt;
+    for (std::uint64_t object = node; object < deal_.objects; object += deal_.nodes) {
+        for (std::uint64_t start = object * deal_.stripe_bytes; start < data_end;
+             start += deal_.objects * deal_.stripe_bytes) {
+            dealt.add({start, std::min(deal_.stripe_bytes, data_end - start)});
+        }
+    }
+    if (node == 0) {
+        dealt.add({data_end, used_end_ - data_end});
+    }
+    return dealt.list();
+}
+
 std::vector<FileRange> FileSpace::taken_by(std::size_t node) const {
+    if (is_dealt()) {
+        return dealt_to(node);
+    }
     FileRanges taken;
     for (auto extent = extents_.begin(); extent != extents_.end(); ++extent) {
         if (extent->node == node) {
@@ -117,13 +139,18 @@ std::vector<FileRange> FileSpace::taken_by(std::size_t node) const {
 }
 
 FileSpace::Owner FileSpace::owner_of(std::uint64_t address) const noexcept {
+    if (is_dealt()) {
+        const std::uint64_t stripe = address / deal_.stripe_bytes;
+        return {stripe % deal_.objects % deal_.nodes, (stripe + 1) * deal_.stripe_bytes};
+    }
     const auto next = std::ranges::upper_bound(extents_, address, {}, &NodeRange::start);
     return {std::prev(next)->node,
             next == extents_.end() ? std::numeric_limits<std::uint64_t>::max() : next->start};
 }
 
 void FileSpace::pack_changes(Packer& out) const {
-    out.number(used_end_).number(extents_end_).number(extents_.size() - told_extents_);
+    out.number(used_end_).number(extents_end_).number(deal_.data_end);
+    out.number(extents_.size() - told_extents_);
     for (const NodeRange& extent : std::span(extents_).subspan(told_extents_)) {
         out.number(extent.start).number(extent.node);
     }
@@ -135,6 +162,7 @@ void FileSpace::pack_changes(Packer& out) const {
 void FileSpace::apply_changes(Unpacker& in) {
     used_end_ = in.number();
     extents_end_ = in.number();
+    deal_.data_end = in.number();
     extents_.resize(told_extents_);
     for (std::uint64_t left = in.number(); left > 0; --left) {
         extents_.push_back({in.number(), in.number()});

@@ -43,6 +43,7 @@ public:
 
     /// From now on, what arrives is kept for `write_kept`, as far as `allowance` lasts.
     void keep_within(Allowance& allowance) noexcept { allowance_ = &allowance; }
+    void stop_keeping() noexcept { allowance_ = nullptr; }
     /// Local, and free of MPI.
     void write_kept();
 

@@ -47,6 +47,8 @@ public:
     /// Of all that has been written since the last call.
     [[nodiscard]] seal::Extents take_records();
 
+    void stop_recording() noexcept { will_be_sealed_ = false; }
+
     /// For bytes that this rank writes to the file in other ways.
     [[nodiscard]] seal::Recorder& recorder() noexcept { return recorder_; }
 

@@ -38,7 +38,7 @@ SharedFile::SharedFile(const comm::Communicator& comm, const layout::NodeMap& no
       counters_(counters),
       // One rank can have the file's lock to itself, and `pwrite` is the faster for that one.
       may_map_(rules.may_map && !comm.is_root()),
-      space_(nodes.nodes(), rules.stripe_bytes, used_bytes),
+      space_(nodes.nodes(), rules.stripe_bytes, used_bytes, rules.objects),
       local_(path, nodes.node_of(comm.rank()) != 0, rules.will_be_synced, rules.will_be_sealed),
       forwarder_(
           nodes.nodes() > 1 || nodes.most_ranks_on_a_node() > rules.writers_per_node
@@ -141,6 +141,18 @@ void SharedFile::write_deferred() {
     if (forwarder_) {
         forwarder_->write_kept();
     }
+}
+
+void SharedFile::relay(bool sync, Outcome& outcome, const std::function<void()>& work) {
+    local_.stop_recording();
+    if (forwarder_) {
+        forwarder_->stop_keeping();
+    }
+    is_relaying_ = true;
+    attempt(outcome, work);
+    is_relaying_ = false;
+    finish_writes(outcome);
+    attempt(outcome, [&] { local_.close(sync); });
 }
 
 void SharedFile::sync_between_nodes(const sys::File* extra) {

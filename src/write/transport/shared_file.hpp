@@ -5,6 +5,7 @@
 #include "write/transport/counters.hpp"
 #include "write/transport/output.hpp"
 
+#include <functional>
 #include <mutex>
 
 namespace cistern::transport {
@@ -72,6 +73,7 @@ private:
 /// How the ranks may write to the file system.
 struct WriteRules {
     std::uint64_t stripe_bytes = 1;
+    std::uint64_t objects = 0;  ///< Over which the stripes are dealt; see `layout::FileSpace`.
     std::size_t writers_per_node = 8;  ///< More add to a file server's load, and not to the speed.
     bool may_map = false;  ///< All ranks share a node, whose file system overwrites in place.
     bool will_be_synced = false;
@@ -129,6 +131,11 @@ public:
     /// Local, and free of MPI.
     void write_deferred();
 
+    /// Collective, after all raw data has been written. What `work` gives to `output` reaches the
+    /// file at once, and is not recorded for the seal. Then this rank's descriptor is closed.
+    void relay(bool sync, Outcome& outcome, const std::function<void()>& work);
+    [[nodiscard]] bool is_relaying() const noexcept { return is_relaying_; }
+
     /// Collective. Makes all that has been written visible on the other nodes. `extra` is another
     /// descriptor that this rank has written through, or null.
     void sync_between_nodes(const sys::File* extra);
@@ -138,6 +145,7 @@ private:
     const layout::NodeMap& nodes_;
     Counters& counters_;
     bool may_map_;
+    bool is_relaying_ = false;
     layout::FileSpace space_;
     LocalFile local_;
     std::unique_ptr<Forwarder> forwarder_;  ///< Null if every rank writes its own bytes.

@@ -17,6 +17,9 @@ cistern_add_run(random-programs ${scale} --run_test=programs/every_builder_* RAN
   LABELS portable)
 cistern_add_run(random-programs-nodes ${scale} --run_test=programs/every_builder_* RANKS 4 TIMEOUT 14400
   ENVIRONMENT CISTERN_TEST_MANY_NODES=2 "CISTERN_OPTIONS={\"stripe_bytes\": 256, \"writers_per_node\": 1}")
+cistern_add_run(random-programs-lustre RANKS 4 TIMEOUT 14400
+  COMMAND env LD_PRELOAD=$<TARGET_FILE:fault-shim> $<TARGET_FILE:test-scale> --run_test=programs/direct_alone_*
+  ENVIRONMENT CISTERN_TEST_MANY_NODES=1 FAULTS_LUSTRE=256,3)
 cistern_add_run(random-programs-subfiles ${scale} --run_test=programs/subfiles_* RANKS 3 TIMEOUT 14400
   ENVIRONMENT CISTERN_TEST_MANY_NODES=1)
 cistern_add_run(random-programs-plugins ${scale} --run_test=programs/zstd_* RANKS 4 TIMEOUT 14400)

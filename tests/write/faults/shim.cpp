@@ -2,6 +2,8 @@
 
 #include "write/faults/shim.hpp"
 
+#include "write/faults/lustre_layouts.hpp"
+
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -10,6 +12,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,6 +22,8 @@
 #include <climits>
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <numeric>
 #include <string_view>
 
@@ -33,6 +38,9 @@ Call watched_call;
 const std::vector<std::string>* sheltering_functions;
 std::uint64_t disk_bytes;
 std::function<void(Call)>* observing_function;
+
+std::atomic<std::function<std::string(const std::string&)>*> layout_function;
+std::atomic<Tracer*> tracing_function;
 
 std::atomic<State> state;
 std::atomic<FileSystem> imitated;
@@ -92,6 +100,9 @@ bool fails(Call call, auto file) {
 
 /// The same for a call that needs space.
 bool fails(Call call, int file, off_t offset, std::size_t size) {
+    if (const Tracer* const tracer = tracing_function; tracer != nullptr && is_watched(file)) {
+        (*tracer)(file, static_cast<std::uint64_t>(offset), size);
+    }
     return fails(call, file) ||
            (state == State::disk_full && static_cast<std::uint64_t>(offset) + size > disk_bytes &&
             is_watched(file) && strike(ENOSPC));
@@ -151,10 +162,36 @@ void imitate(const std::string& directory, FileSystem file_system) {
     imitated = file_system;
 }
 
+void give_layouts(std::function<std::string(const std::string&)> layout_of) {
+    static std::function<std::string(const std::string&)> kept;
+    kept = std::move(layout_of);
+    layout_function = &kept;
+}
+
+void trace(Tracer tracer) {
+    static Tracer kept;
+    kept = std::move(tracer);
+    tracing_function = &kept;
+}
+
+[[gnu::constructor]] static void imitate_lustre_if_asked() {
+    if (const char* const wanted = std::getenv("FAULTS_LUSTRE")) {
+        char* comma = nullptr;
+        const auto stripe_bytes = static_cast<std::uint32_t>(std::strtoul(wanted, &comma, 10));
+        const auto count = static_cast<std::uint16_t>(std::strtoul(comma + 1, nullptr, 10));
+        imitate("/", FileSystem::lustre);
+        give_layouts([layout = lustre::plain(stripe_bytes, count)](const std::string& path) {
+            return std::filesystem::is_regular_file(path) ? layout : "";
+        });
+    }
+}
+
 void disown() { is_stranger = true; }
 
 bool heal() {
     is_stranger = false;
+    layout_function = nullptr;
+    tracing_function = nullptr;
     state = State::healthy;
     imitated = FileSystem::real;
     return has_struck.exchange(false);
@@ -264,6 +301,17 @@ int statfs(const char* path, struct statfs* facts) noexcept {
 
 int fstatfs(int file, struct statfs* facts) noexcept {
     return faults::disguise(real(fstatfs, "fstatfs")(file, facts), file, facts);
+}
+
+ssize_t getxattr(const char* path, const char* name, void* value, std::size_t size) noexcept {
+    const auto* const layout_of = faults::layout_function.load();
+    if (layout_of == nullptr || name != std::string_view("lustre.lov") ||
+        !faults::is_watched(path)) {
+        return syscall(SYS_getxattr, path, name, value, size);
+    }
+    const std::size_t copied = (*layout_of)(path).copy(static_cast<char*>(value), size);
+    errno = ENODATA;
+    return copied == 0 ? -1 : static_cast<ssize_t>(copied);
 }
 
 int fstat(int file, struct stat* facts) noexcept {

@@ -53,6 +53,15 @@ enum class FileSystem : std::uint32_t {
 /// From now on, `directory` seems to be on another file system. One of the above may be added.
 void imitate(const std::string& directory, FileSystem file_system);
 
+/// From now on, `layout_of` gives Lustre's attribute for each path there, or nothing for none.
+/// A program that only preloads the shim can set `FAULTS_LUSTRE=STRIPE_BYTES,COUNT` instead: all
+/// files then seem to be on Lustre, with that layout.
+void give_layouts(std::function<std::string(const std::string& path)> layout_of);
+
+/// From now on, `tracer` learns of each range of a file there that is written or allocated.
+using Tracer = std::function<void(int descriptor, std::uint64_t offset, std::uint64_t size)>;
+void trace(Tracer tracer);
+
 /// From now on, the files there seem to be another user's, so their times cannot be chosen.
 void disown();
 

@@ -1,5 +1,6 @@
 /// \file
-/// The planner's rule for clusters, that no stripe belongs to two nodes, under seeded random use.
+/// The planner's rules for clusters under seeded random use: no stripe belongs to two nodes, and on
+/// Lustre no storage object does.
 
 #include "write/collector/dice.hpp"
 #include "write/layout/chunk_table.hpp"
@@ -101,6 +102,78 @@ BOOST_AUTO_TEST_CASE(each_stripe_has_one_owner_and_holds_that_nodes_chunks) {
         // The metadata follows in stripes that are new, or node 0's.
         const auto last = owners.find(space.open_end() / stripe);
         BOOST_CHECK(space.open_end() >= space.end() && (last == owners.end() || last->second == 0));
+    }
+}
+
+BOOST_AUTO_TEST_CASE(dealt_stripes_give_each_object_one_node_and_leave_no_gap) {
+    for (const unsigned seed : test::seeds(300)) {
+        BOOST_TEST_INFO_SCOPE("seed " << seed);
+        Dice dice(seed);
+        const std::size_t nodes = 2 + dice.below(12);
+        const auto objects = dice.pick<std::uint64_t>({nodes, 1 + dice.below(3 * nodes)});
+        const auto stripe = dice.pick<std::uint64_t>({128, 1000, 4096});
+        FileSpace space(nodes, stripe, 72, objects);
+        FileSpace other = space;  // Of a rank that is only told of changes.
+        Taken taken;
+        taken.add(0, 72);
+        const std::size_t busy_nodes = 1 + dice.below(nodes);
+        for (std::uint64_t turns = dice.below(40); turns > 0; --turns) {
+            const std::uint64_t bytes = 1 + dice.below(dice.one_in(2) ? stripe / 8 : 5 * stripe);
+            const std::size_t node = dice.below(busy_nodes);
+            if (dice.one_in(4)) {
+                const std::vector<NodeRange> sources{{0, node}, {bytes / 2, dice.below(nodes)}};
+                taken.add(space.take_shared(bytes, sources), bytes);
+                continue;
+            }
+            const std::uint64_t count = dice.below(6);
+            const Places places = space.take(node, count, bytes);
+            for (std::uint64_t index = 0; index < count; ++index) {
+                taken.add(places.address(index), bytes);
+            }
+        }
+        // The metadata, and then each node's table of the seal.
+        const std::uint64_t data_end = space.open_end();
+        const std::uint64_t metadata_bytes = 1 + dice.below(4 * stripe);
+        taken.add(data_end, metadata_bytes);
+        space.take_open_end(data_end + metadata_bytes);
+        Packer out;
+        space.pack_changes(out);
+        Unpacker in(out.bytes());
+        other.apply_changes(in);
+        Taken sealed;
+        for (std::size_t node = 0; node < nodes; ++node) {
+            for (const FileRange& range : other.taken_by(node)) {
+                sealed.add(range.address, range.size);
+                for (std::uint64_t at = range.address; at < std::min(range.end(), data_end);
+                     at = space.owner_of(at).end) {
+                    BOOST_CHECK_EQUAL(space.owner_of(at).node, node);
+                }
+                BOOST_CHECK(node == 0 || range.end() <= data_end);
+            }
+        }
+        BOOST_CHECK_EQUAL(sealed.total, space.end());
+        for (std::size_t node = 1; node < nodes; ++node) {
+            const std::uint64_t bytes = 1 + dice.below(stripe);
+            taken.add(space.take(node, bytes), bytes);
+        }
+        BOOST_CHECK_EQUAL(space.open_end(), taken.total);
+
+        // Every byte, up to past the end where the seal's trailer goes.
+        std::map<std::uint64_t, std::size_t> owners;  // By object.
+        for (std::uint64_t at = 0; at < space.end() + objects * stripe;
+             at += 1 + dice.below(stripe)) {
+            const auto [node, end] = other.owner_of(at);
+            BOOST_CHECK_EQUAL(space.owner_of(at).node, node);
+            for (std::uint64_t k = at / stripe; k * stripe < end; ++k) {
+                BOOST_CHECK_EQUAL(owners.try_emplace(k % objects, node).first->second, node);
+            }
+        }
+        BOOST_CHECK_EQUAL(owners.at(0), 0U);
+        std::vector<std::uint64_t> shares(nodes);
+        for (const auto& [object, node] : owners) {
+            ++shares.at(node);
+        }
+        BOOST_CHECK_LE(std::ranges::max(shares) - std::ranges::min(shares), 1U);
     }
 }
 

@@ -34,8 +34,8 @@ AddressPlanner::AddressPlanner(transport::SharedFile& file, std::uint64_t stripe
     : file_(file), stripe_bytes_(stripe_bytes) {}
 
 void AddressPlanner::note_removals(const Round& round) noexcept {
-    // On several nodes, the space that has been freed may lie in other nodes' stripes.
-    reuses_space_ = reuses_space_ || (!round.removals.empty() && file_.nodes().nodes() == 1);
+    // Otherwise the space that has been freed may lie in other nodes' extents.
+    reuses_space_ = reuses_space_ || (!round.removals.empty() && file_.space().is_common());
 }
 
 bool AddressPlanner::covers(const Update& update) const noexcept {
@@ -100,7 +100,7 @@ void AddressPlanner::count(const Round& round) {
 
 std::uint64_t AddressPlanner::take_contiguous(const Update& update) {
     const std::uint64_t bytes = update.bytes_of(update.storage.shape);
-    if (!update.has_blocks || file_.nodes().nodes() == 1) {
+    if (!update.has_blocks || file_.space().is_common()) {
         return file_.space().take(0, bytes);
     }
     const auto node_of = [&](int rank) { return storing_node(file_.nodes().node_of(rank)); };

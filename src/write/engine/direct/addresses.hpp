@@ -8,10 +8,10 @@
 namespace cistern::engine::direct {
 
 /// As in `layout::ChunkNeeds`. A contiguous dataset with 8 stripes for each node sends few of its
-/// bytes to another.
-[[nodiscard]] constexpr std::uint64_t least_contiguous_bytes(std::size_t nodes,
-                                                             std::uint64_t stripe_bytes) noexcept {
-    return nodes > 1 ? nodes * 8 * stripe_bytes : 0;
+/// bytes to another. Where stripes are dealt, chunks would have to travel just the same.
+[[nodiscard]] constexpr std::uint64_t least_contiguous_bytes(
+    std::size_t nodes, const transport::WriteRules& rules) noexcept {
+    return nodes > 1 && rules.objects == 0 ? nodes * 8 * rules.stripe_bytes : 0;
 }
 
 /// Where a dataset lies that a round creates.

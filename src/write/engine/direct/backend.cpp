@@ -111,17 +111,21 @@ public:
     }
 
     void gather_seal() override {
+        const Stopwatch stopwatch(setup_.counters, Phase::metadata);
+        relay_from_root([&] { builder_->write_early(); });
         if (setup_.seals) {
-            const Stopwatch stopwatch(setup_.counters, Phase::metadata);
             ending_ = is_new_file() ? store_tables_of_nodes(file_, setup_.durable, own_ranges_)
                                     : gather_records(file_);
+            relay_from_root([&] { end_file(); });
         }
     }
 
     void end_file() override {
-        ending_.seals = setup_.seals;
-        ending_.threads = threads_;
-        builder_->end_file(std::move(ending_), std::move(own_ranges_));
+        if (!std::exchange(is_ended_, true)) {
+            ending_.seals = setup_.seals;
+            ending_.threads = threads_;
+            builder_->end_file(std::move(ending_), std::move(own_ranges_));
+        }
     }
 
 private:
@@ -132,6 +136,21 @@ private:
         if (comm_.is_root()) {
             const Stopwatch stopwatch(setup_.counters, Phase::metadata);
             attempt(outcome, work);
+        }
+    }
+
+    /// Collective. Where stripes are dealt, rank 0 needs the other nodes for what it otherwise
+    /// writes alone, in `write_rest` and `end_file`.
+    template <class Work>
+    void relay_from_root(Work work) {
+        if (file_.space().is_dealt()) {
+            Outcome outcome;
+            file_.relay(setup_.durable, outcome, [&] {
+                if (comm_.is_root()) {
+                    work();
+                }
+            });
+            comm_.agree(outcome);
         }
     }
 
@@ -152,7 +171,8 @@ private:
 
     /// Collective. Begins the round on rank 0, and tells `plain_` all of its addresses.
     void get_addresses() {
-        if (is_new_file() && std::ranges::any_of(round_.updates, is_cut_or_grown)) {
+        const bool may_cut = is_new_file() && std::ranges::any_of(round_.updates, is_cut_or_grown);
+        if (may_cut) {
             file_.sync_between_nodes(nullptr);  // Rank 0 reads the chunks that it cuts.
         }
         Outcome outcome;
@@ -162,6 +182,9 @@ private:
         }
         std::vector<std::uint64_t> contiguous;
         on_root(outcome, [&] { contiguous = builder_->begin_round(round_); });
+        if (may_cut && file_.space().is_dealt()) {
+            file_.finish_writes(outcome);  // Other nodes write some of those chunks back.
+        }
         std::vector<Claim> claims;
         attempt(outcome, [&] {
             contiguous.resize(round_.updates.size());
@@ -240,6 +263,7 @@ private:
     std::unique_ptr<Builder> builder_;       ///< On rank 0.
     Round round_;                            ///< Outlives `write` only if that has deferred bytes.
     bool has_addresses_ = false;
+    bool is_ended_ = false;
     h5::Ending ending_;
     std::vector<FileRange> own_ranges_{range_from(0)};
 };

@@ -29,7 +29,7 @@ FormatBuilder::FormatBuilder(const Setup& setup, transport::SharedFile& shared,
       ranks_(setup.comm.size()),
       is_on_one_node_(setup.nodes.nodes() == 1),
       seals_(setup.seals),
-      recorder_(shared.local().recorder()),
+      shared_(shared),
       space_(shared.space()),
       planner_(planner),
       amend_(setup.amend),
@@ -125,7 +125,7 @@ format::Dataset& FormatBuilder::change(std::size_t index) {
 }
 
 /// What is cut off must read as zeros if the dataset grows again. So chunks past the new edge are
-/// dropped, and those across it are cleared there. A cleared one moves to this rank's node.
+/// dropped, and those across it are cleared there. A cleared one moves to node 0's space.
 void FormatBuilder::cut(const Update& update, const Shape& before, ChunkIndex::Tree& chunks) {
     Cutter cutter(update, before, file_.path());
     for (auto entry = chunks.begin(); entry != chunks.end();) {
@@ -142,8 +142,8 @@ void FormatBuilder::cut(const Update& update, const Shape& before, ChunkIndex::T
             const codec::Encoded cleared = cutter.clear(origin, chunk);
             chunk = {take_any(0, cleared.bytes.size()), cleared.bytes.size(), cleared.skipped};
             sys::check_size_limit(file_.path(), chunk.address + chunk.size);
-            file_.write(chunk.address, cleared.bytes);
-            recorder_.add_unhashed({chunk.address, chunk.size});
+            shared_.output().write(chunk.address, cleared.bytes);
+            shared_.output().flush();
             counters_.bytes_stored += chunk.size;
         }
         entry = effect == Cutter::Effect::dropped ? chunks.erase(entry) : std::next(entry);
@@ -157,12 +157,12 @@ std::optional<codec::ChunkLocation> FormatBuilder::locate(std::size_t update, st
 }
 
 std::uint64_t FormatBuilder::take_any(std::size_t node, std::uint64_t bytes) {
-    const auto address = free_.empty() ? std::nullopt : free_[node].take(bytes);
+    const auto address = free_.empty() ? std::nullopt : free_[space_.lender_to(node)].take(bytes);
     return address ? *address : space_.take(node, bytes);
 }
 
 void FormatBuilder::give_back(const codec::ChunkLocation& chunk) {
-    free_[space_.owner_of(chunk.address).node].give(chunk.address, chunk.size);
+    free_[space_.lender_to(space_.owner_of(chunk.address).node)].give(chunk.address, chunk.size);
 }
 
 void FormatBuilder::give_back(const format::Object& object) {
@@ -179,7 +179,7 @@ void FormatBuilder::give_back(const format::Object& object) {
         for (const auto& [origin, chunk] : index->second.tree()) {
             give_back(chunk);
         }
-    } else if (is_on_one_node_ && contiguous != nullptr &&
+    } else if (space_.is_common() && contiguous != nullptr &&
                contiguous->address != format::no_address) {
         give_back({contiguous->address, dataset->storage.shape.elements() * dataset->type.size()});
     }
@@ -241,21 +241,40 @@ void FormatBuilder::finish_metadata(Attributes attributes) {
     }
 }
 
-/// Nobody sees a new file yet, so the order does not matter.
+/// Where stripes are dealt, other nodes have to write some of it.
 void FormatBuilder::write_early() {
+    if (!space_.is_dealt() || shared_.is_relaying()) {
+        write_metadata();
+    }
+}
+
+/// Nobody sees a new file yet, so the order does not matter.
+void FormatBuilder::write_metadata() {
+    const auto write = [&](std::uint64_t address, std::span<const std::byte> bytes) {
+        if (shared_.is_relaying()) {
+            shared_.output().write(address, bytes);
+            shared_.output().flush();
+        } else {
+            file_.write(address, bytes);
+        }
+    };
     const format::Encoded encoded = format::encode(
         model_, space_.open_end(), [&](std::uint64_t address, std::span<const std::byte> bytes) {
             sys::check_size_limit(file_.path(), address + bytes.size());
-            file_.write(address, bytes);
+            write(address, bytes);
             if (seals_) {
-                recorder_.add_apart(address, bytes);
+                shared_.local().recorder().add_apart(address, bytes);
             }
         });
-    file_.write(0, encoded.superblock);
+    write(0, encoded.superblock);
     space_.take_open_end(encoded.end);
+    has_written_metadata_ = true;
 }
 
 void FormatBuilder::end_file(h5::Ending ending, std::vector<FileRange> own_ranges) {
+    if (!has_written_metadata_) {
+        write_metadata();
+    }
     if (!seals_) {
         return;
     }
@@ -263,7 +282,14 @@ void FormatBuilder::end_file(h5::Ending ending, std::vector<FileRange> own_range
     image.resize(space_.open_end());
     image.change().surroundings() = {.zeros = std::move(own_ranges)};
     h5::end_image(image, std::move(ending));
-    image.save(file_);
+    if (!shared_.is_relaying()) {
+        return image.save(file_);
+    }
+    file_.resize(image.size());  // As `save` does.
+    image.for_each_change([&](std::uint64_t address, std::span<const std::byte> bytes) {
+        shared_.output().write(address, bytes);
+    });
+    shared_.output().flush();
 }
 
 }  // namespace cistern::engine::direct

@@ -39,6 +39,7 @@ private:
     void give_back(const codec::ChunkLocation& chunk);
     /// The space of all datasets at and below `object`.
     void give_back(const format::Object& object);
+    void write_metadata();
 
     const sys::File& file_;
     Counters& counters_;
@@ -46,7 +47,7 @@ private:
     int ranks_;
     bool is_on_one_node_;
     bool seals_;
-    seal::Recorder& recorder_;
+    transport::SharedFile& shared_;
     layout::FileSpace& space_;
     AddressPlanner& planner_;
     std::function<void(format::Model&)> amend_;
@@ -57,6 +58,7 @@ private:
     std::map<std::size_t, layout::FreeSpace> free_;  ///< By node.
     std::uint64_t settled_end_;
     bool is_compressed_ = false;
+    bool has_written_metadata_ = false;
 
     const Round* round_ = nullptr;
     std::shared_ptr<const plan::Additions> additions_;

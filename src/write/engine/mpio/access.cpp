@@ -1,11 +1,13 @@
 #include "write/engine/mpio/access.hpp"
 
 #include "base/message.hpp"
-#include "base/sys/directory.hpp"
 #include "base/sys/file_system.hpp"
 #include "hdf5/file.hpp"
 #include "hdf5/properties.hpp"
 #include "write/engine/tree.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <charconv>
 
@@ -16,6 +18,17 @@ class Hints {
 public:
     explicit Hints(MPI_Info given) {
         comm::check(given == MPI_INFO_NULL ? MPI_Info_create(&info_) : MPI_Info_dup(given, &info_));
+    }
+    /// The second name of each is the only one that Open MPI reads before 4.1.6.
+    explicit Hints(const sys::Striping& striping) : Hints(MPI_INFO_NULL) {
+        for (const auto& [key, value] : {std::pair{"striping_factor", striping.count},
+                                         {"stripe_width", striping.count},
+                                         {"striping_unit", striping.unit_bytes},
+                                         {"stripe_size", striping.unit_bytes}}) {
+            if (value != 0) {
+                set_default(key, std::to_string(value).c_str());
+            }
+        }
     }
     Hints(const Hints&) = delete;
     Hints& operator=(const Hints&) = delete;
@@ -128,28 +141,27 @@ sys::Striping striping_in(MPI_Info hints) {
     return {number_in(hints, "striping_factor"), number_in(hints, "striping_unit")};
 }
 
-sys::File create_striped(const std::filesystem::path& path, sys::Striping striping,
-                         std::size_t nodes) {
+sys::File create_striped(const std::filesystem::path& path, const sys::Striping& striping) {
     using Mode = sys::File::Mode;
-    if (striping.count == 0) {
-        striping.count = sys::default_stripe_count(sys::parent_of(path), nodes);
+    sys::File file(path, Mode::create_new);
+    if (striping != sys::Striping() && path.native().size() <= most_path_bytes) {
+        // From 4.1.6 on, Open MPI gives a file on Lustre a mode of its own. The plain file shows
+        // what the umask, or the directory's access control list, makes of it.
+        struct stat plain {};
+        if (fstat(file.descriptor(), &plain) != 0) {
+            sys::throw_errno("examine", path);
+        }
+        file = {};
+        unlink(path.c_str());
+        try_to_open(path, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_WRONLY, Hints(striping).get());
+        // If that has failed, this does without the hints, or else names the cause.
+        file = sys::File(path, Mode::update_or_create);
+        fchmod(file.descriptor(),
+               plain.st_mode & ALLPERMS);  // A file system without modes may refuse.
     }
-    if (striping == sys::Striping()) {
-        return {path, Mode::create_new};
+    if (striping != sys::Striping()) {
+        sys::stripe_on_cephfs(file, striping);
     }
-    const Hints hints(MPI_INFO_NULL);
-    if (striping.count != 0) {
-        hints.set_default("striping_factor", std::to_string(striping.count).c_str());
-    }
-    if (striping.unit_bytes != 0) {
-        hints.set_default("striping_unit", std::to_string(striping.unit_bytes).c_str());
-    }
-    if (path.native().size() <= most_path_bytes) {
-        try_to_open(path, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_WRONLY, hints.get());
-    }
-    // If that has failed, this does without the hints, or else names the cause.
-    sys::File file(path, Mode::update_or_create);
-    sys::stripe_on_cephfs(file, striping);
     return file;
 }
 

@@ -30,10 +30,10 @@ void check_path(const std::filesystem::path& path);
 /// not a number is ignored.
 [[nodiscard]] sys::Striping striping_in(MPI_Info hints);
 
-/// Local. Creates a file that `nodes` will write. Most file systems fix the stripes at that moment,
-/// and MPI-IO knows how to ask each of them.
-[[nodiscard]] sys::File create_striped(const std::filesystem::path& path, sys::Striping striping,
-                                       std::size_t nodes);
+/// Local. Creates a file. Most file systems fix the stripes at that moment, and MPI-IO knows how to
+/// ask each of them.
+[[nodiscard]] sys::File create_striped(const std::filesystem::path& path,
+                                       const sys::Striping& striping);
 
 /// Collective. Checks that every rank may write the file, and returns whether any reaches it
 /// through NFS; rank 0 may be on the server. If so, moves the lock of rank 0's `draft` out of

@@ -16,19 +16,25 @@ namespace {
 /// For less, opening a dataset in another file takes a reader longer than reading it.
 constexpr std::uint64_t least_part_bytes = 16 * KiB;
 
+/// A subfile has its directory's layout, not that of the iteration's own file.
+transport::WriteRules for_subfile(transport::WriteRules rules) {
+    rules.objects = 0;
+    return rules;
+}
+
 class WithSubfiles final : public Backend {
 public:
     /// Local. `is_private` keeps others out of a subfile until the draft gives it its permissions.
     WithSubfiles(const Setup& setup, const transport::WriteRules& rules, Groups& groups,
                  std::filesystem::path stem, bool is_private)
         : setup_(setup),
-          rules_(rules),
+          rules_(for_subfile(rules)),
           groups_(groups),
           stem_(std::move(stem)),
           is_private_(is_private),
           splitter_(groups,
                     {std::min(least_part_bytes, rules.stripe_bytes),
-                     direct::least_contiguous_bytes(groups.nodes().nodes(), rules.stripe_bytes)},
+                     direct::least_contiguous_bytes(groups.nodes().nodes(), rules_)},
                     setup.counters) {
         Setup own = setup;
         own.amend = [this](format::Model& model) { splitter_.describe(model, setup_.id, stem_); };
@@ -88,6 +94,7 @@ public:
     }
 
     void end_file() override {
+        own_file_->end_file();
         if (setup_.seals && !has_sealed_subfiles_) {
             for (const std::filesystem::path& path : series::subfiles_of(setup_.path)) {
                 sys::File subfile = transport::open_shared(path);
@@ -95,7 +102,6 @@ public:
                 finish(subfile);
             }
         }
-        own_file_->end_file();
     }
 
 private:
@@ -149,7 +155,7 @@ private:
     }
 
     Setup setup_;
-    transport::WriteRules rules_;
+    transport::WriteRules rules_;  ///< For the subfile.
     Groups& groups_;
     std::filesystem::path stem_;
     bool is_private_;
