@@ -229,19 +229,21 @@ def on_test_hosts(runs: dict[str, Any], phase: str) -> str:
 
 
 def simulation(runs: dict[str, Any]) -> str:
-    if "cluster-simulation" not in runs:
+    jobs = {layout: runs[name]["simulation"]
+            for layout, name in (("Lustre", "cluster-simulation-lustre"),
+                                 ("Others", "cluster-simulation")) if name in runs}
+    if not jobs:
         return "Nothing was simulated."
-    job = runs["cluster-simulation"]["simulation"]
     roles = table(
-        ["Role", "Ranks", "Seconds", "Peak memory, MB", "Messages sent", "Messages received",
-         "Opens"],
-        ([role["role"], f"{role['ranks']:,}", f"{role['seconds']:.2f}",
-          f"{role['peak_bytes'] / 1e6:.0f}", f"{role['messages_sent']:,}",
-          f"{role['messages_received']:,}", str(role["opens"])] for role in job["roles"]))
+        ["File system", "Padding", "Role", "Ranks", "Seconds", "Peak memory, MB", "Messages sent",
+         "Messages received"],
+        ([layout, f"{job['padding_bytes'] / job['data_bytes']:.2%}", role["role"],
+          f"{role['ranks']:,}", f"{role['seconds']:.2f}", f"{role['peak_bytes'] / 1e6:.0f}",
+          f"{role['messages_sent']:,}", f"{role['messages_received']:,}"]
+         for layout, job in jobs.items() for role in job["roles"]))
+    job = next(iter(jobs.values()))
     return (f"{job['ranks']:,} ranks on {job['nodes']:,} nodes write "
-            f"{job['data_bytes'] / 1e12:.3g} TB in {job['writes']:,} calls. The file has "
-            f"{job['chunks']:,} chunks,\n{job['metadata_bytes'] / 1e6:,.0f} MB of metadata, and "
-            f"{job['padding_bytes'] / job['data_bytes']:.2%} of padding.\n\n{roles}")
+            f"{job['data_bytes'] / 1e12:.3g} TB in {job['writes']:,} calls.\n\n{roles}")
 
 
 def cluster_sections(runs: dict[str, Any]) -> dict[str, str]:

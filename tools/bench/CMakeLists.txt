@@ -11,7 +11,7 @@ target_link_libraries(cistern-bench-core
 
 add_executable(cistern-bench
   expense.cpp growth.cpp growth_subjects.cpp main.cpp method.cpp report.cpp runner.cpp
-  mesh_nodes.cpp mesh_patches.cpp meshes.cpp timing.cpp
+  mesh_nodes.cpp mesh_patches.cpp meshes.cpp site.cpp timing.cpp
   methods/cistern.cpp methods/classic.cpp methods/hdf5.cpp methods/raw.cpp)
 target_link_libraries(cistern-bench PRIVATE cistern-bench-core splash ${CMAKE_DL_LIBS})
 
@@ -31,18 +31,31 @@ if(TARGET Cistern::Fortran AND TARGET cistern-python AND BUILD_SHARED_LIBS)
   add_subdirectory(languages)
 endif()
 
-option(CISTERN_BENCH_ADIOS2 "Compare with ADIOS2, which must be built on the same MPI" OFF)
+# A peer must be built on the same MPI. With ON it is required, and with AUTO used if it is found.
+set(CISTERN_BENCH_ADIOS2 OFF CACHE STRING "Compare with ADIOS2: ON, OFF or AUTO")
+set(CISTERN_BENCH_PNETCDF OFF CACHE STRING "Compare with PnetCDF: ON, OFF or AUTO")
+foreach(peer ADIOS2 PNETCDF)
+  set(${peer}_need REQUIRED)
+  if(CISTERN_BENCH_${peer} STREQUAL "AUTO")
+    set(${peer}_need "")
+  endif()
+endforeach()
+
 if(CISTERN_BENCH_ADIOS2)
-  find_package(ADIOS2 2.11 REQUIRED COMPONENTS CXX MPI)
+  find_package(ADIOS2 2.11 QUIET ${ADIOS2_need} COMPONENTS CXX MPI)
+endif()
+if(CISTERN_BENCH_ADIOS2 AND ADIOS2_FOUND)
   target_sources(cistern-bench PRIVATE methods/adios2.cpp)
   target_link_libraries(cistern-bench PRIVATE adios2::cxx_mpi)
   target_compile_definitions(cistern-bench PRIVATE CISTERN_BENCH_ADIOS2)
 endif()
 
-option(CISTERN_BENCH_PNETCDF "Compare with PnetCDF, which must be built on the same MPI" OFF)
 if(CISTERN_BENCH_PNETCDF)
-  find_library(PnetCDF_LIBRARY pnetcdf HINTS "${PnetCDF_ROOT}/lib" REQUIRED)
-  find_path(PnetCDF_INCLUDE_DIR pnetcdf.h HINTS "${PnetCDF_ROOT}/include" REQUIRED)
+  set(prefixes ${PnetCDF_ROOT} $ENV{PnetCDF_ROOT})
+  find_library(PnetCDF_LIBRARY pnetcdf HINTS ${prefixes} PATH_SUFFIXES lib lib64 ${PNETCDF_need})
+  find_path(PnetCDF_INCLUDE_DIR pnetcdf.h HINTS ${prefixes} PATH_SUFFIXES include ${PNETCDF_need})
+endif()
+if(CISTERN_BENCH_PNETCDF AND PnetCDF_LIBRARY AND PnetCDF_INCLUDE_DIR)
   target_sources(cistern-bench PRIVATE methods/pnetcdf.cpp)
   target_include_directories(cistern-bench SYSTEM PRIVATE "${PnetCDF_INCLUDE_DIR}")
   target_link_libraries(cistern-bench PRIVATE "${PnetCDF_LIBRARY}")

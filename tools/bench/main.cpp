@@ -22,6 +22,8 @@ struct Request {
     fs::path json;
     bench::Settings settings;
     std::vector<std::string> meshes;
+    bool describe_site = false;
+    unsigned most_seconds = 0;
     bool check_growth = false;
     bench::GrowthSettings growth;
 };
@@ -71,7 +73,7 @@ void add_options(CLI::App& app, Request& request, int ranks) {
     app.add_option("--restart-ranks", settings.restart_ranks, "Ranks that read in a restart")
         ->check(CLI::Range(1, ranks));
     app.add_flag("--rotate", settings.rotate,
-                 "Read what the next rank wrote, which another node does not have in its cache");
+                 "Read what a rank on the next node wrote, which is not in this node's cache");
     app.add_option("-d,--directory", request.parent, "Where to make a scratch directory")
         ->check(CLI::ExistingDirectory);
     app.add_option("--sample", settings.sample,
@@ -84,6 +86,11 @@ void add_options(CLI::App& app, Request& request, int ranks) {
     app.add_option("--json", request.json, "Also write the results to this file");
     app.add_flag("!--no-verify", settings.verify, "Do not read back each method's first output");
     app.add_flag(std::string(thread_flag))->description("Start MPI with MPI_THREAD_MULTIPLE");
+    app.add_option("--time-limit", request.most_seconds,
+                   "Seconds after which every rank ends itself; 0 for no limit");
+    app.add_flag("--site", request.describe_site,
+                 "Instead, describe the software, the nodes and the file system")
+        ->needs("--json");
     add_list(app, "--meshes", request.meshes, {"nodes", "patches"},
              "Instead, time these meshes beside their peers");
     add_growth_options(app, request);
@@ -132,6 +139,7 @@ void time_meshes(const Request& request, std::ofstream& json, int rank) {
 
 /// Returns the exit status.
 int run(Request& request, int rank) {
+    alarm(request.most_seconds);
     std::ofstream json;
     if (rank == 0 && !request.json.empty()) {
         json.open(request.json);
@@ -146,6 +154,14 @@ int run(Request& request, int rank) {
     request.settings.directory = make_scratch(request.parent, rank);
     if (request.check_growth) {
         return check_growth(request, json);
+    }
+    if (request.describe_site) {
+        const bench::Site site = bench::survey_site(request.settings.directory);
+        if (rank == 0) {
+            fs::remove_all(request.settings.directory);
+            bench::write_json(json, site);
+        }
+        return 0;
     }
     if (!request.meshes.empty()) {
         time_meshes(request, json, rank);

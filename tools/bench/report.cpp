@@ -7,6 +7,13 @@
 #include <hdf5.h>
 #include <nlohmann/json.hpp>
 
+#ifdef CISTERN_BENCH_ADIOS2
+#include <adios2/common/ADIOSConfig.h>
+#endif
+#ifdef CISTERN_BENCH_PNETCDF
+#include <pnetcdf.h>
+#endif
+
 #include <array>
 #include <iomanip>
 #include <optional>
@@ -58,7 +65,27 @@ Json describe_machine() {
     return {{"cistern", cistern::version},
             {"hdf5", H5_VERSION},
             {"mpi", mpi.substr(0, mpi.find_first_of(",\n"))},
+#ifdef CISTERN_BENCH_ADIOS2
+            {"adios2", ADIOS2_VERSION_STR},
+#endif
+#ifdef CISTERN_BENCH_PNETCDF
+            {"pnetcdf", PNETCDF_VERSION},
+#endif
             {"cores", std::thread::hardware_concurrency()}};
+}
+
+/// Without the names of pools, which may tell the site.
+Json describe_layout(const cistern::sys::LustreLayout& layout) {
+    constexpr std::array kinds{"striped", "overstriped", "on the metadata server", "extension",
+                               "not written"};
+    Json components = Json::array();
+    for (const auto& component : layout.components) {
+        components.push_back({{"kind", kinds.at(static_cast<std::size_t>(component.kind))},
+                              {"start", component.start},
+                              {"stripe_bytes", component.stripe_bytes},
+                              {"count", component.count}});
+    }
+    return components;
 }
 
 Json to_row(const Measurement& measurement, const Samples& samples) {
@@ -132,6 +159,16 @@ void write_json(std::ostream& out, const std::vector<Measurement>& measurements)
         }
     }
     out << Json{{"machine", describe_machine()}, {"rows", rows}}.dump(1) << '\n' << std::flush;
+}
+
+void write_json(std::ostream& out, const Site& site) {
+    const Json all{{"machine", describe_machine()},
+                   {"ranks", site.ranks},
+                   {"nodes", site.nodes},
+                   {"stripe_bytes", site.stripe_bytes},
+                   {"directory_layout", describe_layout(site.directory_layout)},
+                   {"file_layout", describe_layout(site.file_layout)}};
+    out << all.dump(1) << '\n' << std::flush;
 }
 
 void write_json(std::ostream& out, const std::vector<Growth>& results) {

@@ -5,6 +5,7 @@
 #include "growth.hpp"
 #include "meshes.hpp"
 #include "runner.hpp"
+#include "site.hpp"
 
 #include <iosfwd>
 
@@ -19,5 +20,8 @@ void print_table(std::ostream& out, const std::vector<MeshResult>& results);
 void write_json(std::ostream& out, const std::vector<Measurement>& measurements);
 void write_json(std::ostream& out, const std::vector<Growth>& results);
 void write_json(std::ostream& out, const std::vector<MeshResult>& results);
+
+/// The machine, its software with the peers that were built in, and the site.
+void write_json(std::ostream& out, const Site& site);
 
 }  // namespace bench

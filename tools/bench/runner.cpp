@@ -1,5 +1,7 @@
 #include "runner.hpp"
 
+#include "base/sys/directory.hpp"
+#include "site.hpp"
 #include "timing.hpp"
 
 #include <algorithm>
@@ -72,9 +74,11 @@ Readers restarting(const Job& all, const Settings& settings) {
             [&](int rank, int ranks) { return redistributed(all.workload, rank, ranks); }};
 }
 
-/// Each rank takes the place of the next one.
-Readers rotated(const Job& all, const std::string& workload, const Settings& settings) {
-    return {all, settings.rotate ? std::optional((all.rank + 1) % all.ranks) : std::nullopt,
+/// Each rank takes the place of one on the next node.
+Readers rotated(const Job& all, const std::string& workload, const Settings& settings,
+                const NodePlacement& placement) {
+    const int key = (all.rank + placement.distance_between_nodes) % all.ranks;
+    return {all, settings.rotate ? std::optional(key) : std::nullopt,
             [&](int rank, int ranks) { return load_workload(workload, settings, rank, ranks); }};
 }
 
@@ -84,7 +88,7 @@ public:
         : settings_(settings),
           job_(make_job(workload, settings)),
           restart_(restarting(job_, settings)),
-          rotated_(rotated(job_, workload, settings)),
+          rotated_(rotated(job_, workload, settings, placement_)),
           result_{workload, job_.workload.bytes(), job_.ranks, settings.restart_ranks, {}} {}
 
     Measurement run() && {
@@ -133,8 +137,7 @@ private:
             record(name, Phase::write, written, method->breakdown());
         }
         if (wanted(Phase::sync)) {
-            const Cost synced =
-                time_together([&] { sync_tree(job_.directory, job_.rank, job_.ranks); });
+            const Cost synced = time_together([&] { sync_output(); });
             record(name, Phase::sync, {written.seconds + synced.seconds, written.peak_bytes});
         }
         if (wanted(Phase::read)) {
@@ -170,6 +173,16 @@ private:
         if (verifying) {
             verify_output(*method);
         }
+    }
+
+    void sync_output() const {
+        if (placement_.nodes > 1) {  // A rank's sync of a file leaves other nodes' caches alone.
+            if (placement_.is_first_on_node) {
+                cistern::sys::sync_file_system(job_.directory);
+            }
+            barrier();
+        }
+        sync_tree(job_.directory, job_.rank, job_.ranks);
     }
 
     void start_run(Method& method) {
@@ -227,6 +240,7 @@ private:
     }
 
     const Settings& settings_;
+    NodePlacement placement_;
     Job job_;
     Readers restart_;
     Readers rotated_;

@@ -22,7 +22,7 @@ struct Settings {
     double patience_seconds = std::numeric_limits<double>::infinity();
     int restart_ranks = 0;
     bool verify = true;
-    bool rotate = false;  ///< In `Phase::read`, each rank reads what the next one has written.
+    bool rotate = false;  ///< In `Phase::read`, each rank reads what another node has written.
 };
 
 /// All runs of one method in one phase. Each cost is that of the rank with the highest.

@@ -36,6 +36,10 @@ cistern_add_run(bench.publish
   COMMAND ${CISTERN_TEST_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/test_publish.py"
   ENVIRONMENT BENCH=$<TARGET_FILE:cistern-bench> PLANNER=$<TARGET_FILE:cistern-bench-planner>)
 
+cistern_add_run(bench.site-report
+  COMMAND ${CISTERN_TEST_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/test_site_report.py"
+  ENVIRONMENT BENCH=$<TARGET_FILE:cistern-bench> SHIM=$<TARGET_FILE:fault-shim>)
+
 cistern_add_run(bench.format
   COMMAND $<TARGET_FILE:cistern-bench-format> --datasets 20 --chunks 200 --repeats 1)
 

@@ -28,9 +28,10 @@ class Publish(unittest.TestCase):
         result = run(*command)
         self.assertEqual(result.returncode, 0, result.stderr)
 
-    def simulate(self, path, terabytes):
+    def simulate(self, path, terabytes, *options):
         self.succeed(os.environ["PLANNER"], "--ranks", "1", "--simulate", "--cluster-ranks", "1000",
-                     "--nodes", "10", "--writes", "20", "--terabytes", terabytes, "--json", path)
+                     "--nodes", "10", "--writes", "20", "--terabytes", terabytes, "--json", path,
+                     *options)
         return json.loads(path.read_text())["simulation"]
 
     def check_growth(self, path, *options, rows):
@@ -108,6 +109,10 @@ class Publish(unittest.TestCase):
         self.assertGreater(job["metadata_bytes"], 32 * job["chunks"])
         self.assertEqual([role["ranks"] for role in job["roles"]], [920, 79, 1])
         self.assertGreaterEqual(job["roles"][0]["messages_sent"], 20)
+
+    def test_on_lustre_only_the_nodes_that_have_an_object_write(self):
+        job = self.simulate(self.root / "simulation.json", "0.05", "--lustre-objects", "4")
+        self.assertEqual([role["ranks"] for role in job["roles"]], [968, 31, 1])
 
     def test_an_unknown_workload_is_refused_with_the_known_ones(self):
         result = run(*BENCH, "-w", "feilds")
