@@ -52,7 +52,7 @@ OURS = {
 }
 METHODS = FLOORS | OURS | PEERS
 PHASES = {"write": "Write", "tenth": "Write the tenth iteration of", "sync": "Write to disk",
-          "read": "Read", "restart": "Restart from"}
+          "read": "Read", "restart": "Restart from", "seal": "Read"}
 # The README has these cases, and every other one that Cistern loses.
 HEADLINE = {
     "write": {"fields", "particles", "small", "blocks", "packed", "e3sm, 16 ranks",
@@ -124,29 +124,27 @@ def table(head: Sequence[str], body: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines) if len(lines) > 2 else ""
 
 
-def methods_of(cases: list[Case]) -> list[str]:
-    return [method for method in METHODS if any(method in case.rows for case in cases)]
-
-
 def beside_peers(cases: list[Case]) -> str:
-    """Two ratios, and every method's time. The best peer's is bold."""
-    methods = methods_of(cases)
+    """Cistern and the best peer; then its variants, the floors, and the peers that users know."""
+    others = [method for method in (*OURS, *FLOORS, "hdf5", "h5py")
+              if any(method in case.rows.keys() - {case.ours, case.fastest(PEERS)}
+                     for case in cases)]
 
     def line(case: Case) -> list[str]:
         peer = case.fastest(PEERS)
-        return [case.title, case.ratio(peer, case.ours),
-                case.ratio(case.ours, case.fastest(FLOORS)),
-                milliseconds(max(case.rows[case.ours]["seconds"])),
-                *(f"**{case.milliseconds(method)}**" if method == peer
-                  else case.milliseconds(method) for method in methods)]
+        slowest = milliseconds(max(case.rows[case.ours]["seconds"]))
+        return [case.title, f"{case.milliseconds(case.ours)} ({slowest})", PEERS.get(peer, ""),
+                case.milliseconds(peer), case.ratio(peer, case.ours),
+                *map(case.milliseconds, others)]
 
-    return table(["Milliseconds", "Speed against the best peer", "Time against the floor",
-                  "Cistern's slowest run", *(METHODS[method] for method in methods)],
+    ours = " or ".join(dict.fromkeys(OURS[case.ours] for case in cases))
+    return table(["Milliseconds", f"{ours} (slowest run)", "Best peer", "Its time",
+                  "Cistern's speed against it", *(METHODS[method] for method in others)],
                  map(line, cases))
 
 
 def headline_cases(runs: dict[str, Any]) -> list[Case]:
-    cases = [case for phase in PHASES for part in ("peers", "python")
+    cases = [case for phase in PHASES for part in ("peers", "python", "seal")
              for case in cases_of(runs, part, phase)]
     return [case for case in cases
             if case.title in HEADLINE.get(case.phase, ()) or case.is_lost()]
@@ -163,11 +161,15 @@ def headline(cases: list[Case]) -> str:
                   "Raw files, ms"], map(line, cases))
 
 
-def megabytes(cases: list[Case], key: str) -> str:
-    methods = methods_of(cases)
-    return table(["MB", *(METHODS[method] for method in methods)],
-                 ([case.title, *(f"{case.rows[method][key] / 1e6:.0f}" if method in case.rows
-                                 else "" for method in methods)] for case in cases))
+def memory_and_size(cases: list[Case]) -> str:
+    def line(case: Case) -> list[str]:
+        peer = case.fastest(PEERS)
+        return [case.title, PEERS.get(peer, ""),
+                *(f"{case.rows[method][key] / 1e6:.0f}" if method else ""
+                  for key in ("peak_bytes", "file_bytes") for method in (case.ours, peer))]
+
+    return table(["MB", "Best peer", "Cistern's memory", "The peer's", "Cistern's output",
+                  "The peer's"], map(line, cases))
 
 
 def one_by_one(cases: list[Case]) -> str:
@@ -269,15 +271,12 @@ def sections(runs: dict[str, Any]) -> dict[str, str]:
     return {
         "software": software(runs),
         "headline": headline(headline_cases(runs)),
-        **{phase: beside_peers(cases_of(runs, "peers", phase)) for phase in PHASES},
+        **{phase: beside_peers(cases_of(runs, "seal" if phase == "seal" else "peers", phase))
+           for phase in PHASES},
         **{f"python_{phase}": beside_peers(cases_of(runs, "python", phase))
            for phase in ("write", "read")},
-        "seal": beside_peers(cases_of(runs, "seal", "seal")),
-        "memory": megabytes(cases_of(runs, "peers", "write"), "peak_bytes"),
-        "size": megabytes(cases_of(runs, "peers", "write"), "file_bytes"),
-        "ways": variants("ways", "chunks"),
-        "background": variants("background"),
-        "smaller": variants("store-as", "turbulence"),
+        "memory": memory_and_size(cases_of(runs, "peers", "write")),
+        "ways": variants("ways", "chunks", "background", "store-as", "turbulence"),
         "languages": languages(rows("variants-languages", "languages")),
         "meshes": meshes(rows("meshes", "meshes")),
         "planner": planner(rows("scale-planner", "planner")),

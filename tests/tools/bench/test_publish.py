@@ -95,7 +95,8 @@ class Publish(unittest.TestCase):
         self.assertIn("| Cistern, changing", page)
         self.assertIn("| Patches, write |", page)
         self.assertRegex(page, r"<!-- planner -->\n.*\n.*\n\| 1,000 \|")
-        self.assertIn("| field-gzip, Python | 2.00× |  | 500 | 500 | 3,000 | **1,000** |", page)
+        self.assertIn("| field-gzip, Python | 500 (500) | TensorStore | 1,000 | 2.00× | 3,000 |",
+                      page)
         clusters = (self.root / "docs/clusters.md").read_text()
         self.assertIn(f"| CephFS | 2 | fields | {quartile['raw']:.3f} |", clusters)
         self.assertIn("| rank 0 | 1 |", clusters)
