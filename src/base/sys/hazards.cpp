@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <sys/xattr.h>
 
+#include <cerrno>
+
 namespace cistern::sys {
 
 bool has_local_locks(const File& file) {
@@ -36,6 +38,16 @@ bool may_lose_closed_data(const File& file) {
 void drop_cached_pages(const File& file) {
     if (file_system_of(file) != FileSystem::overwrites_in_place) {
         posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
+    }
+}
+
+void write_back_first_page(const File& file) {
+    constexpr unsigned flags =
+        SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+    // This takes the report of a failed write, which a later sync would otherwise get.
+    if (sync_file_range(file.descriptor(), 0, 1, flags) != 0 &&
+        (errno == EIO || errno == ENOSPC || errno == EDQUOT)) {
+        throw_errno("write", file.path());
     }
 }
 

@@ -1,5 +1,5 @@
 /// \file
-/// Where shared file systems promise less than a local one.
+/// Where file systems and their caches promise less than a program expects.
 #pragma once
 
 #include "base/sys/file.hpp"
@@ -17,5 +17,9 @@ namespace cistern::sys {
 /// Makes the next reads of a file come from its server. While another node has the file open for
 /// writing, CephFS's FUSE client keeps pages that this node has read, even if it is opened anew.
 void drop_cached_pages(const File& file);
+
+/// Waits until the disk has been given the present first page of a file. Without a sync, the kernel
+/// may have stored an earlier version of that page, which a power cut would bring back.
+void write_back_first_page(const File& file);
 
 }  // namespace cistern::sys

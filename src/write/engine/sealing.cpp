@@ -126,6 +126,8 @@ void seal_by_reading(const comm::Communicator& comm, const std::filesystem::path
             image.change().surroundings().add(all);
             h5::end_image(image, {.records = std::move(records)});
             image.save(*file);
+            // Under the superblock that libhdf5 left, a torn file would pass for an unsealed one.
+            sys::write_back_first_page(*file);
         }
     });
 }
