@@ -1,6 +1,7 @@
 #include "read/history.hpp"
 
 #include "base/short_lock.hpp"
+#include "read/series/temporary.hpp"
 #include "read/source.hpp"
 
 namespace cistern::reader {
@@ -52,11 +53,31 @@ bool Follower::catch_up(const Source& first) const {
     }
 }
 
+namespace {
+
+/// On NFS a file lacks its name for a moment while it is replaced, and after a kill just then.
+std::shared_ptr<Source> open_file_or_backup(const std::filesystem::path& path,
+                                            const Opening& opening) {
+    const auto open = [&](const std::filesystem::path& name) -> std::shared_ptr<Source> {
+        try {
+            return std::make_shared<Source>(name, std::nullopt, opening);
+        } catch (const NotFoundError&) {
+            return nullptr;
+        }
+    };
+    std::shared_ptr<Source> source = open(path);
+    if (!source && series::is_only_backed_up(path)) {
+        source = open(series::backup_name(path));
+    }
+    return source ? source : std::make_shared<Source>(path, std::nullopt, opening);
+}
+
+}  // namespace
+
 std::shared_ptr<const Source> open_whole_file(const std::filesystem::path& path,
                                               std::size_t threads, seal::Trust trust) {
     for (int tries_left = 100;; --tries_left) {
-        const auto source = std::make_shared<Source>(path, std::nullopt,
-                                                     Opening{.threads = threads, .trust = trust});
+        const auto source = open_file_or_backup(path, {.threads = threads, .trust = trust});
         Outcome outcome;  // The calls that need the root group report what is wrong with it.
         attempt(outcome, [&] {
             if (const std::optional<std::uint64_t> rows = history_rows(*source)) {

@@ -2,6 +2,7 @@
 
 #include "base/message.hpp"
 #include "base/sys/file.hpp"
+#include "base/sys/lookup.hpp"
 
 #include <cistern/error.hpp>
 
@@ -29,13 +30,17 @@ fs::path parent_of(const fs::path& path) {
 }
 
 fs::file_type type_at(const fs::path& path) {
-    std::error_code error;
-    const fs::file_type type = fs::status(path, error).type();
-    if (type == fs::file_type::none) {
-        errno = error.value();
-        throw_errno("look up", path);
+    struct stat status {};
+    if (!look_up(path, status)) {
+        if (errno != ENOENT && errno != ENOTDIR) {
+            throw_errno("look up", path);
+        }
+        return fs::file_type::not_found;
     }
-    return type;
+    if (S_ISREG(status.st_mode)) {
+        return fs::file_type::regular;
+    }
+    return S_ISDIR(status.st_mode) ? fs::file_type::directory : fs::file_type::unknown;
 }
 
 fs::path file_behind(const fs::path& path) {
@@ -51,7 +56,10 @@ fs::path file_behind(const fs::path& path) {
 }
 
 std::vector<std::string> file_names(const fs::path& directory) {
-    const Directory stream(opendir(directory.c_str()));
+    Directory stream(opendir(directory.c_str()));
+    if (struct stat status{}; !stream && errno == ENOENT && look_up(directory, status)) {
+        stream.reset(opendir(directory.c_str()));
+    }
     if (!stream && (errno == ENOENT || errno == ENOTDIR)) {
         return {};
     }

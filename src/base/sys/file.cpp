@@ -2,6 +2,7 @@
 
 #include "base/message.hpp"
 #include "base/sys/hazards.hpp"
+#include "base/sys/lookup.hpp"
 #include "base/sys/uninterrupted.hpp"
 
 #include <cistern/error.hpp>
@@ -37,6 +38,41 @@ int open_flags(File::Mode mode) {
            (mode == File::Mode::create_new ? O_EXCL : 0);
 }
 
+/// Returns the descriptor, or -1.
+int open_with_status(const std::filesystem::path& path, File::Mode mode, struct stat& status) {
+    const int flags = open_flags(mode);
+    int descriptor = uninterrupted([&] { return open(path.c_str(), flags, 0666); });
+    if (descriptor < 0 && errno == EWOULDBLOCK) {  // A file server's lease must first be broken.
+        descriptor = uninterrupted([&] { return open(path.c_str(), flags & ~O_NONBLOCK, 0666); });
+    }
+    if (descriptor >= 0 && fstat(descriptor, &status) != 0) {
+        const int code = errno;
+        close(std::exchange(descriptor, -1));
+        errno = code;
+    }
+    return descriptor;
+}
+
+/// The same, for the file that has the name now, whatever an NFS client remembers.
+int open_present_file(const std::filesystem::path& path, File::Mode mode, struct stat& status) {
+    for (int tries_left = 10;; --tries_left) {
+        const int descriptor = open_with_status(path, mode, status);
+        const bool is_in_doubt =
+            descriptor >= 0 ? is_on_nfs(path, status) : errno == ENOENT || errno == ESTALE;
+        if (!is_in_doubt || mode == File::Mode::create_new || tries_left == 0) {
+            return descriptor;
+        }
+        struct stat named {};
+        const bool has_name = look_up(path, named);
+        if (descriptor < 0 ? !has_name : has_name && named.st_ino == status.st_ino) {
+            return descriptor;
+        }
+        if (descriptor >= 0) {
+            close(descriptor);
+        }
+    }
+}
+
 struct stat status_of(const File& file) {
     struct stat status {};
     if (fstat(file.descriptor(), &status) != 0) {
@@ -57,15 +93,12 @@ File::File(std::filesystem::path path, Mode mode) : File() {
     if (path_.native().find('\0') != std::string::npos) {
         throw UsageError(concat("the name ", quote(path_.native()), " has a zero byte"));
     }
-    descriptor_ = uninterrupted([&] { return open(path_.c_str(), open_flags(mode), 0666); });
-    if (descriptor_ < 0 && errno == EWOULDBLOCK) {  // A file server's lease must first be broken.
-        descriptor_ = uninterrupted(
-            [&] { return open(path_.c_str(), open_flags(mode) & ~O_NONBLOCK, 0666); });
-    }
+    struct stat status {};
+    descriptor_ = open_present_file(path_, mode, status);
     if (descriptor_ < 0) {
         throw_errno(mode == Mode::create_new ? "create" : "open", path_);
     }
-    const mode_t kind = status_of(*this).st_mode;
+    const mode_t kind = status.st_mode;
     if (!S_ISREG(kind)) {
         throw IoError(concat("cannot open ", quote(path_.native()), ": it is ",
                              S_ISDIR(kind) ? "a directory" : "not a regular file"));
@@ -195,7 +228,7 @@ Identity identity_at(const std::filesystem::path& path) {
 
 std::optional<Identity> identity_if_any(const std::filesystem::path& path) {
     struct stat status {};
-    if (stat(path.c_str(), &status) == 0) {
+    if (look_up(path, status)) {
         return identity_of(status);
     }
     if (errno != ENOENT && errno != ENOTDIR) {
@@ -210,6 +243,10 @@ void throw_errno(std::string_view action, const std::filesystem::path& path) {
                                        std::generic_category().message(code));
     if (code == ENOENT) {
         throw NotFoundError(message);
+    }
+    if (code == ESTALE) {
+        throw ChangedError(concat("cannot ", action, ' ', quote(path.native()),
+                                  ": another job has removed or replaced it (stale NFS handle)"));
     }
     if (code == EEXIST) {
         throw ExistsError(message);

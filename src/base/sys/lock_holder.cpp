@@ -57,8 +57,9 @@ LockResult result_of(int returned) {
     if (returned == 0) {
         return LockResult::taken;
     }
-    return errno == EAGAIN || errno == EACCES ? LockResult::held_by_another
-                                              : LockResult::unsupported;
+    // On NFS, the other may also have removed the file.
+    return errno == EAGAIN || errno == EACCES || errno == ESTALE ? LockResult::held_by_another
+                                                                 : LockResult::unsupported;
 }
 
 }  // namespace
@@ -95,7 +96,7 @@ LockResult LockHolder::share() const {
 LockResult probe_mark(const File& file) {
     struct flock lock = writer_mark(F_RDLCK);  // On NFS, a reader's `flock` would meet any other.
     if (fcntl(file.descriptor(), F_OFD_GETLK, &lock) != 0) {
-        return LockResult::unsupported;
+        return errno == ESTALE ? LockResult::taken : LockResult::unsupported;
     }
     return lock.l_type == F_UNLCK ? LockResult::taken : LockResult::held_by_another;
 }

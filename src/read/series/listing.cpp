@@ -10,8 +10,6 @@
 
 #include <cistern/error.hpp>
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <thread>
 
@@ -22,11 +20,6 @@ namespace fs = std::filesystem;
 using Ids = std::vector<std::uint64_t>;
 
 bool is_present(const fs::path& path) { return sys::type_at(path) != fs::file_type::not_found; }
-
-bool is_only_backed_up(const fs::path& path) {
-    return access(path.c_str(), F_OK) != 0 && errno == ENOENT &&
-           access(backup_name(path).c_str(), F_OK) == 0;
-}
 
 Ids read_iterations(const fs::path& path) {
     const reader::Source source(path);

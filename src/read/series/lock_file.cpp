@@ -32,6 +32,8 @@ std::optional<std::string> text_at(const fs::path& path) {
         return text_in(File(path, File::Mode::read));
     } catch (const NotFoundError&) {
         return std::nullopt;
+    } catch (const ChangedError&) {
+        return std::nullopt;
     }
 }
 
@@ -82,7 +84,7 @@ LockFile& LockFile::operator=(LockFile&& other) noexcept {
     return *this;
 }
 
-bool LockFile::try_take(const fs::path& path, bool insist) {
+bool LockFile::try_take(const fs::path& path, bool insist) try {
     bool exists = sys::type_at(path) != fs::file_type::not_found;
     if (exists && is_closed_to_us(path)) {
         if (!insist) {
@@ -113,6 +115,8 @@ bool LockFile::try_take(const fs::path& path, bool insist) {
         write(is_reliable_ ? "" : sys::describe_this_process());
     }
     return true;
+} catch (const ChangedError&) {
+    return false;  // On NFS, an open file is gone once its job on another host has removed it.
 }
 
 /// On a full disk the file stays empty, which says that its owner is unknown.
@@ -167,6 +171,8 @@ bool LockFile::is_taken(const fs::path& path) {
                (!is_known_everywhere(file, result) && !says_free(text_in(file)));
     } catch (const NotFoundError&) {
         return false;  // Its job has just removed it.
+    } catch (const ChangedError&) {
+        return false;
     }
 }
 

@@ -3,6 +3,7 @@
 #include "base/message.hpp"
 #include "base/sys/directory.hpp"
 #include "base/sys/hazards.hpp"
+#include "base/sys/lookup.hpp"
 #include "base/sys/random.hpp"
 #include "read/series/lock_file.hpp"
 
@@ -46,16 +47,18 @@ fs::path hidden_stem_of(const fs::path& target) {
     return target.parent_path() / concat('.', name.size() <= longest_stem ? name : digest(name));
 }
 
+bool is_there(const fs::path& path) { return sys::type_at(path) != fs::file_type::not_found; }
+
 bool is_abandoned(const fs::path& path) {
     try {
         // In the order of the renaming. Only a lock file can be there without either.
-        if (!fs::exists(with_suffix(path, suffix::unlocked)) &&
-            !fs::exists(with_suffix(path, suffix::locked))) {
-            return fs::exists(path);
+        if (!is_there(with_suffix(path, suffix::unlocked)) &&
+            !is_there(with_suffix(path, suffix::locked))) {
+            return is_there(path);
         }
         const File file(path, File::Mode::read);
         // Otherwise the writer may have yet to take the lock, or hold it where only its node knows.
-        const bool lock_tells = fs::exists(with_suffix(path, suffix::locked)) &&
+        const bool lock_tells = is_there(with_suffix(path, suffix::locked)) &&
                                 !sys::has_local_locks(file) &&
                                 sys::probe_mark(file) != sys::LockResult::unsupported;
         if (!lock_tells &&
@@ -66,7 +69,7 @@ bool is_abandoned(const fs::path& path) {
         // lets go of the lock.
         return sys::probe_mark(file) != sys::LockResult::held_by_another &&
                !(lock_tells && LockFile::is_taken(with_suffix(path, suffix::lock))) &&
-               fs::exists(path);
+               is_there(path);
     } catch (const std::runtime_error&) {
         return false;  // It has just been published, or is another user's.
     }
@@ -112,7 +115,7 @@ bool is_temporary(std::string_view name) {
 bool is_in_progress(const fs::path& target, std::string_view token) {
     return std::ranges::any_of(std::array{suffix::unlocked, suffix::locked}, [&](auto suffix) {
         const fs::path path = hidden_stem_of(target) += concat('.', token, suffix);
-        return sys::type_at(path) != fs::file_type::not_found && !is_abandoned(path);
+        return is_there(path) && !is_abandoned(path);
     });
 }
 
@@ -129,6 +132,12 @@ std::optional<std::string_view> backed_up_name(std::string_view name) {
     return name.substr(1, name.size() - 1 - suffix::backup.size());
 }
 
+bool is_only_backed_up(const fs::path& target) {
+    struct stat status {};
+    return !sys::look_up(target, status) && errno == ENOENT &&
+           access(backup_name(target).c_str(), F_OK) == 0;
+}
+
 void remove_backup(const fs::path& target) {
     const fs::path backup = backup_name(target);
     if (unlink(backup.c_str()) != 0 && errno != ENOENT && errno != ENAMETOOLONG) {
@@ -139,9 +148,8 @@ void remove_backup(const fs::path& target) {
 void restore_name(const fs::path& target) {
     const fs::path backup = backup_name(target);
     // A link, since the job that made the backup may be about to rename its file.
-    if (sys::type_at(target) == fs::file_type::not_found &&
-        link(backup.c_str(), target.c_str()) != 0 && errno != EEXIST && errno != ENAMETOOLONG &&
-        sys::type_at(backup) != fs::file_type::not_found) {
+    if (!is_there(target) && link(backup.c_str(), target.c_str()) != 0 && errno != EEXIST &&
+        errno != ENAMETOOLONG && is_there(backup)) {
         sys::throw_errno("give its name back to", backup);
     }
 }

@@ -40,6 +40,8 @@ inline constexpr std::string_view backup = ".replaced";
 [[nodiscard]] std::filesystem::path backup_name(const std::filesystem::path& target);
 /// The name of the target, if `name` is that of a backup.
 [[nodiscard]] std::optional<std::string_view> backed_up_name(std::string_view name);
+/// Whether `target` is missing and has a backup.
+[[nodiscard]] bool is_only_backed_up(const std::filesystem::path& target);
 /// Must precede removing or renaming `target`, or it would come back.
 void remove_backup(const std::filesystem::path& target);
 /// If `target` is missing and has a backup, gives that the target's name again.

@@ -57,10 +57,19 @@ void warn_if_cut_off(const Reader& restored) {
     }
 }
 
-/// Another job has changed or removed the iteration that was being loaded.
+/// Another job has changed or removed an iteration that was being looked at or loaded.
 struct Overtaken {
     Failure failure;
 };
+
+template <class Work>
+auto unless_overtaken(Work work) {
+    try {
+        return work();
+    } catch (const ChangedError&) {
+        throw Overtaken{Failure::current()};
+    }
+}
 
 /// One walk down the series, from its highest iteration. Only rank 0 looks at the disk.
 class Restoration {
@@ -70,8 +79,8 @@ public:
 
     /// Collective. \throws Overtaken
     std::optional<std::uint64_t> run() {
-        on_root([&] { survey(); });
-        while (const std::optional<std::uint64_t> id = next()) {
+        unless_overtaken([&] { on_root([&] { survey(); }); });
+        while (const std::optional<std::uint64_t> id = unless_overtaken([&] { return next(); })) {
             if (try_to_load(*id)) {
                 on_root([&] { finish(*id); });
                 return id;

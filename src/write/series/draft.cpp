@@ -227,7 +227,7 @@ std::vector<fs::path> Draft::take_name() {
         }
         original_ = Lock::against_programs(target_);
     }
-    original_.take_briefly();
+    original_.take_to_replace();
     if (start_ != Start::empty &&
         (!original_.file().has_its_name() || original_.file().identity() != found_)) {
         refuse("another job or program has changed it meanwhile");
@@ -249,7 +249,7 @@ void Draft::replace_target() {
         file_.rename(target_);
         return;
     }
-    original_ = {};  // While it is open, the rename takes two steps.
+    original_.close_file();  // While it is open, the rename takes two steps.
     const fs::path backup = backup_name(target_);
     remove_backup(target_);
     if (link(target_.c_str(), backup.c_str()) != 0 && errno != EPERM && errno != EOPNOTSUPP &&

@@ -61,6 +61,14 @@ void Lock::take_briefly() const {
     }
 }
 
+void Lock::take_to_replace() {
+    if (sys::file_system_of(file()) == sys::FileSystem::nfs && !sys::has_local_locks(file())) {
+        take();
+    } else {
+        take_briefly();
+    }
+}
+
 void Lock::leave() noexcept {
     if (!is_reliable()) {
         lock_file_.leave("");

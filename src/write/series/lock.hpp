@@ -38,6 +38,12 @@ public:
     /// and makes no lock file that a kill could leave.
     void take_briefly() const;
 
+    /// The same for the moment in which it is replaced. On NFS only a lock file keeps others out,
+    /// so this takes one there, if the kernel frees that after a kill.
+    void take_to_replace();
+    /// Closes the file, and keeps only a lock file.
+    void close_file() noexcept { holder_ = {}; }
+
     /// After `take`. Whether all nodes can tell from the kernel's locks that it is held.
     [[nodiscard]] bool is_reliable() const noexcept { return lock_file_.is_reliable(); }
     /// After `take`. Whether whoever wrote the file last is known to have stopped.
