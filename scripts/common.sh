@@ -17,6 +17,10 @@ test_packages=(
 # For scripts/cluster. Install them with install_servers.
 cephfs_packages=(iproute2 ceph-mon ceph-osd ceph-mds ceph-fuse ceph-common)
 moosefs_packages=(iproute2 moosefs-master moosefs-chunkserver moosefs-client)
+# For scripts/guest, which installs them, and for NFS within it.
+guest_packages=(
+    qemu-system-x86 busybox-static cpio kmod e2fsprogs xfsprogs iproute2 nfs-kernel-server netbase
+)
 
 without_bindings=(-DCISTERN_BUILD_{C,FORTRAN,PYTHON}"=OFF")
 
@@ -33,18 +37,24 @@ export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy
 # One node needs no network, and probing for one slows every start.
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
 
+# missing_packages PACKAGE...: prints those that are not installed.
+missing_packages() {
+    local package
+    for package; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+            echo "$package"
+        fi
+    done
+}
+
 # install_packages PACKAGE...: installs the Debian packages that are missing, or only names them.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "This is not Debian or Ubuntu. Make sure that you have what they call: $*" >&2
         return
     fi
-    local package missing=() as_root=()
-    for package; do
-        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
-            missing+=("$package")
-        fi
-    done
+    local missing as_root=()
+    mapfile -t missing < <(missing_packages "$@")
     ((${#missing[@]})) || return 0
     if ((EUID != 0)); then
         if ! command -v sudo >/dev/null; then
@@ -93,6 +103,11 @@ build() {
 # run_tests DIRECTORY [CTEST_ARGUMENT...]
 run_tests() {
     ctest --test-dir "$1" --parallel "$parallel_jobs" --output-on-failure --no-tests=error "${@:2}"
+}
+
+# guest_test NAME [ARGUMENT...]: runs one of tests/whole/guest on build-test.
+guest_test() {
+    PYTHONPATH=build-test/python /usr/bin/python3 -B "tests/whole/guest/test_$1.py" build-test "${@:2}"
 }
 
 # conda_environment NAME PACKAGE...: makes a conda-forge environment once, and prints its prefix.

@@ -9,6 +9,7 @@ foreach(directory support base base/codec format hdf5 read
 endforeach()
 if(CISTERN_BUILD_TOOLS)
   add_subdirectory(whole/damage)
+  add_subdirectory(whole/guest)
   add_subdirectory(whole/readback)
   add_subdirectory(tools)
   add_subdirectory(tools/bench)

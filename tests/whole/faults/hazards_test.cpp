@@ -93,36 +93,6 @@ BOOST_AUTO_TEST_CASE(a_reader_notices_a_change_by_one_who_may_not_choose_the_tim
     test::check_throws<ChangedError>([&] { (void)Workload::stamp_of(earlier); }, {"changed"});
 }
 
-BOOST_AUTO_TEST_CASE(a_kill_within_a_rename_on_nfs_loses_no_iteration) {
-    for (const Access access : {Access::create, Access::append}) {
-        const fs::path live = root / "live";
-        const fs::path killed = root / std::to_string(static_cast<int>(access));
-        ParallelDataCollector out(MPI_COMM_WORLD, live / "sim", access);
-        Workload().write(out, 1, 10);
-        imitate(live, FileSystem::nfs);
-        observe(live, [&](Call call) {
-            if (call == Call::rename) {
-                fs::copy(live, killed);
-            }
-        });
-        Workload().write(out, 1, 11);
-        heal();
-        BOOST_CHECK(!fs::exists(killed / "sim_1.h5"));
-        const Series series = Series::open(killed / "sim");
-        for (const fs::path& leftover : series.leftovers()) {
-            fs::remove(leftover);
-        }
-        BOOST_CHECK_EQUAL(Workload::stamp_of(series.read(series.latest().value())), 10);
-        test::barrier();
-
-        ParallelDataCollector next(MPI_COMM_WORLD, killed / "sim", access);
-        BOOST_CHECK(next.restore([](const Reader&) {}) == 1U);
-        test::check_with_h5py(killed / "sim_1.h5", "assert f['data/1'].attrs['stamp'] == 10");
-        next.remove(1);
-        BOOST_CHECK(next.iterations().empty());
-    }
-}
-
 BOOST_AUTO_TEST_CASE(by_default_a_commit_syncs_if_anything_could_be_lost) {
     const auto syncs = [&](const char* name, Access access, std::uint64_t id,
                            const Options& options = {}, FileSystem system = FileSystem::tmpfs) {

@@ -4,7 +4,6 @@
 #include "read/series/lock_file.hpp"
 #include "whole/faults/one_file.hpp"
 #include "whole/faults/unprivileged.hpp"
-#include "write/faults/shim.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,22 +48,18 @@ BOOST_AUTO_TEST_CASE(a_lock_file_that_another_user_has_just_made_is_waited_for) 
 }
 
 BOOST_AUTO_TEST_CASE(of_two_jobs_that_change_or_add_an_iteration_the_later_is_refused) {
-    for (const FileSystem file_system : {FileSystem::real, FileSystem::nfs}) {
-        imitate(name.parent_path(), file_system);
-        for (const Access access : {Access::append, Access::read_write}) {
-            for (const char* reason : {"has created it", "changed it meanwhile"}) {
-                ParallelDataCollector late(MPI_COMM_WORLD, name, access);
-                Writer step = late.begin(1);
-                step.write("late", noise(10, 2));
-                write(access, reason);
-                test::check_fails_together<IoError>([&] { step.commit(); }, {"sim_1.h5", reason});
-            }
-            BOOST_CHECK(datasets() == Names({"changed it meanwhile", "has created it"}));
-            ParallelDataCollector(MPI_COMM_WORLD, name, access).remove(1);
-            BOOST_CHECK(fs::is_empty(name.parent_path()));
-            test::barrier();
+    for (const Access access : {Access::append, Access::read_write}) {
+        for (const char* reason : {"has created it", "changed it meanwhile"}) {
+            ParallelDataCollector late(MPI_COMM_WORLD, name, access);
+            Writer step = late.begin(1);
+            step.write("late", noise(10, 2));
+            write(access, reason);
+            test::check_fails_together<IoError>([&] { step.commit(); }, {"sim_1.h5", reason});
         }
-        heal();
+        BOOST_CHECK(datasets() == Names({"changed it meanwhile", "has created it"}));
+        ParallelDataCollector(MPI_COMM_WORLD, name, access).remove(1);
+        BOOST_CHECK(fs::is_empty(name.parent_path()));
+        test::barrier();
     }
 }
 

@@ -173,6 +173,11 @@ BOOST_AUTO_TEST_CASE(direct_alone_writes_the_models_series) {
     run_programs(20, {direct, direct_changes});
 }
 
+/// For `tests/whole/guest`, where all is slow.
+BOOST_AUTO_TEST_CASE(two_programs_give_the_models_series) {
+    run_programs(2, {direct, {"alternating", {}}});
+}
+
 BOOST_AUTO_TEST_CASE(zstd_and_lz4_give_the_models_series, *needs_conda_python()) {
     run_programs(25, {direct, direct_changes}, true);
 }

@@ -341,10 +341,6 @@ int close(int file) {
 }
 
 int rename(const char* from, const char* to) noexcept {
-    if (faults::imitated == faults::FileSystem::nfs && faults::state == faults::State::observed &&
-        faults::is_watched(to) && real(unlink, "unlink")(to) == 0) {
-        (*faults::observing_function)(Call::rename);
-    }
     return fails(Call::rename, from) ? -1 : real(rename, "rename")(from, to);
 }
 

@@ -37,7 +37,6 @@ void fill_disk(const std::string& directory, std::uint64_t limit_bytes);
 
 /// From now on, `observer` runs before each call that changes or syncs a file below `directory`,
 /// and long writes come in several calls. So it sees the files as a kill at any moment leaves them.
-/// On NFS it also runs within a rename, once the old file has lost its name.
 void observe(const std::string& directory, std::function<void(Call)> observer);
 
 /// As `statfs` numbers them.
