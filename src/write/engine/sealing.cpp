@@ -26,7 +26,7 @@ seal::Extents records_of(const comm::Communicator& comm, transport::LocalFile& f
 
 /// Writes a node's tables from `address` on or, without a file, only counts. Returns their end.
 std::uint64_t write_tables(std::span<const seal::Extent> extents, std::uint64_t address,
-                           const sys::File* file, seal::PageRefs& tops) {
+                           transport::SharedFile* file, seal::PageRefs& tops) {
     const std::uint64_t start = address;
     std::vector<std::byte> pages;
     const auto put = [&](const std::vector<std::byte>& page) {
@@ -37,8 +37,9 @@ std::uint64_t write_tables(std::span<const seal::Extent> extents, std::uint64_t 
     };
     tops = seal::TableWriter({put}, 0).stretches(extents);
     if (file != nullptr) {
-        sys::check_size_limit(file->path(), address);
-        file->write(start, pages);
+        sys::check_size_limit(file->local().path(), address);
+        file->output().write(start, pages);
+        file->output().flush();
     }
     return address;
 }
@@ -86,14 +87,13 @@ h5::Ending store_tables_of_nodes(transport::SharedFile& file, bool durable,
     sizes[node] = table_bytes;
     comm.maximise(sizes);
     Outcome outcome;
-    attempt(outcome, [&] {
+    file.relay(durable, outcome, [&] {
         for (std::size_t owner = 1; owner < sizes.size(); ++owner) {
             const std::uint64_t address = file.space().take(owner, sizes[owner]);
             if (owner == node && table_bytes > 0) {
-                write_tables(extents, address, &file.local().get(), tops);
+                write_tables(extents, address, &file, tops);
             }
         }
-        file.local().close(durable);
     });
     ending.other_tables = gather_on_root(comm, std::move(tops), outcome);
     return ending;

@@ -2,7 +2,7 @@ cistern_add_test(faults SOURCES failure_test.cpp hazards_test.cpp targets_test.c
                  LIBRARIES fault-shim RANKS 2 BOTH_ENGINES)
 cistern_add_run(faults-quick RANKS 2 BOTH_ENGINES LABELS portable
                 COMMAND $<TARGET_FILE:test-faults> --run_test=refusals/a_*:points/a_first_*:hazards)
-cistern_add_test(lustre SOURCES striping_test.cpp lustre.cpp
+cistern_add_test(lustre SOURCES striping_test.cpp objects_test.cpp lustre.cpp
                  LIBRARIES fault-shim RANKS 4)
 cistern_add_run(lustre-hints RANKS 2 BOTH_ENGINES LABELS portable
                 COMMAND $<TARGET_FILE:test-lustre> --run_test=striping)
