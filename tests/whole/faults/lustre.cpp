@@ -2,6 +2,7 @@
 
 #include "write/faults/shim.hpp"
 
+#include <mpi.h>
 #include <sys/stat.h>
 
 #include <algorithm>

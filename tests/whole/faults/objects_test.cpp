@@ -5,6 +5,8 @@
 #include "write/collector/dice.hpp"
 #include "write/faults/shim.hpp"
 
+#include <cistern/cistern.hpp>
+
 #include <array>
 #include <bit>
 #include <set>
