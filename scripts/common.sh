@@ -105,11 +105,6 @@ run_tests() {
     ctest --test-dir "$1" --parallel "$parallel_jobs" --output-on-failure --no-tests=error "${@:2}"
 }
 
-# guest_test NAME [ARGUMENT...]: runs one of tests/whole/guest on build-test.
-guest_test() {
-    PYTHONPATH=build-test/python /usr/bin/python3 -B "tests/whole/guest/test_$1.py" build-test "${@:2}"
-}
-
 # conda_environment NAME PACKAGE...: makes a conda-forge environment once, and prints its prefix.
 conda_environment() {
     local prefix=$environments/$1
