@@ -19,7 +19,7 @@ import states
 HERE = Path(__file__).resolve().parent
 SCRIPTS = HERE.parents[2] / "scripts"
 # All that a job may be told because another one is writing too.
-REFUSAL = "another job (is writing|has (created|just replaced|removed)|or program has changed)"
+REFUSAL = "another job|since this Reader opened it|keeps changing"
 
 
 def judge_in_order(results, series, story, tally):
@@ -49,9 +49,10 @@ def judge_in_order(results, series, story, tally):
 
 def judge_race(results, series, story, tally):
     """A step may be refused. In some order, the others explain all that the series holds."""
-    done = [step for _, step, outcome in story if outcome == "done"]
+    done = [step for _, step, outcome in story if outcome == "done" or "is committed" in outcome]
     errors = [outcome for *_, outcome in story if outcome != "done"]
     assert done and all(re.search(REFUSAL, error) for error in errors), set(errors)
+    assert not errors or series.parent.name != "new", set(errors)  # They share only the lock.
     tally["commits that were refused for another job's"] += len(errors)
     found = states.by_cistern(results / series)
     last_of_each = [[step for step in done if step.stamp % 2 == job][-1:] for job in (0, 1)]
