@@ -254,7 +254,7 @@ Snapshot Run::newest(const std::function<std::string(const Snapshot&)>& fault_of
 
 Found look_at(const fs::path& path) {
     const fs::file_status status = fs::status(path);
-    if (fs::is_regular_file(status)) {
+    if (fs::is_regular_file(status) || series::is_only_backed_up(path)) {
         return with_leftovers(Run::of_file(path));
     }
     if (fs::exists(status) && !fs::is_directory(status)) {

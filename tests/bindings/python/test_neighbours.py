@@ -288,6 +288,18 @@ def test_the_program_finds_in_a_directory_what_a_kill_on_nfs_leaves(job, name, f
     assert list(name.parent.iterdir()) == [file]
 
 
+@NEEDS_PROGRAM
+def test_a_history_that_a_kill_on_nfs_leaves_is_read_and_recovered_by_its_name(job, name):
+    with job() as out:
+        out.history("energy").add(3, kinetic=0.5)
+    file = name.with_name("sim.energy.h5")
+    file.rename(file.with_name(f".{file.name}.replaced"))
+    assert cistern.open_file(file)["kinetic"][...].tolist() == [0.5]
+    for command in ("check", "recover", "prune"):
+        assert program(command, file).returncode == 0
+    assert list(name.parent.iterdir()) == [file]
+
+
 @FORMS
 def test_restore_does_not_set_aside_what_has_been_written_anew(job, form):
     run_job(job(form), 1, 2)
