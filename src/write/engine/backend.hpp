@@ -33,7 +33,8 @@ struct Setup {
     bool keeps_contents = false;   ///< If the file has the iteration, it is changed, not replaced.
     bool durable = false;
     bool seals = true;
-    series::Draft* draft = nullptr;  ///< On rank 0. It undoes what is not committed.
+    bool is_whole_before_seal = false;  ///< So that another rank can seal it, by reading it.
+    series::Draft* draft = nullptr;     ///< On rank 0. It undoes what is not committed.
     /// On rank 0 and for a new file, if it is set: has the last word on the finished metadata.
     std::function<void(format::Model&)> amend = {};
 };

@@ -6,6 +6,9 @@
 #include "write/engine/mpio/access.hpp"
 #include "write/faults/shim.hpp"
 
+#include <fstream>
+#include <set>
+
 using namespace cistern;
 using namespace faults;
 using namespace std::chrono_literals;
@@ -116,6 +119,25 @@ BOOST_AUTO_TEST_CASE(by_default_a_commit_syncs_if_anything_could_be_lost) {
     BOOST_CHECK(syncs("all.h5", Access::create, 1));
     BOOST_CHECK(syncs("all.h5", Access::create, 2));
     BOOST_CHECK(!syncs("all.h5", Access::create, 3, {.durable = false}));
+}
+
+/// A power cut may keep any version of a file's first page, with any version of the others.
+BOOST_AUTO_TEST_CASE(a_new_file_never_has_a_superblock_from_before_its_seal) {
+    ParallelDataCollector out(MPI_COMM_WORLD, root / "sim", Access::create,
+                              {.engine = Engine::direct});
+    std::set<std::string> marks;
+    observe(root, [&](Call) {
+        for (const fs::path& path : files()) {
+            std::array<char, 56> head{};
+            if (std::ifstream(path).read(head.data(), head.size()) && head[1] == 'H') {
+                marks.emplace(&head[48], 8);
+            }
+        }
+    });
+    Workload().write(out, 1, 10);
+    heal();
+    BOOST_CHECK(test::rank() != 0 || marks.contains("CSTNSEAL"));
+    BOOST_CHECK(!marks.contains("CSTNHEAD"));
 }
 
 BOOST_AUTO_TEST_CASE(what_stays_is_synced_before_an_iteration_is_removed) {

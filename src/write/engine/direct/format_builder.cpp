@@ -2,7 +2,7 @@
 
 #include "base/codec/pipeline.hpp"
 #include "base/layout/chunk_grid.hpp"
-#include "format/encode/encode.hpp"
+#include "base/sys/hazards.hpp"
 #include "format/header.hpp"
 #include "write/engine/additions.hpp"
 #include "write/engine/direct/cut.hpp"
@@ -29,6 +29,7 @@ FormatBuilder::FormatBuilder(const Setup& setup, transport::SharedFile& shared,
       ranks_(setup.comm.size()),
       is_on_one_node_(setup.nodes.nodes() == 1),
       seals_(setup.seals),
+      writes_unsealed_superblock_(!setup.seals || setup.is_whole_before_seal),
       shared_(shared),
       space_(shared.space()),
       planner_(planner),
@@ -248,7 +249,8 @@ void FormatBuilder::write_early() {
     }
 }
 
-/// Nobody sees a new file yet, so the order does not matter.
+/// Nobody sees a new file yet, so the order does not matter. But a superblock from before the seal
+/// could reach the disk, and after a power cut the torn file would pass for an unsealed one.
 void FormatBuilder::write_metadata() {
     const auto write = [&](std::uint64_t address, std::span<const std::byte> bytes) {
         if (shared_.is_relaying()) {
@@ -266,24 +268,32 @@ void FormatBuilder::write_metadata() {
                 shared_.local().recorder().add_apart(address, bytes);
             }
         });
-    write(0, encoded.superblock);
+    if (writes_unsealed_superblock_) {
+        write(0, encoded.superblock);
+    }
     space_.take_open_end(encoded.end);
-    has_written_metadata_ = true;
+    superblock_ = encoded.superblock;
 }
 
 void FormatBuilder::end_file(h5::Ending ending, std::vector<FileRange> own_ranges) {
-    if (!has_written_metadata_) {
+    if (!superblock_) {
         write_metadata();
     }
     if (!seals_) {
         return;
     }
-    h5::Image image(file_.duplicate(), seal::Trust::everything);
+    h5::Image image;
+    image.rebase(file_.duplicate());
+    image.write(0, *superblock_);
     image.resize(space_.open_end());
     image.change().surroundings() = {.zeros = std::move(own_ranges)};
     h5::end_image(image, std::move(ending));
     if (!shared_.is_relaying()) {
-        return image.save(file_);
+        image.save(file_);
+        if (writes_unsealed_superblock_) {
+            sys::write_back_first_page(file_);
+        }
+        return;
     }
     file_.resize(image.size());  // As `save` does.
     image.for_each_change([&](std::uint64_t address, std::span<const std::byte> bytes) {

@@ -2,6 +2,7 @@
 /// The builder of new files. It holds a plain model, which `format` encodes at the commit.
 #pragma once
 
+#include "format/encode/encode.hpp"
 #include "format/model.hpp"
 #include "write/engine/backend.hpp"
 #include "write/engine/direct/builder.hpp"
@@ -47,6 +48,7 @@ private:
     int ranks_;
     bool is_on_one_node_;
     bool seals_;
+    bool writes_unsealed_superblock_;
     transport::SharedFile& shared_;
     layout::FileSpace& space_;
     AddressPlanner& planner_;
@@ -58,7 +60,7 @@ private:
     std::map<std::size_t, layout::FreeSpace> free_;  ///< By node.
     std::uint64_t settled_end_;
     bool is_compressed_ = false;
-    bool has_written_metadata_ = false;
+    std::optional<format::Superblock> superblock_;  ///< Once the metadata has been written.
 
     const Round* round_ = nullptr;
     std::shared_ptr<const plan::Additions> additions_;

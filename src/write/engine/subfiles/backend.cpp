@@ -136,7 +136,8 @@ private:
                                  .file = file_.is_open() ? &file_ : nullptr,
                                  .id = setup_.id,
                                  .durable = setup_.durable,
-                                 .seals = setup_.seals},
+                                 .seals = setup_.seals,
+                                 .is_whole_before_seal = true},
                                 rules_);
     }
 
