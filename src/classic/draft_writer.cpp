@@ -1,7 +1,6 @@
 #include "classic/draft_writer.hpp"
 
 #include "base/limits.hpp"
-#include "base/sys/hazards.hpp"
 #include "base/sys/uninterrupted.hpp"
 #include "hdf5/ending.hpp"
 #include "write/comm/ask_root.hpp"
@@ -148,8 +147,7 @@ void DraftWriter::show_writes() {
     if (any_has_written != 0) {
         // Network file systems promise only that an open sees what came before a close.
         comm_.together([&] { file_.duplicate().close(); });
-        comm_.together(
-            [&] { sys::drop_cached_pages(sys::File(file_.path(), sys::File::Mode::read)); });
+        comm_.together([&] { reading_.emplace(sys::File(file_.path(), sys::File::Mode::read)); });
     }
 }
 
@@ -159,6 +157,7 @@ void DraftWriter::close(bool durable) {
         file.sync();
     }
     file.close();
+    reading_.reset();
 }
 
 seal::Extents DraftWriter::gather_records() {
@@ -173,8 +172,8 @@ void DraftWriter::save(seal::Extents records) {
         journal_failure_->raise();
     }
     if (comm_.size() > 1) {  // It reads back what other nodes may have written.
-        image_->rebase(sys::File(draft_->path(), sys::File::Mode::read));
-        sys::drop_cached_pages(image_->base());
+        const sys::UncachedFile fresh(sys::File(draft_->path(), sys::File::Mode::read));
+        image_->rebase(fresh.get().duplicate());
     }
     h5::end_image(*image_, {.records = std::move(records), .keeps_structures_apart = false});
     if (journal() != nullptr) {

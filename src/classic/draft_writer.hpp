@@ -9,6 +9,7 @@
 /// next `exchange`.
 #pragma once
 
+#include "base/sys/uncached_file.hpp"
 #include "format/seal/recorder.hpp"
 #include "hdf5/image.hpp"
 #include "write/comm/communicator.hpp"
@@ -65,6 +66,7 @@ private:
 
     const comm::Communicator& comm_;
     sys::File file_;
+    std::optional<sys::UncachedFile> reading_;  ///< Set once the ranks have read the draft.
     const series::Draft* draft_;
     std::shared_ptr<h5::Image> image_;
     std::uint64_t committed_end_;

@@ -1,6 +1,5 @@
 #include "base/sys/hazards.hpp"
 
-#include "base/sys/file_system.hpp"
 #include "base/sys/mount.hpp"
 
 #include <fcntl.h>
@@ -33,12 +32,6 @@ bool may_lose_closed_data(const File& file) {
     return type == magic::cephfs ||
            (type == magic::fuse &&
             fgetxattr(file.descriptor(), "ceph.file.layout", nullptr, 0) > 0);
-}
-
-void drop_cached_pages(const File& file) {
-    if (file_system_of(file) != FileSystem::overwrites_in_place) {
-        posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
-    }
 }
 
 void write_back_first_page(const File& file) {

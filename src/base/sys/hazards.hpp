@@ -14,10 +14,6 @@ namespace cistern::sys {
 /// CephFS does. Only a sync reports that.
 [[nodiscard]] bool may_lose_closed_data(const File& file);
 
-/// Makes the next reads of a file come from its server. While another node has the file open for
-/// writing, CephFS's FUSE client keeps pages that this node has read, even if it is opened anew.
-void drop_cached_pages(const File& file);
-
 /// Waits until the disk has been given the present first page of a file. Without a sync, the kernel
 /// may have stored an earlier version of that page, which a power cut would bring back.
 void write_back_first_page(const File& file);

@@ -75,9 +75,8 @@ h5::Ending store_tables_of_nodes(transport::SharedFile& file, bool durable,
         own_ranges = neighbours.is_root() ? file.space().taken_by(node) : std::vector<FileRange>();
         if (neighbours.is_root() && node != 0) {
             extents = seal::settle(std::exchange(*ending.records, {}), {.zeros = own_ranges});
-            seal::read_back(extents, 1, [&](std::uint64_t address, std::span<std::byte> bytes) {
-                file.local().get().read(address, bytes);
-            });
+            seal::read_back(extents, 1,
+                            std::bind_front(&transport::LocalFile::read, &file.local()));
             // No address takes more room in a page than this one.
             constexpr std::uint64_t far = limits::dataset_bytes;
             table_bytes = write_tables(extents, far, nullptr, tops) - far;
@@ -112,10 +111,9 @@ void seal_by_reading(const comm::Communicator& comm, const std::filesystem::path
     attempt(outcome, [&] {
         mine = seal::settle({}, {.kept = share_of(comm, unpack_ranges(packed))});
         if (!mine.empty()) {
-            const sys::File opened = transport::open_shared(path, sys::File::Mode::read);
-            sys::drop_cached_pages(opened);
+            const sys::UncachedFile opened(transport::open_shared(path, sys::File::Mode::read));
             seal::read_back(mine, 1,
-                            [&](auto address, auto bytes) { opened.read(address, bytes); });
+                            [&](auto address, auto bytes) { opened.get().read(address, bytes); });
         }
     });
     seal::Extents records = gather_on_root(comm, std::move(mine), outcome);

@@ -2,7 +2,6 @@
 
 #include "base/limits.hpp"
 #include "base/message.hpp"
-#include "base/sys/hazards.hpp"
 #include "base/sys/mapped_write.hpp"
 #include "base/sys/pieces.hpp"
 
@@ -104,22 +103,20 @@ void LocalFile::note_dirty(ByteSpan run) {
 }
 
 void LocalFile::read(std::uint64_t address, std::span<std::byte> bytes) {
-    if (!std::exchange(has_read_, true)) {
-        sys::drop_cached_pages(get());
+    if (!reading_) {
+        reading_.emplace(get().duplicate());
     }
-    get().read(address, bytes);
+    reading_->get().read(address, bytes);
 }
 
 void LocalFile::close(bool sync) {
-    if (std::exchange(has_read_, false) && file_.is_open()) {
-        sys::drop_cached_pages(file_);  // So that no later reader on this node gets them.
-    }
     if (file_.is_open()) {
         if (sync) {
             file_.sync();
         }
         file_.close();
     }
+    reading_.reset();
 }
 
 }  // namespace cistern::transport

@@ -2,7 +2,7 @@
 /// One rank's own descriptor of a file that several ranks write.
 #pragma once
 
-#include "base/sys/file.hpp"
+#include "base/sys/uncached_file.hpp"
 #include "format/seal/recorder.hpp"
 
 namespace cistern::transport {
@@ -72,7 +72,7 @@ private:
     ByteSpan dirty_;  ///< Around all that has been written since the last writeback.
     std::uint64_t dirty_bytes_ = 0;
     ByteSpan mappable_;
-    bool has_read_ = false;  ///< Since the file was opened.
+    std::optional<sys::UncachedFile> reading_;
 };
 
 }  // namespace cistern::transport

@@ -58,6 +58,9 @@ class Stripes(Case):
         traces = tempfile.mkdtemp(dir=Path.cwd())
         self.run_job("-n", ranks, "--wdir", Path(directory).resolve(), *stripes.tracer(traces),
                      *words, options=options)
+        # Those would hide what other hosts write later. Rank 0's host is the last to write.
+        self.assertEqual({each for each in stripes.cached_drafts(traces) if each[0] != "host1"},
+                         set())
         return {path: (set().union(*hosts.values()), [k for k in hosts if len(hosts[k]) > 1])
                 for path, hosts in stripes.writers(traces, stripe_bytes).items()}
 

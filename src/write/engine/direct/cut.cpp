@@ -2,7 +2,6 @@
 
 #include "base/fill.hpp"
 #include "base/layout/view.hpp"
-#include "base/sys/hazards.hpp"
 
 namespace cistern::engine::direct {
 
@@ -31,16 +30,16 @@ Cutter::Effect Cutter::effect_on(const Shape& origin) const {
 }
 
 codec::Encoded Cutter::clear(const Shape& origin, const codec::ChunkLocation& chunk) {
-    if (!file_.is_open()) {
-        file_ = sys::File(path_, sys::File::Mode::read);  // Anew, to see other nodes' writes.
-        sys::drop_cached_pages(file_);
+    if (!file_) {
+        file_.emplace(sys::File(path_, sys::File::Mode::read));  // Anew, to see others' writes.
     }
     const Storage& storage = update_.storage;
     const std::span<std::byte> old = old_.get(update_.bytes_of(storage.chunk));
     // The file may end within an unfiltered chunk that has been written only in part.
     const std::span<std::byte> stored = stored_.get(std::max(chunk.size, old.size()));
-    std::ranges::fill(stored.subspan(file_.read_some(chunk.address, stored.first(chunk.size))),
-                      std::byte{0});
+    std::ranges::fill(
+        stored.subspan(file_->get().read_some(chunk.address, stored.first(chunk.size))),
+        std::byte{0});
     decoder_.decode(storage.pipeline, {stored.first(chunk.size), chunk.skipped}, old);
 
     const std::span<std::byte> cleared = stored.first(old.size());

@@ -5,7 +5,7 @@
 #include "base/codec/chunk_record.hpp"
 #include "base/codec/pipeline.hpp"
 #include "base/scratch.hpp"
-#include "base/sys/file.hpp"
+#include "base/sys/uncached_file.hpp"
 #include "write/engine/round.hpp"
 
 namespace cistern::engine::direct {
@@ -33,7 +33,7 @@ private:
     const Shape& before_;
     const Shape& after_;
     const std::filesystem::path& path_;
-    sys::File file_;
+    std::optional<sys::UncachedFile> file_;
     Scratch stored_;
     Scratch old_;
     codec::Decoder decoder_;
