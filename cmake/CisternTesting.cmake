@@ -11,6 +11,8 @@ set(CISTERN_TEST_PIP_PYTHON "" CACHE FILEPATH
     "A Python of CISTERN_TEST_PYTHON's version with scikit-build-core; the test of pip is skipped without")
 set(CISTERN_TEST_XARRAY_PYTHON "" CACHE FILEPATH
     "A Python of the package's version with a current xarray; its tests are skipped without")
+set(CISTERN_TEST_NODE_MODULES "" CACHE PATH
+    "A node_modules directory with jsfive; the test that needs it is skipped without")
 set(CISTERN_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
     "Files that other programs wrote; tests that need them are skipped without it")
 
@@ -37,12 +39,26 @@ add_custom_target(threads-tests)
 add_custom_target(fortran-tests)
 
 # cistern_add_run(<name> COMMAND <word>... [RANKS <n>...] [BOTH_ENGINES] [TIMEOUT <seconds>]
-#                 [LABELS <label>...] [ENVIRONMENT <name=value>...])
+#                 [LABELS <label>...] [ENVIRONMENT <name=value>...] [NEEDS <variable>...]
+#                 [APART <part>...])
 #
 # One test per rank count and engine, each in a directory of its own. Without RANKS there is no
-# launcher. A test that skips any part of itself exits with 77, and counts as skipped.
+# launcher. A test is skipped if a variable that it NEEDS is empty, and counts as skipped if it skips
+# any of its cases. So cases that need something optional are set APART: each part is a test
+# <name>-<part>, and a case with several needs is in the last of them.
 function(cistern_add_run name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg BOTH_ENGINES TIMEOUT "COMMAND;RANKS;LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg BOTH_ENGINES TIMEOUT
+                        "COMMAND;RANKS;LABELS;ENVIRONMENT;NEEDS;APART")
+  foreach(part "" ${arg_APART})
+    list(REMOVE_ITEM arg_APART "${part}")
+    list(JOIN arg_APART " " later)
+    string(JOIN - test ${name} ${part})
+    cistern_add_part(${test} CISTERN_TEST_PART=${part} "CISTERN_TEST_APART=${later}")
+  endforeach()
+endfunction()
+
+# With the arguments that cistern_add_run has parsed, and more variables for the environment.
+function(cistern_add_part name)
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 300)
   endif()
@@ -66,7 +82,7 @@ function(cistern_add_run name)
       set(test ${name})
       set(launcher)
       set(processors 1)
-      set(environment ${CISTERN_TEST_ENVIRONMENT} ${arg_ENVIRONMENT})
+      set(environment ${CISTERN_TEST_ENVIRONMENT} ${arg_ENVIRONMENT} ${ARGN})
       if(NOT ranks STREQUAL none)
         string(APPEND test .np${ranks})
         set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
@@ -82,7 +98,13 @@ function(cistern_add_run name)
       list(APPEND environment "OMPI_MCA_orte_tmpdir_base=${scratch}"
            "PRTE_MCA_prte_tmpdir_base=${scratch}")
       file(MAKE_DIRECTORY "${directory}" "${scratch}")
-      add_test(NAME ${test} COMMAND ${launcher} ${arg_COMMAND} WORKING_DIRECTORY "${directory}")
+      set(command ${launcher} ${arg_COMMAND})
+      foreach(variable IN LISTS arg_NEEDS)
+        if(NOT ${variable})
+          set(command sh -c "echo 'skipped: ${variable} is not set' && exit 77")
+        endif()
+      endforeach()
+      add_test(NAME ${test} COMMAND ${command} WORKING_DIRECTORY "${directory}")
       set_tests_properties(${test} PROPERTIES
         ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" PROCESSORS ${processors}
         SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT})
@@ -95,14 +117,15 @@ endfunction()
 # Builds the Boost.Test program test-<name>. With RANKS its main starts MPI.
 function(cistern_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg BOTH_ENGINES TIMEOUT
-                        "SOURCES;LIBRARIES;RANKS;LABELS;ENVIRONMENT")
+                        "SOURCES;LIBRARIES;RANKS;LABELS;ENVIRONMENT;APART")
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE cistern-test-support ${arg_LIBRARIES})
   list(LENGTH arg_SOURCES sources)
   if(sources GREATER 2)
     cistern_precompile(test-${name} <boost/test/unit_test.hpp>)
   endif()
-  set(options LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})
+  set(options LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT}
+              APART ${arg_APART})
   if(arg_BOTH_ENGINES)
     list(APPEND options BOTH_ENGINES)
   endif()
@@ -113,4 +136,24 @@ function(cistern_add_test name)
     target_link_libraries(test-${name} PRIVATE cistern-test-main)
   endif()
   cistern_add_run(${name} COMMAND $<TARGET_FILE:test-${name}> ${options})
+endfunction()
+
+# cistern_add_pytest(<name> FILES <file>... [PYTHON <word>...] [<as for cistern_add_run>...])
+#
+# Runs pytest with the build's Python package.
+function(cistern_add_pytest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg BOTH_ENGINES ""
+                        "FILES;PYTHON;RANKS;LABELS;ENVIRONMENT;NEEDS;APART")
+  if(NOT arg_PYTHON)
+    set(arg_PYTHON "${CISTERN_PYTHON}")
+  endif()
+  if(arg_BOTH_ENGINES)
+    set(both_engines BOTH_ENGINES)
+  endif()
+  list(TRANSFORM arg_FILES PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+  cistern_add_run(${name} ${both_engines}
+    COMMAND ${arg_PYTHON} -B -m pytest -q --color=no -p no:cacheprovider -p parts ${arg_FILES}
+    ENVIRONMENT "PYTHONPATH=$<TARGET_FILE_DIR:cistern-python>/..:${PROJECT_SOURCE_DIR}/tests/support"
+                PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 OPENBLAS_NUM_THREADS=1 ${arg_ENVIRONMENT}
+    RANKS ${arg_RANKS} LABELS ${arg_LABELS} NEEDS ${arg_NEEDS} APART ${arg_APART})
 endfunction()

@@ -6,7 +6,7 @@ cistern_add_test(classic-parallel SOURCES parallel.cpp refusals.cpp domains.cpp 
 cistern_add_run(classic-parallel COMMAND $<TARGET_FILE:test-classic-parallel> RANKS 3
                 LABELS portable)
 
-cistern_add_test(classic-files SOURCES files.cpp LIBRARIES splash RANKS 4)
+cistern_add_test(classic-files SOURCES files.cpp LIBRARIES splash RANKS 4 APART data)
 target_compile_definitions(test-classic-files
   PRIVATE CISTERN_SAME_FILES="${CMAKE_CURRENT_SOURCE_DIR}/same_files.py")
 

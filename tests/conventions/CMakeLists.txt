@@ -1,7 +1,8 @@
-cistern_add_test(conventions RANKS 3 BOTH_ENGINES LABELS portable
+cistern_add_test(conventions RANKS 3 BOTH_ENGINES LABELS portable APART data
   SOURCES bigint_test.cpp openpmd_test.cpp ragged_test.cpp types_test.cpp)
-cistern_add_run(conventions COMMAND $<TARGET_FILE:test-conventions> RANKS 1)
-cistern_add_run(conventions COMMAND $<TARGET_FILE:test-conventions> RANKS 4 BOTH_ENGINES)
+cistern_add_run(conventions COMMAND $<TARGET_FILE:test-conventions> RANKS 1 APART openpmd data)
+cistern_add_run(conventions COMMAND $<TARGET_FILE:test-conventions> RANKS 4 BOTH_ENGINES
+  APART openpmd data)
 
 pkg_check_modules(CisternGmp QUIET IMPORTED_TARGET gmpxx)
 if(CisternGmp_FOUND)
@@ -16,5 +17,6 @@ if(TARGET heat)
   cistern_add_run(heat.restart COMMAND ${script} restart BOTH_ENGINES LABELS portable)
   cistern_add_run(heat.fall_back COMMAND ${script} fall_back BOTH_ENGINES)
   cistern_add_run(heat.launcher COMMAND ${script} launcher LABELS portable)
-  cistern_add_run(heat.openpmd COMMAND ${script} openpmd BOTH_ENGINES)
+  cistern_add_run(heat.openpmd COMMAND ${script} openpmd BOTH_ENGINES
+                  NEEDS CISTERN_TEST_OPENPMD_PYTHON)
 endif()

@@ -155,8 +155,6 @@ BOOST_AUTO_TEST_CASE(arkoudas_groups_open) {
 
 #ifdef CISTERN_HAS_GMP
 BOOST_AUTO_TEST_CASE(gmp_integers_survive) { check_unbounded<mpz_class>(*this); }
-#else
-BOOST_AUTO_TEST_CASE(gmp_integers_survive) { test::skip("GMP was not found"); }
 #endif
 
 #ifdef CISTERN_HAS_CPP_INT

@@ -229,10 +229,7 @@ def slurm():
 
 
 def openpmd():
-    python = os.environ.get("CISTERN_TEST_OPENPMD_PYTHON")
-    if not python:
-        print("skipped: CISTERN_TEST_OPENPMD_PYTHON names no Python with the openPMD tools")
-        sys.exit(77)
+    python = os.environ["CISTERN_TEST_OPENPMD_PYTHON"]
     run = fresh("run")
     heat(run, 4, 20)
     np.savez("expected", *state(run, 20))

@@ -38,19 +38,9 @@ void write_electrons(Writer& step) {
     electrons.write_patches(patches);
 }
 
-std::string openpmd_python() {
-    const char* const program = std::getenv("CISTERN_TEST_OPENPMD_PYTHON");
-    return program != nullptr ? program : "";
-}
-
-auto needs_openpmd_tools() {
-    return test::only_if([] { return std::filesystem::exists(openpmd_python()); },
-                         "CISTERN_TEST_OPENPMD_PYTHON names no program");
-}
-
 /// Collective. Runs `script` in the Python that has the validator and the viewer.
 void check_with_openpmd_tools(const std::filesystem::path& path, const std::string& script) {
-    test::run_python(path, script, openpmd_python());
+    test::run_python(path, script, test::openpmd_python());
 }
 
 }  // namespace
@@ -77,7 +67,7 @@ BOOST_AUTO_TEST_CASE(attributes_are_those_of_the_standard) {
 }
 
 BOOST_AUTO_TEST_CASE(one_file_passes_the_validator_and_loads_in_the_viewer,
-                     *needs_openpmd_tools() * test::needs_ranks(4)) {
+                     *test::needs_ranks(4) * test::needs_openpmd_python()) {
     ParallelDataCollector series(MPI_COMM_WORLD, directory / "all.h5", Access::create);
     for (const std::uint64_t id : {0U, 1U}) {
         auto step = series.begin(id);
@@ -98,7 +88,7 @@ BOOST_AUTO_TEST_CASE(one_file_passes_the_validator_and_loads_in_the_viewer,
 }
 
 BOOST_AUTO_TEST_CASE(openpmd_api_reads_attributes_of_every_type,
-                     *needs_openpmd_tools() * test::needs_ranks(4)) {
+                     *test::needs_ranks(4) * test::needs_openpmd_python()) {
     (void)write([](Writer& step) {
         describe_iteration(step, {});
         put_meshes(step);
@@ -124,7 +114,7 @@ BOOST_AUTO_TEST_CASE(openpmd_api_reads_attributes_of_every_type,
 }
 
 BOOST_AUTO_TEST_CASE(particles_without_meshes_load_in_the_viewer,
-                     *needs_openpmd_tools() * test::needs_ranks(1)) {
+                     *test::needs_ranks(1) * test::needs_openpmd_python()) {
     write([](Writer& step) {
         describe_iteration(step, {});
         write_electrons(step);
@@ -133,7 +123,7 @@ BOOST_AUTO_TEST_CASE(particles_without_meshes_load_in_the_viewer,
 }
 
 BOOST_AUTO_TEST_CASE(meshes_without_particles_load_in_the_viewer,
-                     *needs_openpmd_tools() * test::needs_ranks(1)) {
+                     *test::needs_ranks(1) * test::needs_openpmd_python()) {
     write([](Writer& step) {
         describe_iteration(step, {});
         put_meshes(step);

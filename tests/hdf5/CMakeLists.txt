@@ -1,1 +1,1 @@
-cistern_add_test(h5 SOURCES driver_test.cpp objects_test.cpp LABELS portable)
+cistern_add_test(h5 SOURCES driver_test.cpp objects_test.cpp LABELS portable APART data)

@@ -67,7 +67,7 @@ struct Causes : test::Run {
 
 BOOST_FIXTURE_TEST_SUITE(causes, Causes)
 
-BOOST_AUTO_TEST_CASE(a_refused_call_is_an_io_error, *test::ForRanks(1, 1)) {
+BOOST_AUTO_TEST_CASE(a_refused_call_is_an_io_error, *test::needs_ranks(1)) {
     for (const auto& [name, options] : {std::pair{"plain", Options{}},
                                         {"summed", Options{.checksum = true}},
                                         {"one.h5", Options{}}}) {
@@ -87,12 +87,12 @@ BOOST_AUTO_TEST_CASE(a_refused_call_is_an_io_error, *test::ForRanks(1, 1)) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(a_refused_subfile_is_not_missing, *test::ForRanks(1, 1)) {
+BOOST_AUTO_TEST_CASE(a_refused_subfile_is_not_missing, *test::needs_ranks(1)) {
     write(0, [&](Writer& step) { step.write("u", values); }, Access::create, {.subfiles = 1});
     check_refusals([&] { BOOST_CHECK(Series::open(series).read(0).read<int>("u") == values); });
 }
 
-BOOST_AUTO_TEST_CASE(a_reader_works_again_after_a_refusal, *test::ForRanks(1, 1)) {
+BOOST_AUTO_TEST_CASE(a_reader_works_again_after_a_refusal, *test::needs_ranks(1)) {
     write_with_reuse({});
     check_refusals([&] {
         const Reader in = Series::open(series).read(1);
@@ -104,7 +104,7 @@ BOOST_AUTO_TEST_CASE(a_reader_works_again_after_a_refusal, *test::ForRanks(1, 1)
     });
 }
 
-BOOST_AUTO_TEST_CASE(an_original_that_went_with_its_iteration_is_a_change, *test::ForRanks(1, 1)) {
+BOOST_AUTO_TEST_CASE(an_original_that_went_with_its_iteration_is_a_change, *test::needs_ranks(1)) {
     write_with_reuse({});
     const Series files = Series::open(series);
     const Reader in = files.read(1);
@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(an_original_that_went_with_its_iteration_is_a_change, *test
     check_throws<ChangedError>([&] { (void)in.read<int>("mesh/p"); }, {"removed"});
 }
 
-BOOST_AUTO_TEST_CASE(a_file_under_commits_is_never_damaged, *test::ForRanks(2, 2)) {
+BOOST_AUTO_TEST_CASE(a_file_under_commits_is_never_damaged, *test::needs_ranks(2)) {
     series = directory / "one.h5";
     const auto commit = [&](std::uint64_t first, std::uint64_t end) {
         ParallelDataCollector out(MPI_COMM_SELF, series, Access::create,

@@ -156,7 +156,7 @@ with open(path, 'r+b') as raw:
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(damage, Checksummed, *test::needs_filters())
+BOOST_FIXTURE_TEST_SUITE(damage, Checksummed)
 
 BOOST_AUTO_TEST_CASE(a_flipped_bit_or_a_zeroed_block_anywhere_is_never_a_value) {
     const Contents contents = write_sample();

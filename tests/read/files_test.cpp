@@ -147,11 +147,7 @@ struct NoErrorStack {
     int printed = 0;
 };
 
-}  // namespace
-
-BOOST_FIXTURE_TEST_SUITE(files, NoErrorStack)
-
-BOOST_AUTO_TEST_CASE(everything_reads_as_in_h5py_or_is_refused, *test::needs_data()) {
+void compare_all_files_with(const std::string& python) {
     const fs::path records = test::scratch() / "records.txt";
     std::ofstream out(records);
     int files = 0;
@@ -171,16 +167,25 @@ BOOST_AUTO_TEST_CASE(everything_reads_as_in_h5py_or_is_refused, *test::needs_dat
     }
     out.close();
     BOOST_CHECK_GE(files, 30);
-    if (test::conda_python().empty()) {
-        test::skip("comparing what needs a filter plugin takes CISTERN_TEST_CONDA_PYTHON");
-    }
-    const std::string python = test::conda_python().empty() ? test::python() : test::conda_python();
     BOOST_CHECK_EQUAL(test::run({python, std::getenv("CISTERN_TEST_COMPARE"), records}), 0);
-    // This one has HDF5 2, and so knows the newest types.
-    if (const char* const newest = std::getenv("CISTERN_TEST_OPENPMD_PYTHON");
-        newest != nullptr && *newest != 0) {
-        BOOST_CHECK_EQUAL(test::run({newest, std::getenv("CISTERN_TEST_COMPARE"), records}), 0);
-    }
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(files, NoErrorStack)
+
+BOOST_AUTO_TEST_CASE(everything_reads_as_in_h5py_or_is_refused, *test::needs_data()) {
+    compare_all_files_with(test::python());
+}
+
+BOOST_AUTO_TEST_CASE(everything_reads_as_with_filter_plugins,
+                     *test::needs_data() * test::needs_conda_python()) {
+    compare_all_files_with(test::conda_python());
+}
+
+BOOST_AUTO_TEST_CASE(everything_reads_as_with_hdf5_2,
+                     *test::needs_data() * test::needs_openpmd_python()) {
+    compare_all_files_with(test::openpmd_python());
 }
 
 BOOST_AUTO_TEST_CASE(the_complex_numbers_of_hdf5_2_read_whichever_hdf5_is_linked,

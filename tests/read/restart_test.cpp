@@ -38,8 +38,9 @@ Reads count_reads(const std::function<void()>& work) {
 }
 
 auto needs_read_counts() {
-    return test::only_if([] { return fs::exists("/proc/thread-self/io"); },
-                         "this kernel does not count system calls");
+    return test::needs(
+        "counts", [] { return fs::exists("/proc/thread-self/io"); },
+        "this kernel does not count system calls");
 }
 
 }  // namespace

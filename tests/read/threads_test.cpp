@@ -61,7 +61,7 @@ struct Threads : test::Run {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(threads, Threads, *test::needs_filters())
+BOOST_FIXTURE_TEST_SUITE(threads, Threads)
 
 BOOST_AUTO_TEST_CASE(threads_share_readers_a_series_and_too_few_descriptors) {
     const Series files = Series::open(series, 3);

@@ -7,5 +7,5 @@
 
 int main(int argc, char** argv) {
     setenv("BOOST_TEST_REPORT_LEVEL", "short", 0);  // It counts the skipped cases.
-    return test::exit_status(boost::unit_test::unit_test_main([] { return true; }, argc, argv));
+    return test::run_cases([] { return true; }, argc, argv);
 }

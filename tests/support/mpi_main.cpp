@@ -63,7 +63,7 @@ int main(int argc, char** argv) {
     // A crashed rank must end the job, not go on to the next case's collective calls.
     setenv("BOOST_TEST_CATCH_SYSTEM_ERRORS", "no", 0);
 
-    int status = test::exit_status(boost::unit_test::unit_test_main(tag_the_log, argc, argv));
+    int status = test::run_cases(tag_the_log, argc, argv);
     MPI_Allreduce(MPI_IN_PLACE, &status, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     MPI_Finalize();
     return status;

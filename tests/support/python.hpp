@@ -15,9 +15,10 @@
 
 namespace test {
 
-/// A Python with h5py, and one that also has hdf5plugin and the other optional readers.
+/// A Python with h5py; one that also has hdf5plugin; and one with HDF5 2 and openPMD's tools.
 std::string python();
 std::string conda_python();
+std::string openpmd_python();
 
 /// The script that calls `function` of the .py file that is named as the caller's source is. Each
 /// parameter gets what has its name: one of `numbers`, the count of `ranks`, or what a script sees.

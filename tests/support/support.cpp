@@ -13,6 +13,7 @@
 #include <iostream>
 #include <limits>
 #include <set>
+#include <sstream>
 
 namespace test {
 namespace {
@@ -33,6 +34,19 @@ std::string environment(const char* name, const char* fallback) {
 std::set<std::string>& reasons_to_skip() {
     static std::set<std::string> reasons;
     return reasons;
+}
+
+/// Turns what `APART` sets in CMake into a filter of labels.
+void select_part() {
+    const std::string part = environment("CISTERN_TEST_PART", "");
+    std::string filter = part.empty() ? "" : ":@" + part;
+    std::istringstream apart(environment("CISTERN_TEST_APART", ""));
+    for (std::string other; apart >> other;) {
+        filter += ":!@" + other;
+    }
+    if (!filter.empty()) {
+        setenv("BOOST_TEST_RUN_FILTERS", filter.substr(1).c_str(), 1);
+    }
 }
 
 }  // namespace
@@ -77,48 +91,64 @@ std::string python() { return environment("CISTERN_TEST_PYTHON", "/usr/bin/pytho
 
 std::string conda_python() { return environment("CISTERN_TEST_CONDA_PYTHON", ""); }
 
-void skip(const std::string& reason) {
-    if (reasons_to_skip().insert(reason).second && rank() == 0) {
-        std::cerr << "skipped: " + reason + "\n";
-    }
+std::string openpmd_python() { return environment("CISTERN_TEST_OPENPMD_PYTHON", ""); }
+
+boost::unit_test::decorator::base_ptr Decorator::clone() const {
+    return boost::shared_ptr<Decorator>(new Decorator(*this));
 }
 
-boost::unit_test::precondition only_if(std::function<bool()> holds, std::string reason) {
-    return boost::unit_test::precondition(
-        [holds = std::move(holds), reason = std::move(reason)](boost::unit_test::test_unit_id) {
-            boost::test_tools::assertion_result result(holds());
-            if (!result) {
-                skip(reason);
-            }
-            return result;
-        });
+Decorator needs(std::string part, std::function<bool()> is_present, std::string absence) {
+    const auto may_run = [is_present = std::move(is_present),
+                          absence = std::move(absence)](boost::unit_test::test_unit_id) {
+        if (is_present()) {
+            return true;
+        }
+        if (reasons_to_skip().insert(absence).second && rank() == 0) {
+            std::cerr << "skipped: " + absence + "\n";
+        }
+        return false;
+    };
+    return Decorator([part = std::move(part), may_run](boost::unit_test::test_unit& unit) {
+        unit.add_label(part);
+        unit.add_precondition(may_run);
+    });
 }
 
-boost::unit_test::precondition needs_conda_python() {
-    return only_if([] { return std::filesystem::exists(conda_python()); },
-                   "CISTERN_TEST_CONDA_PYTHON names no program");
+Decorator needs_data() {
+    return needs(
+        "data", [] { return std::filesystem::is_directory(data_directory()); },
+        "CISTERN_TEST_DATA names no directory");
 }
 
-boost::unit_test::precondition needs_data() {
-    return only_if([] { return std::filesystem::is_directory(data_directory()); },
-                   "CISTERN_TEST_DATA names no directory");
+Decorator needs_conda_python() {
+    return needs(
+        "conda", [] { return std::filesystem::exists(conda_python()); },
+        "CISTERN_TEST_CONDA_PYTHON names no program");
 }
 
-void ForRanks::apply(boost::unit_test::test_unit& unit) {
-    if (size() < least_ || size() > most_) {
-        unit.p_default_status.value = boost::unit_test::test_unit::RS_DISABLED;
-        // A filter on the command line overrides the default.
-        unit.add_precondition([](boost::unit_test::test_unit_id) { return false; });
-    }
+Decorator needs_openpmd_python() {
+    return needs(
+        "openpmd", [] { return std::filesystem::exists(openpmd_python()); },
+        "CISTERN_TEST_OPENPMD_PYTHON names no program");
 }
 
-boost::unit_test::decorator::base_ptr ForRanks::clone() const {
-    return boost::shared_ptr<ForRanks>(new ForRanks(*this));
+Decorator only_if(std::function<bool()> applies) {
+    return Decorator([applies = std::move(applies)](boost::unit_test::test_unit& unit) {
+        if (!applies()) {
+            unit.p_default_status.value = boost::unit_test::test_unit::RS_DISABLED;
+            // A filter overrides the default.
+            unit.add_precondition([](boost::unit_test::test_unit_id) { return false; });
+        }
+    });
 }
 
-ForRanks needs_ranks(int count) { return {count, count}; }
+Decorator needs_ranks(int count) {
+    return only_if([count] { return size() == count; });
+}
 
-ForRanks needs_peers() { return {2, std::numeric_limits<int>::max()}; }
+Decorator needs_peers() {
+    return only_if([] { return size() > 1; });
+}
 
 int run(const std::vector<std::string>& command) {
     std::vector<std::string> words = command;
@@ -168,8 +198,10 @@ void check_same_on_all_ranks(const std::string& text) {
     BOOST_CHECK_EQUAL(text, first);
 }
 
-int exit_status(int status) {
+int run_cases(bool (*prepare)(), int argc, char** argv) {
     namespace ut = boost::unit_test;
+    select_part();
+    const int status = ut::unit_test_main(prepare, argc, argv);
     const auto& results = ut::results_collector.results(ut::framework::master_test_suite().p_id);
     const bool failed = results.p_assertions_failed > 0 || results.p_test_cases_failed > 0 ||
                         results.p_test_cases_aborted > 0;

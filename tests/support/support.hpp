@@ -26,30 +26,31 @@ std::filesystem::path scratch();
 /// The files that other programs wrote.
 std::filesystem::path data_directory();
 
-/// Notes that something goes unchecked, so that the whole run reports as skipped unless it fails.
-void skip(const std::string& reason);
-
-/// Decorators that skip a case, and with it the run, for something that this machine lacks.
-boost::unit_test::precondition only_if(std::function<bool()> holds, std::string reason);
-boost::unit_test::precondition needs_data();
-boost::unit_test::precondition needs_conda_python();
-
-/// A decorator for a case that is written for some numbers of ranks. It is no part of runs with
-/// other numbers, so the program needs a run that has one of them.
-class ForRanks : public boost::unit_test::decorator::base {
+/// Prepares a case or a suite, before any runs.
+class Decorator : public boost::unit_test::decorator::base {
 public:
-    ForRanks(int least, int most) noexcept : least_(least), most_(most) {}
+    using Apply = std::function<void(boost::unit_test::test_unit&)>;
+    explicit Decorator(Apply apply) : apply_(std::move(apply)) {}
 
 private:
-    void apply(boost::unit_test::test_unit& unit) override;
+    void apply(boost::unit_test::test_unit& unit) override { apply_(unit); }
     [[nodiscard]] boost::unit_test::decorator::base_ptr clone() const override;
 
-    int least_;
-    int most_;
+    Apply apply_;
 };
 
-ForRanks needs_ranks(int count);
-ForRanks needs_peers();
+/// For a case that needs something optional. If `is_present` fails, the case is skipped and the run
+/// says so. With `APART` in CMake, the cases of each `part` have a run of their own.
+Decorator needs(std::string part, std::function<bool()> is_present, std::string absence);
+Decorator needs_data();
+Decorator needs_conda_python();
+Decorator needs_openpmd_python();
+
+/// For a case that has no meaning in some runs, which leave it out without a word.
+Decorator only_if(std::function<bool()> applies);
+/// The program needs a run that has such a number of ranks.
+Decorator needs_ranks(int count);
+Decorator needs_peers();
 
 /// Runs a program, without a shell, and returns its exit status.
 int run(const std::vector<std::string>& command);
@@ -86,7 +87,7 @@ void check_fails_together(const std::function<void()>& work,
     check_same_on_all_ranks(check_throws<Expected>(work, parts));
 }
 
-/// The exit status of a run that had this `status`: 77 if it skipped anything and did not fail.
-int exit_status(int status);
+/// Runs the cases, and returns the exit status: 77 if any was skipped, and none has failed.
+int run_cases(bool (*prepare)(), int argc, char** argv);
 
 }  // namespace test

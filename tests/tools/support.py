@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import unittest
 from contextlib import contextmanager
@@ -13,8 +12,6 @@ import h5py
 import numpy as np
 
 PROGRAM = os.environ["CISTERN"]
-DATA = Path(os.environ.get("CISTERN_TEST_DATA", "no-data"))
-needs_data = unittest.skipUnless(DATA.is_dir(), "CISTERN_TEST_DATA is absent")
 
 ODD_NAMES = ["a b", "it's \"q\"", "a&b<c>", "поле", "電場", "-dash", "100%"]
 
@@ -118,11 +115,3 @@ class Case(unittest.TestCase):
 
     def assert_equal(self, actual, expected):
         np.testing.assert_array_equal(actual, expected)
-
-
-def main():
-    """Exits with 77, which CTest shows as skipped, if any test was skipped."""
-    result = unittest.main(exit=False, verbosity=2).result
-    if not result.wasSuccessful():
-        sys.exit(1)
-    sys.exit(77 if result.skipped else 0)

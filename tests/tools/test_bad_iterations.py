@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import h5py
 import numpy as np
 
-from support import Case, damage, iteration, main
+from parts import main
+from support import Case, damage, iteration
 
 SPOILERS = {
     "empty": lambda path: os.truncate(path, 0),

@@ -7,7 +7,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import ODD_NAMES, Case, damage, iteration, main
+from parts import main
+from support import ODD_NAMES, Case, damage, iteration
 
 
 def write(name, **datasets):

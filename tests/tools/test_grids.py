@@ -10,18 +10,17 @@ import json
 import os
 import subprocess
 import sys
-import unittest
 from pathlib import Path
 
 import h5py
 import numpy as np
 
-from support import Case, iteration, main, rows, set_mesh, write_field, write_unstructured
+from parts import main, needs
+from support import Case, iteration, rows, set_mesh, write_field, write_unstructured
 
 SCRIPT = Path(__file__).resolve().with_name("read_grids.py")
 VTK_PYTHON = os.environ.get("CISTERN_TEST_VTK_PYTHON")
-needs_paraview = unittest.skipUnless(importlib.util.find_spec("paraview"),
-                                     "python3-paraview is absent")
+needs_paraview = needs("paraview", importlib.util.find_spec("paraview"), "ParaView is absent")
 
 EVEN = {"x": 2.0 + 0.5 * np.arange(6), "y": 40.0 - 3 * np.arange(5), "z": 1.0 + np.arange(4)}
 STRETCHED = {name: values**2 for name, values in EVEN.items()}
@@ -246,7 +245,7 @@ class InAnyViewer:
             self.assertEqual((list(self.show()), self.remarks), ([0.25, 0.5], ""))
 
 
-@unittest.skipUnless(VTK_PYTHON, "CISTERN_TEST_VTK_PYTHON names no Python with VTK")
+@needs("vtk", VTK_PYTHON, "CISTERN_TEST_VTK_PYTHON names no Python with VTK")
 class VtkhdfInVtk(InAnyViewer, Case):
     command, python, thickens = ["vtkhdf"], VTK_PYTHON, False
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import DATA, ODD_NAMES, Case, iteration, main, needs_data
+from parts import DATA, main, needs_data
+from support import ODD_NAMES, Case, iteration
 
 COMMANDS = "ls latest stats check plot xdmf repack prune export import".split()
 

@@ -10,7 +10,8 @@ import netCDF4
 import numpy as np
 import xarray
 
-from support import ODD_NAMES, Case, constant, damage, iteration, main, set_mesh
+from parts import main
+from support import ODD_NAMES, Case, constant, damage, iteration, set_mesh
 
 FIELD = np.arange(24, dtype="f4").reshape(2, 3, 4)
 

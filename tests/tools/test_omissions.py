@@ -6,7 +6,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import Case, damage, iteration, main, set_mesh
+from parts import main
+from support import Case, damage, iteration, set_mesh
 
 
 class Links(Case):

@@ -3,13 +3,13 @@
 import json
 import os
 import shutil
-import unittest
 from pathlib import Path
 
 import h5py
 import numpy as np
 
-from support import ODD_NAMES, PROGRAM, Case, iteration, main
+from parts import main, needs
+from support import ODD_NAMES, PROGRAM, Case, iteration
 
 try:
     import pyarrow as pa
@@ -40,8 +40,8 @@ class WithoutArrow(Case):
             self.fails(*words, program=alone, saying=["libparquet", "CISTERN_PARQUET_ROOT"])
 
 
-@unittest.skipUnless(pa, "pyarrow is absent")
-@unittest.skipUnless(Path(PROGRAM).with_name("cistern-parquet").exists(), "built without Parquet")
+@needs("arrow", pa, "pyarrow is absent")
+@needs("arrow", Path(PROGRAM).with_name("cistern-parquet").exists(), "built without Parquet")
 class Tables(Case):
     def test_every_type_there_and_back(self):
         columns = {kind: np.array([0, 1, 100]).astype(kind)

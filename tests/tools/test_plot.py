@@ -6,7 +6,8 @@ import h5py
 import numpy as np
 from PIL import Image
 
-from support import ODD_NAMES, Case, iteration, main, set_mesh, write_amr
+from parts import main
+from support import ODD_NAMES, Case, iteration, set_mesh, write_amr
 
 LOW, MIDDLE, HIGH, GREY = (68, 1, 84), (33, 145, 140), (253, 231, 37), (153, 153, 153)
 BLUE, RED, BAR = (16, 48, 107), (110, 12, 28), (43, 115, 143)

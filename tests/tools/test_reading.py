@@ -9,7 +9,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import DATA, PROGRAM, Case, damage, iteration, main, needs_data
+from parts import DATA, main, needs_data
+from support import PROGRAM, Case, damage, iteration
 
 
 class Statistics(Case):

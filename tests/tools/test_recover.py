@@ -8,7 +8,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import Case, main
+from parts import main
+from support import Case
 
 FILE = Path("history.h5")
 

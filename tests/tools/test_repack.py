@@ -10,7 +10,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import DATA, ODD_NAMES, Case, damage, iteration, main, needs_data
+from parts import DATA, main, needs_data
+from support import ODD_NAMES, Case, damage, iteration
 
 
 def plain(file, value):

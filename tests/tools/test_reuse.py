@@ -6,7 +6,8 @@ import zlib
 import h5py
 import numpy as np
 
-from support import Case, iteration, main
+from parts import main
+from support import Case, iteration
 
 
 class Reuse(Case):

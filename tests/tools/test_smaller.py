@@ -5,7 +5,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import DATA, Case, iteration, main, needs_data
+from parts import DATA, main, needs_data
+from support import Case, iteration
 
 FIELD = np.random.default_rng(1).normal(size=(50, 70)) * 10
 FIELD[0, :4] = np.nan, np.inf, -999.9, 5e-324

@@ -7,6 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
+import parts
 import support
 
 
@@ -68,4 +69,4 @@ class Subfiles(support.Case):
 
 
 if __name__ == "__main__":
-    support.main()
+    parts.main()

@@ -4,7 +4,8 @@ import os
 import tomllib
 from pathlib import Path
 
-from support import Case, main
+from parts import main
+from support import Case
 
 
 class Tune(Case):

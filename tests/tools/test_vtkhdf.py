@@ -11,7 +11,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from support import (ODD_NAMES, Case, close, constant, iteration, main, rows, set_mesh, write_amr,
+from parts import main, needs
+from support import (ODD_NAMES, Case, close, constant, iteration, rows, set_mesh, write_amr,
                      write_field, write_unstructured)
 
 SCRIPT = Path(__file__).resolve().with_name("read_vtkhdf.py")
@@ -205,7 +206,7 @@ class InAnyReader:
                               rows(file["data/1/amr/level_2/cell_data/dye"]))
 
 
-@unittest.skipUnless(VTK_PYTHON, "CISTERN_TEST_VTK_PYTHON names no Python with VTK")
+@needs("vtk", VTK_PYTHON, "CISTERN_TEST_VTK_PYTHON names no Python with VTK")
 class InVtk(InAnyReader, Case):
     python = VTK_PYTHON
 
@@ -217,7 +218,7 @@ class InVtk(InAnyReader, Case):
             close(grid["point_data"]["B"], points)
 
 
-@unittest.skipUnless(importlib.util.find_spec("paraview"), "python3-paraview is absent")
+@needs("paraview", importlib.util.find_spec("paraview"), "python3-paraview is absent")
 class InParaView(InAnyReader, Case):
     python = sys.executable
 

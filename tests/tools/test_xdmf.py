@@ -9,8 +9,9 @@ from xml.etree import ElementTree
 import h5py
 import numpy as np
 
-from support import (DATA, ODD_NAMES, Case, close, constant, iteration, main, needs_data, rows,
-                     set_mesh, write_amr, write_field, write_unstructured)
+from parts import DATA, main, needs, needs_data
+from support import (ODD_NAMES, Case, close, constant, iteration, rows, set_mesh, write_amr,
+                     write_field, write_unstructured)
 
 try:
     from vtkmodules.util.numpy_support import vtk_to_numpy
@@ -45,7 +46,7 @@ class View:
                       for i in range(arrays.GetNumberOfArrays())}}
 
 
-@unittest.skipUnless(vtkXdmfReader, "ParaView's Python modules (python3-paraview) are absent")
+@needs("paraview", vtkXdmfReader, "ParaView's Python modules (python3-paraview) are absent")
 class InParaView(Case):
     def view(self, *words):
         return View(self.cistern("xdmf", *words).stdout.strip())

@@ -14,6 +14,7 @@ import pytest
 import xarray
 
 import cistern
+from parts import needs
 
 FORMS = pytest.mark.parametrize("form", ["sim", "all.h5"])
 NEEDS_PROGRAM = pytest.mark.skipif("CISTERN_TEST_PROGRAM" not in os.environ,
@@ -380,10 +381,11 @@ def test_each_command_of_the_refusal_makes_its_choice(job, name, form, choice, l
 
 
 @NEEDS_PROGRAM
+@needs("mount", os.geteuid() == 0, "mounting a small disk needs root")
 def test_prune_makes_room_in_the_one_file_on_a_full_disk(job, name):
     disk = name.parent
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "none", disk]).returncode != 0:
-        pytest.skip("mounting a small disk needs root")
+        pytest.skip("this container may not mount a small disk")
     try:
         with job("all.h5") as out:
             for number in range(8):

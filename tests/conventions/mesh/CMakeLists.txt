@@ -1,10 +1,6 @@
-# Cases with filters have runs of their own, which mpio skips before HDF5 1.14.
-set(plain BOOST_TEST_RUN_FILTERS=!@filters)
 cistern_add_test(mesh SOURCES amr_test.cpp indexed_test.cpp unstructured_test.cpp
-  LIBRARIES cistern-test-harness RANKS 3 BOTH_ENGINES ENVIRONMENT ${plain})
+  LIBRARIES cistern-test-harness RANKS 3 BOTH_ENGINES)
 cistern_add_run(mesh COMMAND $<TARGET_FILE:test-mesh> RANKS 1 4)
-cistern_add_run(mesh-filters COMMAND $<TARGET_FILE:test-mesh> RANKS 3 BOTH_ENGINES
-  ENVIRONMENT BOOST_TEST_RUN_FILTERS=@filters)
 
 foreach(name advection diffusion)
   if(TARGET example-${name})

@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(patches_come_back_with_any_ghosts_and_components) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(patches_come_back_from_compressed_fields, *test::with_filters()) {
+BOOST_AUTO_TEST_CASE(patches_come_back_from_compressed_fields) {
     const std::vector<Patch> mine = test::part_of(random_patches(300, 3, 9));
     const Reader in = write([&](Writer& step) {
         AmrWriter amr(step, "amr", grid_of(3), mine);

@@ -151,13 +151,13 @@ BOOST_AUTO_TEST_CASE(rows_go_to_their_ids) {
 
 BOOST_AUTO_TEST_CASE(random_ids_match_a_model) { check_random_ids({}); }
 
-BOOST_AUTO_TEST_CASE(random_ids_match_a_model_when_compressed, *test::with_filters()) {
+BOOST_AUTO_TEST_CASE(random_ids_match_a_model_when_compressed) {
     check_random_ids({.compression = test::gzip_or_none()});
 }
 
 BOOST_AUTO_TEST_CASE(a_collective_read_reads_each_byte_once) { check_each_byte_is_read_once({}); }
 
-BOOST_AUTO_TEST_CASE(a_collective_read_reads_each_chunk_once, *test::with_filters()) {
+BOOST_AUTO_TEST_CASE(a_collective_read_reads_each_chunk_once) {
     check_each_byte_is_read_once({.chunks = Chunks{30'000}, .compression = test::gzip_or_none()});
 }
 

@@ -6,7 +6,7 @@ target_link_libraries(decode-dump PRIVATE cistern-decode-dump)
 cistern_add_test(decode
   SOURCES damage_test.cpp round_trip_test.cpp structures_test.cpp ../random_model.cpp ../sample.cpp
   LIBRARIES cistern-decode-dump Threads::Threads
-  LABELS quick
+  LABELS quick APART data
   ENVIRONMENT "CISTERN_TEST_GENERATE=${CMAKE_CURRENT_SOURCE_DIR}/generate.py")
 cistern_add_run(decode.threads
   COMMAND $<TARGET_FILE:test-decode> --run_test=round_trip/threads_share_one_file LABELS threads)
@@ -14,12 +14,9 @@ cistern_add_run(decode.threads
 # Each Python has another libhdf5, which writes the files and judges the decoder.
 foreach(judge PYTHON CONDA_PYTHON OPENPMD_PYTHON)
   string(TOLOWER ${judge} name)
-  set(python ${CISTERN_TEST_${judge}} -B)
-  if(NOT CISTERN_TEST_${judge})
-    set(python sh -c "exit 77")  # Reports the test as skipped.
-  endif()
   foreach(files generated data)
-    cistern_add_run(decode.${files}.${name}
-      COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/compare.py $<TARGET_FILE:decode-dump> ${files})
+    cistern_add_run(decode.${files}.${name} NEEDS CISTERN_TEST_${judge}
+      COMMAND ${CISTERN_TEST_${judge}} -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
+              $<TARGET_FILE:decode-dump> ${files})
   endforeach()
 endforeach()

@@ -106,8 +106,9 @@ BOOST_AUTO_TEST_CASE(hdf5_2_reads_virtual_datasets_and_scales, *test::needs_cond
 }
 
 BOOST_AUTO_TEST_CASE(netcdf_sees_named_dimensions,
-                     *test::only_if([] { return std::filesystem::exists("/usr/bin/ncdump"); },
-                                    "ncdump is not installed")) {
+                     *test::needs(
+                         "ncdump", [] { return std::filesystem::exists("/usr/bin/ncdump"); },
+                         "ncdump is not installed")) {
     test::check_with_h5py(write_scales(), test::python_call("check_with_ncdump"));
 }
 

@@ -1,13 +1,15 @@
 # Damage is an error and never a value, and it stays where it is. The Python package writes the files.
+
 if(NOT TARGET cistern-python OR NOT TARGET cistern-program)
   return()
 endif()
 
-foreach(name everywhere other_programs series program)
-  cistern_add_run(damage.${name}
-    COMMAND "${CISTERN_PYTHON}" -B -m pytest -q --color=no -p no:cacheprovider --basetemp=files
-            "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py"
-    ENVIRONMENT "PYTHONPATH=$<TARGET_FILE_DIR:cistern-python>/.." PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-                CISTERN=$<TARGET_FILE:cistern-program>
-                "CISTERN_TEST_PYTHONS=${CISTERN_PYTHON}:${CISTERN_TEST_CONDA_PYTHON}:${CISTERN_TEST_OPENPMD_PYTHON}")
-endforeach()
+set(environment ENVIRONMENT CISTERN=$<TARGET_FILE:cistern-program> PYTEST_ADDOPTS=--basetemp=files)
+cistern_add_pytest(damage.everywhere FILES test_everywhere.py ${environment})
+cistern_add_pytest(damage.series FILES test_series.py ${environment})
+cistern_add_pytest(damage.program FILES test_program.py APART data ${environment})
+cistern_add_pytest(damage.other_programs FILES test_other_programs.py
+  ${environment} "CISTERN_TEST_PYTHONS=${CISTERN_PYTHON}")
+cistern_add_pytest(damage.newer_programs FILES test_other_programs.py
+  NEEDS CISTERN_TEST_CONDA_PYTHON CISTERN_TEST_OPENPMD_PYTHON
+  ${environment} "CISTERN_TEST_PYTHONS=${CISTERN_TEST_CONDA_PYTHON}:${CISTERN_TEST_OPENPMD_PYTHON}")

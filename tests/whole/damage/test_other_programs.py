@@ -14,7 +14,7 @@ from harm import (ENVIRONMENT, assert_sealed_and_sound, check, collector, commit
                   is_right, program, values)
 
 # Each has h5py, and HDF5's tools lie beside it.
-PYTHONS = [path for path in os.environ["CISTERN_TEST_PYTHONS"].split(":") if path]
+PYTHONS = os.environ["CISTERN_TEST_PYTHONS"].split(":")
 
 EDITOR = """
 import sys, h5py

@@ -1,7 +1,6 @@
 """`cistern check`, `seal` and `salvage`, and reading unchecked."""
 
 import json
-import os
 import pathlib
 import shutil
 
@@ -12,8 +11,9 @@ import pytest
 import cistern
 from harm import (assert_sealed_and_sound, check, collector, commit, flip, flip_value, header_of,
                   is_right, overwrite, program, values)
+from parts import DATA, needs_data
 
-RELEASED = pathlib.Path(os.environ.get("CISTERN_TEST_DATA", ""), "cistern-1.1")
+RELEASED = DATA / "cistern-1.1"
 FIELD = values(1, 300 * 256).reshape(300, 256)
 
 
@@ -82,7 +82,7 @@ def test_seal_reads_no_holes():
     assert list(cistern.open_file("sparse.h5")["u"][2**36 - 1:2**36 + 1]) == [0, 1]
 
 
-@pytest.mark.skipif(not RELEASED.is_dir(), reason="CISTERN_TEST_DATA lacks cistern-1.1")
+@needs_data
 def test_the_files_of_the_last_release_can_be_sealed():
     shutil.copytree(RELEASED, "old", copy_function=shutil.copyfile)
     program("seal", "old")
@@ -94,7 +94,7 @@ def test_the_files_of_the_last_release_can_be_sealed():
             assert new[name][...].tobytes() == old[name][...].tobytes()
 
 
-@pytest.mark.skipif(not RELEASED.is_dir(), reason="CISTERN_TEST_DATA lacks cistern-1.1")
+@needs_data
 def test_a_zeroed_chunk_of_the_last_release_is_still_noticed():
     shutil.copyfile(RELEASED / "checked_0.h5", "old_0.h5")
     with h5py.File("old_0.h5") as file:

@@ -1,6 +1,5 @@
 """What released files have, and new ones avoid for other readers' sake, is read and extended."""
 
-import os
 import pathlib
 import shutil
 
@@ -11,9 +10,10 @@ from mpi4py import MPI
 
 import cistern
 from cistern import mesh
+from parts import DATA
 from samples import commit
 
-RELEASED = pathlib.Path(os.environ.get("CISTERN_TEST_DATA", ""), "cistern-1.1")
+RELEASED = DATA / "cistern-1.1"
 
 pytestmark = pytest.mark.skipif(not RELEASED.is_dir(), reason="CISTERN_TEST_DATA lacks cistern-1.1")
 

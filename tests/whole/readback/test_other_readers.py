@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import samples
+from parts import needs
 
 NODE_MODULES = os.environ.get("CISTERN_TEST_NODE_MODULES")
 FORMS = "new", "checksum", "changed", "one_file", "mpio", "repacked"
@@ -68,7 +69,7 @@ def check_object(found, item, is_ours):
         check_values(found["values"], item[()], item.name)
 
 
-@pytest.mark.skipif(not NODE_MODULES, reason="CISTERN_TEST_NODE_MODULES names no jsfive")
+@needs("jsfive", NODE_MODULES, "CISTERN_TEST_NODE_MODULES names no jsfive")
 @pytest.mark.parametrize("form", FORMS)
 def test_jsfive(files, form):
     script = pathlib.Path(__file__).with_name("jsfive.cjs")

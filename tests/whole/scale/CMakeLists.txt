@@ -8,8 +8,7 @@ set_source_files_properties(choices.cpp model.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 set(scale COMMAND $<TARGET_FILE:test-scale>)
-cistern_add_run(scale ${scale} --run_test=sizes RANKS 2 BOTH_ENGINES TIMEOUT 900)
-cistern_add_run(scale-filters ${scale} --run_test=filtered_sizes RANKS 2 BOTH_ENGINES TIMEOUT 900)
+cistern_add_run(scale ${scale} --run_test=*sizes RANKS 2 BOTH_ENGINES TIMEOUT 900)
 
 # The timeouts allow for the soak, which runs a hundred times as many programs.
 cistern_add_run(random-programs ${scale} --run_test=programs/every_builder_* RANKS 1 3 TIMEOUT 14400)
@@ -23,8 +22,10 @@ cistern_add_run(random-programs-lustre RANKS 4 TIMEOUT 14400
 cistern_add_run(random-programs-subfiles ${scale} --run_test=programs/subfiles_* RANKS 3 TIMEOUT 14400
   ENVIRONMENT CISTERN_TEST_MANY_NODES=1)
 cistern_add_run(random-programs-plugins ${scale} --run_test=programs/zstd_* RANKS 4 TIMEOUT 14400)
-cistern_add_run(random-programs-mpio-filters ${scale} --run_test=programs/mpio_* RANKS 3
-  TIMEOUT 14400 LABELS portable)
+if(HDF5_VERSION VERSION_GREATER_EQUAL 1.14)
+  cistern_add_run(random-programs-mpio-filters ${scale} --run_test=programs/mpio_* RANKS 3
+    TIMEOUT 14400 LABELS portable)
+endif()
 
 # Programs in which several jobs and h5py share a series.
 if(TARGET cistern-python AND TARGET cistern-program)
@@ -36,6 +37,4 @@ if(TARGET cistern-python AND TARGET cistern-program)
   cistern_add_run(shared-programs ${shared} 10 ${environment} RANKS 3 TIMEOUT 14400)
 endif()
 
-cistern_add_run(changes ${scale} --run_test=changes RANKS 3 BOTH_ENGINES LABELS portable quick)
-cistern_add_run(changes-filters ${scale} --run_test=filtered_changes RANKS 3 BOTH_ENGINES
-  LABELS portable quick)
+cistern_add_run(changes ${scale} --run_test=*changes RANKS 3 BOTH_ENGINES LABELS portable quick)

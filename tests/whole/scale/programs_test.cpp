@@ -183,8 +183,7 @@ BOOST_AUTO_TEST_CASE(zstd_and_lz4_give_the_models_series, *needs_conda_python())
 }
 
 BOOST_AUTO_TEST_CASE(mpio_writes_and_changes_filtered_datasets,
-                     *only_if([] { return has_filters(Engine::mpio); },
-                              "mpio has no filters with this HDF5")) {
+                     *only_if([] { return has_filters(Engine::mpio); })) {
     run_programs(50, {direct, {"mpio", Engine::mpio, true}, {"alternating", {}, true}});
 }
 

@@ -6,19 +6,13 @@ target_compile_options(cistern-test-harness PUBLIC -Wno-sign-conversion)
 target_compile_definitions(cistern-test-harness PRIVATE
   JUDGE_SCRIPT="${PROJECT_SOURCE_DIR}/tests/support/judge.py")
 
-# Before HDF5 1.14, mpio has no filters. The cases that use them have runs of their own, which then
-# report as skipped while the others pass.
-set(plain BOOST_TEST_RUN_FILTERS=!@filters)
-set(filtered BOOST_TEST_RUN_FILTERS=@filters)
 set(on_both_engines COMMAND $<TARGET_FILE:test-collector> BOTH_ENGINES)
 
 cistern_add_test(collector
   SOURCES arrays_test.cpp errors_test.cpp placement_test.cpp series_test.cpp storage_test.cpp
           values_test.cpp
-  LIBRARIES cistern-test-harness RANKS 3 BOTH_ENGINES LABELS portable quick ENVIRONMENT ${plain})
-cistern_add_run(collector ${on_both_engines} RANKS 1 2 4 ENVIRONMENT ${plain})
-cistern_add_run(collector-filters ${on_both_engines} RANKS 3 LABELS portable quick ENVIRONMENT ${filtered})
-cistern_add_run(collector-filters ${on_both_engines} RANKS 1 2 4 ENVIRONMENT ${filtered})
+  LIBRARIES cistern-test-harness RANKS 3 BOTH_ENGINES LABELS portable quick APART conda)
+cistern_add_run(collector ${on_both_engines} RANKS 1 2 4 APART conda)
 cistern_add_run(collector-background RANKS 2 LABELS threads
   COMMAND $<TARGET_FILE:test-collector> --run_test=storage/*background*,*threads*)
 cistern_add_run(collector-pairs RANKS 5 BOTH_ENGINES
@@ -33,9 +27,7 @@ cistern_add_test(collector-large SOURCES large_test.cpp
   LIBRARIES cistern-test-harness RANKS 1 2 BOTH_ENGINES)
 
 cistern_add_run(collector-nodes ${on_both_engines} RANKS 3
-  ENVIRONMENT CISTERN_TEST_MANY_NODES=1 ${plain})
-cistern_add_run(collector-nodes-filters ${on_both_engines} RANKS 3
-  ENVIRONMENT CISTERN_TEST_MANY_NODES=1 ${filtered})
+  ENVIRONMENT CISTERN_TEST_MANY_NODES=1 APART conda)
 cistern_add_test(collector-platform SOURCES platform_test.cpp
   LIBRARIES cistern-test-harness RANKS 2 LABELS threads)
 cistern_add_run(collector-platform-other COMMAND $<TARGET_FILE:test-collector-platform> RANKS 2

@@ -40,7 +40,8 @@ struct Background : Run {
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(background, Background,
-                         *only_if(has_thread_multiple, "MPI_THREAD_MULTIPLE is not provided"))
+                         *needs("threads", has_thread_multiple,
+                                "MPI_THREAD_MULTIPLE is not provided"))
 
 BOOST_AUTO_TEST_CASE(the_file_appears_without_a_further_call) {
     options.keep_last = 1;

@@ -12,8 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace cistern;
 
-constexpr const char* no_filters = "mpio has no filters with this HDF5";
-
 /// Keeps files and scripts for support/judge.py, and runs it after the last case.
 class Judge {
 public:
@@ -45,10 +43,6 @@ private:
             return path.extension() == "." + kind;
         };
         if (std::none_of(fs::directory_iterator(directory), {}, is_of_kind)) {
-            return;
-        }
-        if (kind == "plugins" && !fs::exists(interpreter)) {
-            skip("judging zstd and lz4 needs CISTERN_TEST_CONDA_PYTHON");
             return;
         }
         BOOST_CHECK_EQUAL(run({interpreter, "-B", JUDGE_SCRIPT, directory, kind}), 0);
@@ -123,18 +117,10 @@ Engine engine_under_test() {
 
 bool has_filters(Engine engine) { return H5_VERSION_GE(1, 14, 0) || engine == Engine::direct; }
 
-Compression gzip_or_none() {
-    if (has_filters()) {
-        return Compression::gzip();
-    }
-    skip(no_filters);
-    return Compression::none();
-}
+Compression gzip_or_none() { return has_filters() ? Compression::gzip() : Compression::none(); }
 
-boost::unit_test::label with_filters() { return boost::unit_test::label("filters"); }
-
-boost::unit_test::precondition needs_filters() {
-    return only_if([] { return has_filters(); }, no_filters);
+Decorator needs_filters() {
+    return only_if([] { return has_filters(); });
 }
 
 Stored::Stored(const fs::path& series, std::uint64_t id)

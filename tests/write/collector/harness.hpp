@@ -48,13 +48,10 @@ cistern::Engine engine_under_test();
 /// Whether an engine compresses and adds checksums: with an old HDF5, `mpio` refuses to.
 bool has_filters(cistern::Engine engine = engine_under_test());
 
-/// gzip, for cases that are of use without it too. Where the engine lacks it, the run is skipped.
+/// gzip, or no compression where the engine has no filters.
 cistern::Compression gzip_or_none();
 
-/// Decorators. Cases that use `gzip_or_none` or `needs_filters` also take `with_filters`, which
-/// puts them in a run of their own, so that the other cases do not report as skipped.
-boost::unit_test::precondition needs_filters();
-boost::unit_test::label with_filters();
+Decorator needs_filters();
 
 /// A committed iteration. Checks run through a `Reader` at once, and through h5py on a copy of the
 /// file when the program ends, so that Python starts only once.

@@ -44,7 +44,7 @@ BOOST_AUTO_TEST_CASE(empty_ranks_take_part) {
     BOOST_CHECK(stored->read<int>("x", {{spread.before}, {spread.mine}}) == spread.rows());
 }
 
-BOOST_AUTO_TEST_CASE(data_that_is_empty_everywhere_keeps_its_type, *with_filters()) {
+BOOST_AUTO_TEST_CASE(data_that_is_empty_everywhere_keeps_its_type) {
     const Stored empty = write(0, [&](Writer& step) {
         step.write("ions/x", std::span<const float>());
         step.write("tiles", Ints(), tiled({ranks, 1}, {0, 4}));

@@ -240,7 +240,7 @@ void check_file(const Stored& stored, const Model& model) {
 
 BOOST_FIXTURE_TEST_CASE(random_programs_give_the_models_file_or_one_error, Run) {
     // The mistakes are the subject here, so any storage that the engine has will do.
-    const Compression second = has_filters() ? Compression::gzip() : Compression::none();
+    const Compression second = gzip_or_none();
     std::array outs{open(), open(Access::create, {.compression = second})};
     std::size_t committed = 0;
     const std::vector<unsigned> all = seeds(60);

@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(append_keeps_contents_and_replaces_names) {
     });
 }
 
-BOOST_AUTO_TEST_CASE(read_write_changes_parts_of_datasets, *with_filters()) {
+BOOST_AUTO_TEST_CASE(read_write_changes_parts_of_datasets) {
     const Shape whole{40, 30};
     const Tile tile(whole);
     const std::vector<DatasetOptions> kinds{
@@ -177,7 +177,7 @@ BOOST_AUTO_TEST_CASE(blocks_must_fit_the_dataset_that_they_change) {
     check([&](Writer& step) { step.write("log", Ints(1), tiled({ranks}, {1})); }, "2]");
 }
 
-BOOST_AUTO_TEST_CASE(what_is_cut_off_comes_back_as_zeros, *with_filters()) {
+BOOST_AUTO_TEST_CASE(what_is_cut_off_comes_back_as_zeros) {
     const Shape whole{3 * ranks, 4};
     for (const Compression compression : {Compression::none(), gzip_or_none()}) {
         in_both_forms([&] {
@@ -228,7 +228,7 @@ BOOST_AUTO_TEST_CASE(datasets_groups_and_attributes_can_be_removed) {
     });
 }
 
-BOOST_AUTO_TEST_CASE(a_time_history_gains_a_row_with_each_commit, *with_filters()) {
+BOOST_AUTO_TEST_CASE(a_time_history_gains_a_row_with_each_commit) {
     series = directory / "history.h5";
     ParallelDataCollector out = open(Access::read_write);
     const int steps = 30;

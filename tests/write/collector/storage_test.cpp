@@ -44,11 +44,35 @@ void write_every_layout(Writer& step, const Shape& whole) {
     }
 }
 
+/// Each setting has options, and the filters that they must give.
+void check_every_layout(Run& run, const std::vector<std::pair<Options, Names>>& settings) {
+    const Shape whole{252, 101};
+    for (const auto& setting : settings) {
+        const auto& [options, filters] = setting;
+        const auto write_it = [&] {
+            return run.write(
+                0, [&](Writer& step) { write_every_layout(step, whole); }, Access::create,
+                setting.first);
+        };
+        if (!filters.empty() && !has_filters()) {
+            check_fails_together<UsageError>(write_it, {"mpio", "\"tiles\""});
+            continue;
+        }
+        const Stored stored = write_it();
+        for (const char* name : {"tiles", "one rank", "columns", "flushes", "grown"}) {
+            stored.has(name, whole, numbers(whole.elements()));
+            BOOST_CHECK(filters_of(stored, name) == filters);
+            BOOST_CHECK(!options.compression ||
+                        stored->info(name).stored_bytes < 2 * whole.elements());
+        }
+    }
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(storage, Run)
 
-BOOST_AUTO_TEST_CASE(ranks_share_compressed_chunks, *with_filters() * needs_filters()) {
+BOOST_AUTO_TEST_CASE(ranks_share_compressed_chunks, *needs_filters()) {
     const Spread rows{13, 0, 20, 17};
     const Stored stored = write(0, [&](Writer& step) {
         for (const char* name : {"a", "b"}) {
@@ -93,36 +117,21 @@ BOOST_AUTO_TEST_CASE(threads_encode_a_batch_while_the_one_before_is_stored) {
     BOOST_TEST((stored->read<std::int32_t>("field") == values));
 }
 
-BOOST_AUTO_TEST_CASE(every_codec_works_for_every_layout_or_is_refused_by_name, *with_filters()) {
-    const Shape whole{252, 101};
-    const std::vector<std::pair<Options, Names>> settings{
-        {{.compression = Compression::gzip()}, {"shuffle", "gzip"}},
-        {{.compression = Compression::zstd(), .checksum = true}, {"shuffle", "zstd", "fletcher32"}},
-        {{.compression = Compression::lz4(), .chunks = Chunks({50, 40})}, {"shuffle", "lz4"}},
-        {{.checksum = true}, {"fletcher32"}},
-        {{.chunks = Chunks({50, 40}), .collective = true}, {}}};
-    for (const auto& setting : settings) {
-        const auto& [options, filters] = setting;
-        const auto write_it = [&] {
-            return write(
-                0, [&](Writer& step) { write_every_layout(step, whole); }, Access::create,
-                setting.first);
-        };
-        if (!filters.empty() && !has_filters()) {
-            check_fails_together<UsageError>(write_it, {"mpio", "\"tiles\""});
-            continue;
-        }
-        const Stored stored = write_it();
-        for (const char* name : {"tiles", "one rank", "columns", "flushes", "grown"}) {
-            stored.has(name, whole, numbers(whole.elements()));
-            BOOST_CHECK(filters_of(stored, name) == filters);
-            BOOST_CHECK(!options.compression ||
-                        stored->info(name).stored_bytes < 2 * whole.elements());
-        }
-    }
+BOOST_AUTO_TEST_CASE(stock_filters_work_for_every_layout_or_are_refused_by_name) {
+    check_every_layout(*this, {{{.compression = Compression::gzip()}, {"shuffle", "gzip"}},
+                               {{.checksum = true}, {"fletcher32"}},
+                               {{.chunks = Chunks({50, 40}), .collective = true}, {}}});
 }
 
-BOOST_AUTO_TEST_CASE(noise_hardly_grows_when_compressed, *with_filters() * needs_filters()) {
+BOOST_AUTO_TEST_CASE(zstd_and_lz4_work_for_every_layout_or_are_refused_by_name,
+                     *needs_conda_python()) {
+    check_every_layout(*this, {{{.compression = Compression::zstd(), .checksum = true},
+                                {"shuffle", "zstd", "fletcher32"}},
+                               {{.compression = Compression::lz4(), .chunks = Chunks({50, 40})},
+                                {"shuffle", "lz4"}}});
+}
+
+BOOST_AUTO_TEST_CASE(noise_hardly_grows_when_compressed, *needs_filters()) {
     std::mt19937 random(1);
     Ints noise(5000UL * ranks);
     std::ranges::generate(noise, random);
@@ -135,8 +144,7 @@ BOOST_AUTO_TEST_CASE(noise_hardly_grows_when_compressed, *with_filters() * needs
     BOOST_CHECK_LE(stored->info("x").stored_bytes, (20000 + framing) * ranks);
 }
 
-BOOST_AUTO_TEST_CASE(rules_and_rank_0s_options_choose_the_storage,
-                     *with_filters() * needs_filters()) {
+BOOST_AUTO_TEST_CASE(rules_and_rank_0s_options_choose_the_storage, *needs_filters()) {
     const Options options = Options::parse(R"(
         compression = "gzip"
         datasets = [{pattern = "fields/*", compression = "zstd", chunks = [3]},
@@ -168,7 +176,7 @@ BOOST_AUTO_TEST_CASE(hints_are_copied) {
     check_mark(1);
 }
 
-BOOST_AUTO_TEST_CASE(stock_hdf5_extends_the_files, *with_filters()) {
+BOOST_AUTO_TEST_CASE(stock_hdf5_extends_the_files) {
     write(0, [&](Writer& step) {
         step.write("plain", numbers(3000, 3000 * rank), joined(), {.resizable = true});
         step.write("packed", numbers(3000, 3000 * rank), joined(),
@@ -177,8 +185,7 @@ BOOST_AUTO_TEST_CASE(stock_hdf5_extends_the_files, *with_filters()) {
     }).h5py(python_call("change_and_reopen"));
 }
 
-BOOST_AUTO_TEST_CASE(a_background_commit_is_published_by_the_next_collective_call,
-                     *with_filters()) {
+BOOST_AUTO_TEST_CASE(a_background_commit_is_published_by_the_next_collective_call) {
     ParallelDataCollector out = open();
     const Ints borrowed = numbers(50000, 50000 * rank);
     for (const std::uint64_t id : {0, 1, 2, 3}) {
@@ -247,7 +254,7 @@ BOOST_AUTO_TEST_CASE(the_copies_for_a_background_commit_stay_within_its_bound) {
     Stored(series, 0).h5py(python_call("check_many_datasets"));
 }
 
-BOOST_AUTO_TEST_CASE(stats_tell_where_bytes_and_time_went, *with_filters()) {
+BOOST_AUTO_TEST_CASE(stats_tell_where_bytes_and_time_went) {
     ParallelDataCollector out = open();
     Writer step = out.begin(3);
     BOOST_CHECK_EQUAL(step.id(), 3);

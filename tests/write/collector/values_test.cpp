@@ -116,7 +116,7 @@ BOOST_AUTO_TEST_CASE(structs_are_stored_with_zeros_for_padding) {
     stored.h5py(python_call("check_structs"));
 }
 
-BOOST_AUTO_TEST_CASE(string_datasets_take_the_longest_length_of_any_rank, *with_filters()) {
+BOOST_AUTO_TEST_CASE(string_datasets_take_the_longest_length_of_any_rank) {
     const auto of_rank = [](int k) {
         return k == 2 ? Names() : Names{"", std::string(3UL * k, 'x') + "µ"};
     };

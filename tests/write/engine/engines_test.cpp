@@ -163,14 +163,16 @@ private:
     std::vector<Piece> pieces_;
 };
 
-}  // namespace
+struct BothEngines : Run {
+    /// h5diff has no plugins, so it compares only the files whose filters are stock.
+    void check_random_files(bool is_stock);
+};
 
-BOOST_FIXTURE_TEST_CASE(both_engines_write_the_models_file, Run) {
-    for (const unsigned seed : seeds(6)) {
+void BothEngines::check_random_files(bool is_stock) {
+    for (const unsigned number : seeds(3)) {
+        const unsigned seed = 2 * number + (is_stock ? 0 : 1);
         BOOST_TEST_INFO_SCOPE("seed " << seed);
         Dice dice(seed);
-        // h5diff has no plugins, so only every other file may need them.
-        const bool is_stock = seed % 2 == 0;
         const std::vector<Compression> compressions{
             Compression::none(), is_stock ? Compression::gzip(1) : Compression::zstd(),
             Compression::none(), is_stock ? Compression::gzip(3) : Compression::lz4()};
@@ -210,4 +212,15 @@ BOOST_FIXTURE_TEST_CASE(both_engines_write_the_models_file, Run) {
                               0);
         }
     }
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_CASE(both_engines_write_the_models_file, BothEngines) {
+    check_random_files(true);
+}
+
+BOOST_FIXTURE_TEST_CASE(both_engines_write_it_with_zstd_and_lz4, BothEngines,
+                        *needs_conda_python()) {
+    check_random_files(false);
 }
