@@ -343,11 +343,10 @@ std::vector<fs::path> set_aside_files(const Run& run) {
 }
 
 std::map<std::string, fs::path> histories_of(const Run& run) {
-    const fs::path example = fs::absolute(series::Pattern(run.name()).history("x"));
-    std::string prefix = example.stem();
-    prefix.pop_back();
+    const series::Pattern pattern(run.name());
+    const std::string prefix = pattern.history_prefix();
     std::map<std::string, fs::path> files;
-    for (const fs::path& file : fs::directory_iterator(example.parent_path())) {
+    for (const fs::path& file : fs::directory_iterator(pattern.directory())) {
         const std::string stem = file.stem();
         if (file.extension() == ".h5" && stem.starts_with(prefix) && !stem.starts_with('.') &&
             reader::is_history(file)) {

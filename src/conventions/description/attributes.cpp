@@ -1,14 +1,7 @@
 #include "conventions/description/attributes.hpp"
 
-#include "base/cast.hpp"
-
 namespace cistern::description {
 namespace {
-
-/// Writers differ in whether a list is an array type, or has an axis.
-Type innermost(const Type& type) {
-    return type.kind() == Type::Kind::array ? innermost(type.element()) : type;
-}
 
 template <class T>
 std::optional<T> single(const Attributes& attributes, std::string_view name,
@@ -23,26 +16,6 @@ std::optional<T> single(const Attributes& attributes, std::string_view name,
 }
 
 }  // namespace
-
-std::vector<double> numbers_in(const Value& value) {
-    const Type type = innermost(value.type);
-    std::vector<double> numbers;
-    for (std::size_t at = 0; is_number(type) && at < value.bytes.size(); at += type.size()) {
-        numbers.push_back(static_cast<double>(long_double_at(type, &value.bytes[at])));
-    }
-    return numbers;
-}
-
-std::vector<std::string> texts_in(const Value& value) {
-    const Type type = innermost(value.type);
-    const bool is_text = type.kind() == Type::Kind::string;
-    std::vector<std::string> texts;
-    for (std::size_t at = 0; is_text && at < value.bytes.size(); at += type.size()) {
-        const std::string_view padded(reinterpret_cast<const char*>(&value.bytes[at]), type.size());
-        texts.emplace_back(padded.substr(0, padded.find('\0')));
-    }
-    return texts;
-}
 
 std::optional<double> number_of(const Attributes& attributes, std::string_view name) {
     return single(attributes, name, numbers_in);

@@ -4,12 +4,9 @@
 #pragma once
 
 #include <cistern/detail/description.hpp>
+#include "base/elements.hpp"
 
 namespace cistern::description {
-
-/// All of its numbers, or texts, in whatever shape they are stored.
-[[nodiscard]] std::vector<double> numbers_in(const Value& value);
-[[nodiscard]] std::vector<std::string> texts_in(const Value& value);
 
 /// An attribute that is one number, or one text.
 [[nodiscard]] std::optional<double> number_of(const Attributes& attributes, std::string_view name);

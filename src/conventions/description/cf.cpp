@@ -6,7 +6,6 @@
 #include "conventions/description/meaning.hpp"
 
 #include <filesystem>
-#include <iterator>
 
 namespace cistern::description {
 namespace {
@@ -51,14 +50,8 @@ Variable* find_named(Objects& objects, std::string_view user, const std::string&
 
 /// The blank-separated words of an attribute.
 std::vector<std::string> words_of(const Attributes& attributes, std::string_view name) {
-    std::vector<std::string> words;
-    if (const auto found = attributes.find(name); found != attributes.end()) {
-        for (const std::string& text : texts_in(found->second)) {
-            std::istringstream in(text);
-            std::copy(std::istream_iterator<std::string>(in), {}, std::back_inserter(words));
-        }
-    }
-    return words;
+    const auto found = attributes.find(name);
+    return found != attributes.end() ? words_in(found->second) : std::vector<std::string>();
 }
 
 void make_coordinate(Objects& objects, Variable& variable) {

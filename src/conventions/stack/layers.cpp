@@ -91,7 +91,7 @@ Unpacking unpacking_of(const Variable& variable) {
         unpacking.wrap = std::ldexp(1.0, static_cast<int>(8 * variable.type.size()));
     }
     for (const Value& mark : marks_of(variable)) {
-        unpacking.missing.push_back(description::numbers_in(mark).front());
+        unpacking.missing.push_back(numbers_in(mark).front());
     }
     return unpacking;
 }

@@ -12,6 +12,8 @@
 namespace cistern::series {
 namespace {
 
+constexpr std::string_view separators = "_-.";
+
 constexpr std::size_t max_width = 64;
 
 /// A `%T` or `%06T` within a name.
@@ -112,9 +114,14 @@ std::filesystem::path Pattern::file(std::uint64_t id, std::size_t width) const {
     return directory_ == "." ? std::filesystem::path(name) : directory_ / name;
 }
 
+std::string Pattern::history_prefix() const {
+    std::string stem = prefix_.substr(0, prefix_.find_last_not_of(separators) + 1) + suffix_;
+    stem.erase(stem.rfind('.'));
+    return stem.empty() ? stem : stem + '.';
+}
+
 std::filesystem::path Pattern::history(std::string_view name) const {
-    constexpr std::string_view separators = "_-.";
-    const auto is_plain = [&](unsigned char letter) {
+    const auto is_plain = [](unsigned char letter) {
         return letter > 127 || std::isalnum(letter) != 0 ||
                separators.find(static_cast<char>(letter)) != std::string_view::npos;
     };
@@ -123,9 +130,7 @@ std::filesystem::path Pattern::history(std::string_view name) const {
             concat("expected a history's name of letters, digits, _, - and inner dots, ",
                    "received ", quote(name)));
     }
-    std::string stem = prefix_.substr(0, prefix_.find_last_not_of(separators) + 1) + suffix_;
-    stem.erase(stem.rfind('.'));
-    const std::string file_name = concat(stem, stem.empty() ? "" : ".", name, ".h5");
+    const std::string file_name = concat(history_prefix(), name, ".h5");
     if (includes(file_name)) {
         throw UsageError(concat("the history ", quote(name), " would be ", quote(file_name),
                                 ", which is the name of an iteration"));

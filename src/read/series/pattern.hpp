@@ -36,6 +36,8 @@ public:
     /// The file of a history: `sim.energy.h5` for `sim_%T.h5` or `sim.h5`.
     /// \throws UsageError for a name that is no plain word, or that would make it an iteration.
     [[nodiscard]] std::filesystem::path history(std::string_view name) const;
+    /// What comes before the history's name in that: `sim.`.
+    [[nodiscard]] std::string history_prefix() const;
 
     struct Match {
         std::uint64_t id;

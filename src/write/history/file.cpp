@@ -88,22 +88,22 @@ h5::File open_table(const series::Draft& draft, bool seals) {
     return file;
 }
 
-void store_rows(const fs::path& path, const Rows& rows, Safety safety) {
+void store_rows(const fs::path& path, const Rows& rows, FileOptions options) {
     const h5::Quiet quiet;
     const std::optional<Stored> stored = inspect(path, rows);
-    series::Draft draft(path, way_to_start(stored), safety.durable);
+    series::Draft draft(path, way_to_start(stored), options.durable);
     if (stored && draft.found() != stored->identity) {
         throw ChangedError(concat("another job is writing ", quote(path.native()), " too"));
     }
     const std::uint64_t kept = stored ? stored->kept : 0;
-    h5::File file = kept == 0 ? create_table(draft) : open_table(draft, safety.seals);
+    h5::File file = kept == 0 ? create_table(draft) : open_table(draft, options.seals);
     extend_table(file, kept, rows);
-    if (safety.has_data_group) {
+    if (options.has_data_group) {
         h5::ensure_object(file, "data");
     }
 
     const auto image = h5::image_of(file);
-    h5::end_image(*image, {.seals = safety.seals,
+    h5::end_image(*image, {.seals = options.seals,
                            .records = seal::Extents(),
                            .free = h5::close_edit(std::move(file))});
     if (draft.in_place()) {
@@ -132,7 +132,7 @@ bool unless_damaged(const fs::path& path, const std::function<void()>& work) {
 
 }  // namespace
 
-void prepare_file(const fs::path& path, Safety safety) {
+void prepare_file(const fs::path& path, FileOptions options) {
     std::ranges::for_each(series::abandoned_files(series::Pattern(path)), series::remove_leftover);
     bool exists = false;
     const auto recover = [&] {
@@ -142,13 +142,13 @@ void prepare_file(const fs::path& path, Safety safety) {
         }
     };
     if (!unless_damaged(path, recover) || !exists) {
-        store_rows(path, {}, safety);
+        store_rows(path, {}, options);
     }
 }
 
-void write_rows(const fs::path& path, const Rows& rows, Safety safety) {
-    if (!unless_damaged(path, [&] { store_rows(path, rows, safety); })) {
-        store_rows(path, rows, safety);
+void write_rows(const fs::path& path, const Rows& rows, FileOptions options) {
+    if (!unless_damaged(path, [&] { store_rows(path, rows, options); })) {
+        store_rows(path, rows, options);
     }
 }
 

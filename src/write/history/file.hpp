@@ -22,7 +22,7 @@
 namespace cistern::history {
 
 /// The first two are the options `durable` and `seal`.
-struct Safety {
+struct FileOptions {
     bool durable = true;
     bool seals = true;
     /// openPMD-viewer opens every file in a directory, and stops at one without the group `/data`.
@@ -31,9 +31,9 @@ struct Safety {
 
 /// Creates the file if it is missing, and clears up after a job that was killed while it wrote.
 /// \throws UsageError if it is no history.
-void prepare_file(const std::filesystem::path& path, Safety safety);
+void prepare_file(const std::filesystem::path& path, FileOptions options);
 
 /// Replaces the stored rows from the first of `rows` on.
-void write_rows(const std::filesystem::path& path, const Rows& rows, Safety safety);
+void write_rows(const std::filesystem::path& path, const Rows& rows, FileOptions options);
 
 }  // namespace cistern::history

@@ -13,9 +13,9 @@ constexpr std::size_t most_buffered_bytes = 16 * MiB;
 
 }  // namespace
 
-Log::Log(std::string_view name, std::optional<std::filesystem::path> file, Safety safety)
-    : subject_("history " + quote(name)), file_(std::move(file)), safety_(safety) {
-    if (file_ && !keeping_errors([&] { prepare_file(*file_, safety_); })) {
+Log::Log(std::string_view name, std::optional<std::filesystem::path> file, FileOptions options)
+    : subject_("history " + quote(name)), file_(std::move(file)), options_(options) {
+    if (file_ && !keeping_errors([&] { prepare_file(*file_, options_); })) {
         error_->raise();
     }
 }
@@ -60,7 +60,7 @@ void Log::write() noexcept {
     if (rows_.empty()) {
         return;
     }
-    has_failed_ = !keeping_errors([&] { write_rows(*file_, rows_, safety_); });
+    has_failed_ = !keeping_errors([&] { write_rows(*file_, rows_, options_); });
     if (!has_failed_) {
         rows_.clear();
     }
@@ -73,8 +73,8 @@ void Log::write_before(std::uint64_t iteration) noexcept {
 }
 
 void Log::add_data_group() noexcept {
-    if (file_ && !std::exchange(safety_.has_data_group, true)) {
-        keeping_errors([&] { write_rows(*file_, {}, safety_); });
+    if (file_ && !std::exchange(options_.has_data_group, true)) {
+        keeping_errors([&] { write_rows(*file_, {}, options_); });
     }
 }
 
@@ -87,7 +87,7 @@ void Log::close() noexcept {
 }
 
 std::shared_ptr<Log> Logs::open(const comm::Communicator& comm, const series::Pattern& series,
-                                std::string_view name, Safety safety) {
+                                std::string_view name, FileOptions options) {
     const std::string expected = comm.from_root([&] { return std::string(name); });
     comm.together([&] {
         if (name != expected) {
@@ -101,7 +101,7 @@ std::shared_ptr<Log> Logs::open(const comm::Communicator& comm, const series::Pa
     std::shared_ptr<Log> log;
     comm.together([&] {
         const auto file = comm.is_root() ? std::optional(series.history(name)) : std::nullopt;
-        log = std::make_shared<Log>(name, file, safety);
+        log = std::make_shared<Log>(name, file, options);
     });
     return logs_.emplace(name, log).first->second;
 }

@@ -15,7 +15,7 @@ namespace cistern::history {
 /// 0's has a file, and the others ignore what they are given.
 class Log {
 public:
-    Log(std::string_view name, std::optional<std::filesystem::path> file, Safety safety);
+    Log(std::string_view name, std::optional<std::filesystem::path> file, FileOptions options);
 
     /// \name These keep their errors for `take_error`, and throw only after `close`
     /// \{
@@ -27,7 +27,7 @@ public:
     void write() noexcept;
     /// The same, before the collector commits an iteration.
     void write_before(std::uint64_t iteration) noexcept;
-    /// For a series that follows openPMD; see `Safety::has_data_group`.
+    /// For a series that follows openPMD; see `FileOptions::has_data_group`.
     void add_data_group() noexcept;
 
     [[nodiscard]] bool has_error() const noexcept { return error_.has_value(); }
@@ -46,7 +46,7 @@ private:
 
     std::string subject_;  ///< As in `history "energy"`.
     std::optional<std::filesystem::path> file_;
-    Safety safety_;
+    FileOptions options_;
     Rows rows_;
     Clock::time_point last_write_ = Clock::now();
     bool has_failed_ = false;                 ///< The last write.
@@ -61,7 +61,7 @@ public:
     /// Collective. The same name gives the same log.
     [[nodiscard]] std::shared_ptr<Log> open(const comm::Communicator& comm,
                                             const series::Pattern& series, std::string_view name,
-                                            Safety safety);
+                                            FileOptions options);
 
     void write() noexcept;
     void write_before(std::uint64_t iteration) noexcept;

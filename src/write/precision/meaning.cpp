@@ -1,13 +1,12 @@
 #include "write/precision/meaning.hpp"
 
 #include "base/cast.hpp"
+#include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/nearby.hpp"
 #include "base/type_node.hpp"
 #include "read/attribute.hpp"
 #include "write/precision/markers.hpp"
-
-#include <sstream>
 
 namespace cistern::precision {
 namespace {
@@ -44,22 +43,10 @@ Role openpmd_role(std::string_view path) {
     return is_structure ? Role::structure : Role::data;
 }
 
-/// Those of a text, or of several.
-Paths words_of(const Value& value) {
-    std::string text;
-    for (std::size_t at = 0; value.type.kind() == Type::Kind::string && at < value.bytes.size();
-         ++at) {
-        text += at % value.type.size() == 0 ? " " : "";
-        text += value.bytes[at] == std::byte{0} ? ' ' : static_cast<char>(value.bytes[at]);
-    }
-    std::istringstream stream(text);
-    return {std::istream_iterator<std::string>(stream), {}};
-}
-
 /// Every place at which CF's search could find what the dataset `user` names.
 Paths places_named_by(const std::string& user, const Value& list) {
     Paths places;
-    for (std::string_view name : words_of(list)) {
+    for (std::string_view name : words_in(list)) {
         while (name.starts_with('/') || name.starts_with("./") || name.starts_with("../")) {
             name.remove_prefix(name.find('/') + 1);
         }
@@ -75,7 +62,7 @@ Paths structure_of(std::string_view attribute, const Value& value) {
     Paths members;
     if (attribute == "mesh_type") {
         members = {"types", "offsets", "connectivity"};
-        for (std::size_t level = 0; words_of(value) == Paths{"amr"} && level < most_levels;
+        for (std::size_t level = 0; words_in(value) == Paths{"amr"} && level < most_levels;
              ++level) {
             members.push_back(concat("level_", level, "/boxes"));
         }
@@ -138,7 +125,7 @@ Paths Roles::learn_note(const std::string& path, std::string_view attribute, con
         for (const std::string& place : places_named_by(path, value)) {
             assign(place, Role::coordinates);
         }
-    } else if (attribute == "CLASS" && words_of(value) == Paths{"DIMENSION_SCALE"}) {
+    } else if (attribute == "CLASS" && words_in(value) == Paths{"DIMENSION_SCALE"}) {
         assign(path, Role::coordinates);
     } else if (attribute == "unitSI") {
         assign(path, openpmd_role(path));
