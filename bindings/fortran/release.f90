@@ -8,7 +8,7 @@ module cistern_release
 
 contains
 
-  !> Such as "1.1.0".
+  !> Such as "1.2.0".
   function cistern_version()
     character(:), allocatable :: cistern_version
 

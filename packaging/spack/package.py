@@ -18,7 +18,7 @@ class Cistern(CMakePackage):
 
     license("MIT")
 
-    version("1.1.0")
+    version("1.2.0")
 
     variant("shared", default=True, description="Build shared libraries")
     variant("isal", default=True, description="Use ISA-L for fast gzip at level 1")

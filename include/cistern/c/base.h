@@ -55,7 +55,7 @@ int cistern_set_warning_handler(cistern_warning_handler handler, void* context);
 /// Releases a list or a text that a call has allocated. A list of strings goes with its strings.
 int cistern_free(void* result);
 
-/// The release of the library, such as "1.1.0".
+/// The release of the library, such as "1.2.0".
 const char* cistern_version(void);
 
 #ifdef __cplusplus
