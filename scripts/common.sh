@@ -108,14 +108,14 @@ run_tests() {
 # conda_environment NAME PACKAGE...: makes a conda-forge environment once, and prints its prefix.
 conda_environment() {
     local prefix=$environments/$1
-    if [[ ! -e $prefix/complete ]]; then
+    if [[ $(cat "$prefix/complete" 2>/dev/null) != "${*:2}" ]]; then
         if ! command -v micromamba >/dev/null; then
             echo "This needs micromamba, to install from conda-forge: ${*:2}" >&2
             return 1
         fi
         micromamba create --quiet --yes --prefix "$prefix" --override-channels \
             --channel conda-forge "${@:2}" >&2 || return
-        touch "$prefix/complete"
+        echo "${*:2}" >"$prefix/complete"
     fi
     echo "$prefix"
 }

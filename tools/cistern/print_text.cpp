@@ -196,8 +196,7 @@ void print_text(const CheckReport& report) {
     print_findings("unreadable", report.unreadable);
     print_findings("DAMAGED", report.damaged);
     std::cout << counted(report.files, "file") << ", " << counted(report.datasets, "dataset")
-              << " read (" << report.with_checksum << " with checksums), "
-              << size_text(report.stored_bytes) << ": "
+              << " read, " << size_text(report.stored_bytes) << ": "
               << (report.damaged.empty() ? "no damage found"
                                          : std::to_string(report.damaged.size()) + " damaged")
               << '\n';
