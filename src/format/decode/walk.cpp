@@ -36,7 +36,9 @@ std::vector<std::uint64_t> load_structures(const Object& object, const StorageVi
     if (object.kind() == Object::Kind::dataset) {
         const Dataset dataset = read_dataset(object);
         if (const auto* const layout = std::get_if<Virtual>(&dataset.layout)) {
-            static_cast<void>(global_heap_object(object.file(), layout->mappings));
+            if (layout->mappings.collection != no_address) {  // It may map nothing.
+                static_cast<void>(global_heap_object(object.file(), layout->mappings));
+            }
         } else if (std::holds_alternative<Chunked>(dataset.layout)) {
             static_cast<void>(check_recorded_chunks(object, dataset));
         }

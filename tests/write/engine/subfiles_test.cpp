@@ -268,6 +268,23 @@ BOOST_AUTO_TEST_CASE(retention_does_not_count_an_iteration_that_lacks_a_subfile)
     BOOST_CHECK_EQUAL(subfiles().size(), 2 * rank_count);
 }
 
+BOOST_AUTO_TEST_CASE(retention_accepts_datasets_of_which_no_subfile_has_anything) {
+    constexpr std::uint64_t length = 100'000;
+    ParallelDataCollector out = open_with({.keep_last = 1});
+    for (std::uint64_t id = 1; id <= 3; ++id) {
+        Writer step = out.begin(id);
+        step.declare<std::int32_t>("unwritten", {length}, {.chunks = Chunks::none()});
+        step.write("emptied", Ints(length), joined(), {.resizable = true});
+        step.resize("emptied", {0});
+        const std::uint64_t own = rank == 0 ? length : 0;
+        step.write("cut", Ints(own), placed({2 * length}, {length}, {own}), {.resizable = true});
+        step.resize("cut", {length / 2});
+        step.commit();
+    }
+    BOOST_CHECK(out.iterations() == Ids{3});
+    BOOST_CHECK(out.read(3).read<std::int32_t>("cut") == Ints(length / 2));
+}
+
 BOOST_AUTO_TEST_CASE(subfiles_stay_while_a_copied_renamed_or_unreadable_file_may_need_them) {
     ParallelDataCollector out = open_with({});
     workload.write(out, 1, 10);
