@@ -54,8 +54,11 @@ target_link_libraries(cistern-fortran-program INTERFACE cistern-fortran)
 file(RELATIVE_PATH sources_to_libraries
      "${CMAKE_INSTALL_FULL_DATADIR}/cistern/fortran" "${CMAKE_INSTALL_FULL_LIBDIR}")
 list(JOIN modules " " module_list)
-list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_flags)
-list(JOIN mpi_flags " " mpi_flags)
+if(MPI_C_INCLUDE_DIRS)
+  string(JOIN " -I" mpi_compiler "$(CC)" ${MPI_C_INCLUDE_DIRS})
+else()  # The compiler is MPI's wrapper.
+  set(mpi_compiler "${CMAKE_C_COMPILER}")
+endif()
 configure_file(Makefile.in Makefile.installed @ONLY)
 
 if(CISTERN_INSTALL)
