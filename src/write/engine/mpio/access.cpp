@@ -155,9 +155,14 @@ sys::File create_striped(const std::filesystem::path& path, const sys::Striping&
         unlink(path.c_str());
         try_to_open(path, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_WRONLY, Hints(striping).get());
         // If that has failed, this does without the hints, or else names the cause.
-        file = sys::File(path, Mode::update_or_create);
-        fchmod(file.descriptor(),
-               plain.st_mode & ALLPERMS);  // A file system without modes may refuse.
+        try {
+            file = sys::File(path, Mode::update_or_create);
+        } catch (const Error&) {
+            unlink(path.c_str());
+            throw;
+        }
+        // A file system without modes may refuse.
+        fchmod(file.descriptor(), plain.st_mode & ALLPERMS);
     }
     if (striping != sys::Striping()) {
         sys::stripe_on_cephfs(file, striping);
