@@ -7,6 +7,7 @@
 #include "hdf5/header.hpp"
 #include "hdf5/naming.hpp"
 #include "read/open.hpp"
+#include "read/series/temporary.hpp"
 
 #include <array>
 #include <cstdio>
@@ -337,7 +338,8 @@ std::string show(Mode mode) {
     return index < mode_names.size() ? mode_names[index] : std::to_string(index);
 }
 
-h5::File open_to_read(const std::string& path) {
+h5::File open_to_read(const std::string& name) {
+    const std::string path = series::file_or_backup(name);
     h5::File file = h5::open_for_reading(path);
     reader::check_format(path);
     return file;

@@ -235,6 +235,6 @@ void check_open_arguments(const char* filename, Mode mode);
 [[nodiscard]] inline bool is_full_name(std::string_view name) { return name.ends_with(".h5"); }
 
 /// Opens a file without locks or MPI. \throws FormatError also for a newer format.
-[[nodiscard]] h5::File open_to_read(const std::string& path);
+[[nodiscard]] h5::File open_to_read(const std::string& name);
 
 }  // namespace cistern::classic

@@ -4,6 +4,7 @@
 #include "base/sys/directory.hpp"
 #include "classic/header.hpp"
 #include "read/series/pattern.hpp"
+#include "read/series/temporary.hpp"
 #include "write/engine/mpio/access.hpp"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ std::set<std::uint64_t> scan(const std::string& base) {
     const auto pattern = series::Pattern::with_prefix(base + '_');
     std::set<std::uint64_t> ids;
     for (const std::string& name : sys::file_names(pattern.directory())) {
-        const auto match = pattern.match(name);
+        const auto match = pattern.match(series::proper_name(name));
         if (match && match->width == 0 && std::in_range<std::int32_t>(match->id)) {
             ids.insert(match->id);
         }
@@ -109,8 +110,9 @@ std::vector<std::int32_t> ParallelState::iterations() const {
     if (is_editing(0)) {
         return iterations_in(files_.peek(0));
     }
-    return fs::exists(*name_) ? classic::iterations_in(open_to_read(*name_))
-                              : std::vector<std::int32_t>();
+    return sys::is_present(series::file_or_backup(*name_))
+               ? classic::iterations_in(open_to_read(*name_))
+               : std::vector<std::int32_t>();
 }
 
 std::string ParallelState::file_name(std::int32_t id) const {
@@ -123,7 +125,8 @@ Edit::Start ParallelState::choose_start(std::int32_t id, Missing missing) const 
     if (closed != closed_.end() && !closed->second) {
         throw IoError(concat("an earlier call has failed to finish ", quote(path)));
     }
-    if (mode_ == Mode::FAT_CREATE ? closed != closed_.end() : fs::exists(path)) {
+    series::restore_name(path);
+    if (mode_ == Mode::FAT_CREATE ? closed != closed_.end() : sys::is_present(path)) {
         return Edit::Start::change;
     }
     if (missing == Missing::fail) {

@@ -1,6 +1,7 @@
 #include "classic/reuse_check.hpp"
 
 #include "base/message.hpp"
+#include "base/sys/directory.hpp"
 #include "classic/exit_hook.hpp"
 #include "classic/header.hpp"
 #include "hdf5/file.hpp"
@@ -87,7 +88,7 @@ ReuseCheck::ReuseCheck(const std::filesystem::path& file, InSeries in_series)
 }
 
 void ReuseCheck::expect_unused() {
-    if (in_series_ == InSeries::no || !std::filesystem::exists(file_) ||
+    if (in_series_ == InSeries::no || !sys::is_present(file_) ||
         (in_series_ == InSeries::maybe &&
          series::contents_of(file_, number_) != series::Contents::iteration)) {
         return;

@@ -2,7 +2,9 @@
 
 #include "base/layout/view.hpp"
 #include "base/message.hpp"
+#include "base/sys/directory.hpp"
 #include "classic/header.hpp"
+#include "read/series/temporary.hpp"
 
 #include <algorithm>
 
@@ -46,7 +48,8 @@ void SerialState::open_to_write(const splash::DataCollector::FileCreationAttr& a
     expect_one_file(name_, attr.mpiSize);
     edited_ = std::filesystem::absolute(file_name(position_));
     const Header header{0, attr.mpiSize, attr.mpiPosition, attr.enableCompression};
-    if (!std::filesystem::exists(edited_)) {
+    series::restore_name(edited_);
+    if (!sys::is_present(edited_)) {
         mode = Mode::FAT_CREATE;
         write_header(start(Edit::Start::first), header);
         commit(0);

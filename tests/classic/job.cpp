@@ -51,6 +51,8 @@ public:
         const std::map<std::string, std::function<void()>> verbs{
             {"create", [&] { open(DataCollector::FAT_CREATE); }},
             {"update", [&] { open(DataCollector::FAT_WRITE); }},
+            {"view", [&] { open(DataCollector::FAT_READ); }},
+            {"show", [&] { show_latest(step); }},
             {"close", [&] { out_->close(); }},
             {"write", [&] { out_->write(id, type, 1, size, name, values.data()); }},
             {"append", [&] { out_->append(id, type, step.count, name, values.data()); }},
@@ -70,6 +72,17 @@ private:
         DataCollector::FileCreationAttr attr;
         attr.fileAccType = mode;
         out_->open(name_.c_str(), attr);
+    }
+
+    /// Prints the highest iteration, and the first value of its dataset.
+    void show_latest(const Step& step) {
+        std::vector<int> values(step.count * static_cast<hsize_t>(ranks_));
+        Dimensions size;
+        const int id = out_->getMaxID();
+        out_->read(id, step.name.c_str(), size, values.data());
+        if (rank_ == 0) {
+            std::cout << id << ' ' << values.front() << '\n';
+        }
     }
 
     static void fork_child_that_exits() {

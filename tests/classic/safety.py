@@ -216,6 +216,15 @@ class Neighbours(Case):
         self.assertEqual(contents(self.path),
                          {**self.before, "max_id": 2, "1/a": [(2, 1000)], "2/a": [(3, 2000)]})
 
+    def test_a_file_that_a_kill_on_nfs_leaves_under_its_second_name_is_read_and_continued(self):
+        self.succeed(parallel("create", "write 7 a 5"))
+        for job, path, id, value in ((serial, self.path, 0, 1),
+                                     (parallel, Path("out/sim_7.h5"), 7, 5)):
+            path.rename(path.with_name(f".{path.name}.replaced"))
+            self.assertEqual(run(job("view", "show 0 a")).stdout, f"{id} {value}\n")
+            self.succeed(job("update", f"write {id} b 2"))
+            self.assertEqual(contents(path).keys(), {"max_id", f"{id}/a", f"{id}/b"})
+
     def test_a_job_admits_viewers_and_no_other_writer(self):
         with self.start("update", "write 0 a 2", "write 1 a 2") as job:
             self.assertEqual(contents(self.path), self.before)

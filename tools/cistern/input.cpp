@@ -41,7 +41,7 @@ std::string pattern_of(const fs::path& file) {
 /// The name that a file should have, which for a backup is another.
 fs::path proper_name(const fs::path& file) {
     const std::string name = file.filename();
-    return fs::path(file).replace_filename(series::backed_up_name(name).value_or(name));
+    return fs::path(file).replace_filename(series::proper_name(name));
 }
 
 /// Tells a series from files that are merely numbered: some file holds just the iteration of its

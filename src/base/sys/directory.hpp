@@ -13,6 +13,9 @@ namespace cistern::sys {
 
 /// What `path` leads to; `not_found` if to nothing.
 [[nodiscard]] std::filesystem::file_type type_at(const std::filesystem::path& path);
+[[nodiscard]] inline bool is_present(const std::filesystem::path& path) {
+    return type_at(path) != std::filesystem::file_type::not_found;
+}
 
 /// The regular file, present or missing, that a symbolic link leads to; otherwise `path` itself.
 [[nodiscard]] std::filesystem::path file_behind(const std::filesystem::path& path);

@@ -19,8 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using Ids = std::vector<std::uint64_t>;
 
-bool is_present(const fs::path& path) { return sys::type_at(path) != fs::file_type::not_found; }
-
 Ids read_iterations(const fs::path& path) {
     const reader::Source source(path);
     return source.run([] { return "list the iterations"; },
@@ -32,7 +30,7 @@ Ids read_iterations(const fs::path& path) {
 
 /// A job may commit while the list is read. Then it is read again, for a while.
 Ids iterations_within(const fs::path& path) {
-    for (int tries_left = 100; is_present(path); --tries_left) {
+    for (int tries_left = 100; sys::is_present(path); --tries_left) {
         const sys::Identity before = sys::identity_at(path);
         try {
             if (Ids ids = read_iterations(path); sys::identity_at(path) == before) {
@@ -50,9 +48,6 @@ Ids iterations_within(const fs::path& path) {
     }
     return {};
 }
-
-/// The file that a name in a directory stands for, which for a backup is another.
-std::string_view proper_name(std::string_view name) { return backed_up_name(name).value_or(name); }
 
 }  // namespace
 
@@ -88,7 +83,7 @@ std::vector<fs::path> Listing::candidates(std::uint64_t id) const {
     if (pattern_.is_one_file() || pattern_.width() > 0) {
         return paths;
     }
-    if (widths().empty() && !is_present(paths[0])) {
+    if (widths().empty() && !sys::is_present(paths[0])) {
         static_cast<void>(iterations());
     }
     for (const std::size_t width : widths()) {
@@ -102,14 +97,11 @@ std::vector<fs::path> Listing::candidates(std::uint64_t id) const {
 fs::path Listing::target(std::uint64_t id) const {
     const std::vector<fs::path> paths = candidates(id);
     return *std::find_if(paths.begin(), paths.end() - 1, [](const fs::path& path) {
-        return is_present(path) || is_only_backed_up(path);
+        return sys::is_present(path) || is_only_backed_up(path);
     });
 }
 
-fs::path Listing::file(std::uint64_t id) const {
-    const fs::path path = target(id);
-    return is_only_backed_up(path) ? backup_name(path) : path;
-}
+fs::path Listing::file(std::uint64_t id) const { return file_or_backup(target(id)); }
 
 std::optional<std::uint64_t> Listing::wait_for_next(std::optional<std::uint64_t> after,
                                                     std::chrono::duration<double> timeout) const {

@@ -85,7 +85,7 @@ LockFile& LockFile::operator=(LockFile&& other) noexcept {
 }
 
 bool LockFile::try_take(const fs::path& path, bool insist) try {
-    bool exists = sys::type_at(path) != fs::file_type::not_found;
+    bool exists = sys::is_present(path);
     if (exists && is_closed_to_us(path)) {
         if (!insist) {
             return false;

@@ -112,7 +112,7 @@ void check_subfiles_exist(const fs::path& file) {
 
 void check_subfiles_exist(const fs::path& file, const Paths& subfiles) {
     for (const fs::path& subfile : subfiles) {
-        if (sys::type_at(subfile) == fs::file_type::not_found) {
+        if (!sys::is_present(subfile)) {
             throw FormatError(concat("the subfile ", quote(subfile.native()), " of ",
                                      quote(file.native()), " is missing"));
         }

@@ -47,18 +47,16 @@ fs::path hidden_stem_of(const fs::path& target) {
     return target.parent_path() / concat('.', name.size() <= longest_stem ? name : digest(name));
 }
 
-bool is_there(const fs::path& path) { return sys::type_at(path) != fs::file_type::not_found; }
-
 bool is_abandoned(const fs::path& path) {
     try {
         // In the order of the renaming. Only a lock file can be there without either.
-        if (!is_there(with_suffix(path, suffix::unlocked)) &&
-            !is_there(with_suffix(path, suffix::locked))) {
-            return is_there(path);
+        if (!sys::is_present(with_suffix(path, suffix::unlocked)) &&
+            !sys::is_present(with_suffix(path, suffix::locked))) {
+            return sys::is_present(path);
         }
         const File file(path, File::Mode::read);
         // Otherwise the writer may have yet to take the lock, or hold it where only its node knows.
-        const bool lock_tells = is_there(with_suffix(path, suffix::locked)) &&
+        const bool lock_tells = sys::is_present(with_suffix(path, suffix::locked)) &&
                                 !sys::has_local_locks(file) &&
                                 sys::probe_mark(file) != sys::LockResult::unsupported;
         if (!lock_tells &&
@@ -69,7 +67,7 @@ bool is_abandoned(const fs::path& path) {
         // lets go of the lock.
         return sys::probe_mark(file) != sys::LockResult::held_by_another &&
                !(lock_tells && LockFile::is_taken(with_suffix(path, suffix::lock))) &&
-               is_there(path);
+               sys::is_present(path);
     } catch (const std::runtime_error&) {
         return false;  // It has just been published, or is another user's.
     }
@@ -115,7 +113,7 @@ bool is_temporary(std::string_view name) {
 bool is_in_progress(const fs::path& target, std::string_view token) {
     return std::ranges::any_of(std::array{suffix::unlocked, suffix::locked}, [&](auto suffix) {
         const fs::path path = hidden_stem_of(target) += concat('.', token, suffix);
-        return is_there(path) && !is_abandoned(path);
+        return sys::is_present(path) && !is_abandoned(path);
     });
 }
 
@@ -138,6 +136,10 @@ bool is_only_backed_up(const fs::path& target) {
            access(backup_name(target).c_str(), F_OK) == 0;
 }
 
+fs::path file_or_backup(const fs::path& target) {
+    return is_only_backed_up(target) ? backup_name(target) : target;
+}
+
 void remove_backup(const fs::path& target) {
     const fs::path backup = backup_name(target);
     if (unlink(backup.c_str()) != 0 && errno != ENOENT && errno != ENAMETOOLONG) {
@@ -148,8 +150,8 @@ void remove_backup(const fs::path& target) {
 void restore_name(const fs::path& target) {
     const fs::path backup = backup_name(target);
     // A link, since the job that made the backup may be about to rename its file.
-    if (!is_there(target) && link(backup.c_str(), target.c_str()) != 0 && errno != EEXIST &&
-        errno != ENAMETOOLONG && is_there(backup)) {
+    if (!sys::is_present(target) && link(backup.c_str(), target.c_str()) != 0 && errno != EEXIST &&
+        errno != ENAMETOOLONG && sys::is_present(backup)) {
         sys::throw_errno("give its name back to", backup);
     }
 }

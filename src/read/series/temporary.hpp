@@ -40,8 +40,14 @@ inline constexpr std::string_view backup = ".replaced";
 [[nodiscard]] std::filesystem::path backup_name(const std::filesystem::path& target);
 /// The name of the target, if `name` is that of a backup.
 [[nodiscard]] std::optional<std::string_view> backed_up_name(std::string_view name);
+/// The file that a name in a directory stands for, which for a backup is another.
+[[nodiscard]] inline std::string_view proper_name(std::string_view name) {
+    return backed_up_name(name).value_or(name);
+}
 /// Whether `target` is missing and has a backup.
 [[nodiscard]] bool is_only_backed_up(const std::filesystem::path& target);
+/// Where the contents of `target` are to be read.
+[[nodiscard]] std::filesystem::path file_or_backup(const std::filesystem::path& target);
 /// Must precede removing or renaming `target`, or it would come back.
 void remove_backup(const std::filesystem::path& target);
 /// If `target` is missing and has a backup, gives that the target's name again.

@@ -37,7 +37,7 @@ struct Stored {
 /// Nothing if the file is missing.
 std::optional<Stored> inspect(const fs::path& path, const Rows& next) {
     series::restore_name(path);
-    if (sys::type_at(path) == fs::file_type::not_found) {
+    if (!sys::is_present(path)) {
         return std::nullopt;
     }
     const auto source = std::make_shared<const reader::Source>(path);

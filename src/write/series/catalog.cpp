@@ -8,8 +8,7 @@ namespace cistern::series {
 
 bool Catalog::recover(bool insist) const {
     const bool has_renamed = restore_names();
-    return (pattern().is_one_file() &&
-            sys::type_at(target(0)) != std::filesystem::file_type::not_found &&
+    return (pattern().is_one_file() && sys::is_present(target(0)) &&
             series::recover(target(0), insist)) ||
            has_renamed;
 }
@@ -22,7 +21,7 @@ bool Catalog::restore_names() const {
             continue;
         }
         if (const std::filesystem::path path = pattern().directory() / *proper;
-            sys::type_at(path) == std::filesystem::file_type::not_found) {
+            !sys::is_present(path)) {
             restore_name(path);
             has_restored = true;
         }

@@ -26,7 +26,7 @@ using Ids = std::vector<std::uint64_t>;
 
 bool has_name(const fs::path& path) {
     std::error_code ignored;
-    return sys::type_at(path) != fs::file_type::not_found || fs::is_symlink(path, ignored);
+    return sys::is_present(path) || fs::is_symlink(path, ignored);
 }
 
 void check_version(std::uint64_t id, const std::optional<sys::Identity>& examined,
