@@ -2,6 +2,7 @@
 /// Reading a file that a running job commits to.
 #pragma once
 
+#include <cistern/detail/description.hpp>
 #include <cistern/error.hpp>
 
 #include <algorithm>
@@ -27,6 +28,15 @@ auto despite_commits(const Work& work) {
         std::this_thread::sleep_for(pause);
         waited += pause;
     }
+}
+
+/// As `describe`. \throws ChangedError if a commit may be why it has skipped something.
+[[nodiscard]] inline Iteration describe_unchanged(const Reader& reader, std::string_view start) {
+    Iteration iteration = describe(reader, start);
+    if (!iteration.skipped.empty()) {
+        (void)detail::reopen(detail::origin_of(reader));
+    }
+    return iteration;
 }
 
 }  // namespace cistern::description

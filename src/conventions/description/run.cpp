@@ -60,15 +60,12 @@ struct Visit {
 };
 
 Visit visit(const Reader& reader, std::string_view start) {
-    Visit found{describe(reader, start), detail::origin_of(reader)};
+    Visit found{describe_unchanged(reader, start), detail::origin_of(reader)};
     for (const Variable& variable : found.iteration.variables) {
         if (variable.axes.size() == 1 && variable.axes[0].coordinates == variable.path) {
             found.coordinates.emplace(variable.path,
                                       reader.read_value(variable.path, {{0}, variable.shape}));
         }
-    }
-    if (!found.iteration.skipped.empty()) {
-        (void)detail::reopen(found.origin);  // Throws if a commit is why they could not be read.
     }
     return found;
 }

@@ -34,7 +34,7 @@ struct Target {
 /// iterations to its one file, or rows to the dataset.
 bool has_only_grown(const Reader& reader, const Files& files, std::size_t place,
                     const Layer& layer) {
-    const description::Iteration now = description::describe(reader, layer.path);
+    const description::Iteration now = description::describe_unchanged(reader, layer.path);
     const Variable* const variable = now.find(layer.path);
     if (variable == nullptr || variable->constant || fingerprint(*variable) != layer.meaning) {
         return false;
