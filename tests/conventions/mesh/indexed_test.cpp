@@ -108,7 +108,9 @@ struct Fixture : test::SeriesFixture {
         Values values(mine.size());
         std::ranges::generate(values, std::mt19937_64(1));
         const Block nodes = indexed(rows, mine);
-        const Reader in = write([&](Writer& step) { step.write("u", values, nodes, options); });
+        write([&](Writer& step) { step.write("u", values, nodes, options); });
+        // Threads would each check the extents of the seal that their chunks share.
+        const Reader in = Series::open(directory / "sim", 1).read(0);
         const std::uint64_t stored = in.info("u").stored_bytes;
 
         ParallelDataCollector series(MPI_COMM_WORLD, directory / "sim", Access::read_only);
