@@ -1,20 +1,42 @@
 # Functions that build tests and run them under the MPI launcher.
 
 set(CISTERN_TEST_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with h5py, which judges files")
-set(CISTERN_TEST_CONDA_PYTHON "" CACHE FILEPATH
-    "A Python with hdf5plugin and pyarrow; tests that need it are skipped without")
-set(CISTERN_TEST_OPENPMD_PYTHON "" CACHE FILEPATH
-    "A Python with openPMD's API, validator and viewer; tests that need it are skipped without")
-set(CISTERN_TEST_VTK_PYTHON "" CACHE FILEPATH
-    "A Python with VTK 9.7 or newer; tests that need it are skipped without")
-set(CISTERN_TEST_PIP_PYTHON "" CACHE FILEPATH
-    "A Python of CISTERN_TEST_PYTHON's version with scikit-build-core; the test of pip is skipped without")
-set(CISTERN_TEST_XARRAY_PYTHON "" CACHE FILEPATH
-    "A Python of the package's version with a current xarray; its tests are skipped without")
-set(CISTERN_TEST_NODE_MODULES "" CACHE PATH
-    "A node_modules directory with jsfive; the test that needs it is skipped without")
+
+# cistern_optional_need(<need> <is present> <remedy>)
+#
+# The tests that lack a need are not registered. One test, needs.<need>, is skipped in their place.
+function(cistern_optional_need need is_present remedy)
+  if(NOT is_present)
+    set_property(GLOBAL APPEND PROPERTY cistern_lacking ${need})
+    add_test(NAME needs.${need} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${remedy}")
+    set_tests_properties(needs.${need} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  endif()
+endfunction()
+
+# A need that the user names in CISTERN_TEST_<variable>.
+function(cistern_named_need need variable what)
+  set(CISTERN_TEST_${variable} "" CACHE PATH "For some tests, ${what}")
+  cistern_optional_need(${need} "${CISTERN_TEST_${variable}}" "set CISTERN_TEST_${variable} to ${what}")
+endfunction()
+
+cistern_named_need(conda CONDA_PYTHON "a Python with hdf5plugin and pyarrow")
+cistern_named_need(openpmd OPENPMD_PYTHON "a Python with openPMD's API, validator and viewer")
+cistern_named_need(vtk VTK_PYTHON "a Python with VTK 9.7 or newer")
+cistern_named_need(pip PIP_PYTHON "a Python of the package's version with scikit-build-core")
+cistern_named_need(xarray XARRAY_PYTHON "a Python of the package's version with a current xarray")
+cistern_named_need(jsfive NODE_MODULES "a node_modules directory with jsfive")
+
 set(CISTERN_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
-    "Files that other programs wrote; tests that need them are skipped without it")
+    "For some tests, files that other programs wrote")
+file(GLOB cistern_test_data "${CISTERN_TEST_DATA}/libsplash")
+cistern_optional_need(data "${cistern_test_data}" "CISTERN_TEST_DATA lacks other programs' files")
+
+execute_process(COMMAND "${CISTERN_TEST_PYTHON}" -c "import paraview; print(1)"
+                OUTPUT_VARIABLE cistern_has_paraview OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+cistern_optional_need(paraview "${cistern_has_paraview}" "install python3-paraview")
+
+option(CISTERN_TEST_EMBEDDING "Also test Cistern as a part of a project, which builds it again" OFF)
+cistern_optional_need(embedding ${CISTERN_TEST_EMBEDDING} "set CISTERN_TEST_EMBEDDING to ON")
 
 # Open MPI, of either major version, and MPICH, with more ranks than cores and possibly as root.
 set(CISTERN_TEST_ENVIRONMENT
@@ -39,21 +61,26 @@ add_custom_target(threads-tests)
 add_custom_target(fortran-tests)
 
 # cistern_add_run(<name> COMMAND <word>... [RANKS <n>...] [BOTH_ENGINES] [TIMEOUT <seconds>]
-#                 [LABELS <label>...] [ENVIRONMENT <name=value>...] [NEEDS <variable>...]
-#                 [APART <part>...])
+#                 [LABELS <label>...] [ENVIRONMENT <name=value>...] [NEEDS <need>...]
+#                 [APART <need>...])
 #
 # One test per rank count and engine, each in a directory of its own. Without RANKS there is no
-# launcher. A test is skipped if a variable that it NEEDS is empty, and counts as skipped if it skips
-# any of its cases. So cases that need something optional are set APART: each part is a test
-# <name>-<part>, and a case with several needs is in the last of them.
+# launcher. The cases that need something optional are set APART, in a test <name>-<need>. One with
+# several needs is in the last of these. A test that skips a case exits with 77, and counts as skipped.
 function(cistern_add_run name)
   cmake_parse_arguments(PARSE_ARGV 1 arg BOTH_ENGINES TIMEOUT
                         "COMMAND;RANKS;LABELS;ENVIRONMENT;NEEDS;APART")
+  get_property(lacking GLOBAL PROPERTY cistern_lacking)
   foreach(part "" ${arg_APART})
     list(REMOVE_ITEM arg_APART "${part}")
     list(JOIN arg_APART " " later)
     string(JOIN - test ${name} ${part})
-    cistern_add_part(${test} CISTERN_TEST_PART=${part} "CISTERN_TEST_APART=${later}")
+    set(needs ${arg_NEEDS} ${part})
+    set(met ${needs})
+    list(REMOVE_ITEM met "" ${lacking})
+    if("${met}" STREQUAL "${needs}")
+      cistern_add_part(${test} CISTERN_TEST_PART=${part} "CISTERN_TEST_APART=${later}")
+    endif()
   endforeach()
 endfunction()
 
@@ -98,13 +125,7 @@ function(cistern_add_part name)
       list(APPEND environment "OMPI_MCA_orte_tmpdir_base=${scratch}"
            "PRTE_MCA_prte_tmpdir_base=${scratch}")
       file(MAKE_DIRECTORY "${directory}" "${scratch}")
-      set(command ${launcher} ${arg_COMMAND})
-      foreach(variable IN LISTS arg_NEEDS)
-        if(NOT ${variable})
-          set(command sh -c "echo 'skipped: ${variable} is not set' && exit 77")
-        endif()
-      endforeach()
-      add_test(NAME ${test} COMMAND ${command} WORKING_DIRECTORY "${directory}")
+      add_test(NAME ${test} COMMAND ${launcher} ${arg_COMMAND} WORKING_DIRECTORY "${directory}")
       set_tests_properties(${test} PROPERTIES
         ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" PROCESSORS ${processors}
         SKIP_RETURN_CODE 77 TIMEOUT ${arg_TIMEOUT})
@@ -117,7 +138,7 @@ endfunction()
 # Builds the Boost.Test program test-<name>. With RANKS its main starts MPI.
 function(cistern_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg BOTH_ENGINES TIMEOUT
-                        "SOURCES;LIBRARIES;RANKS;LABELS;ENVIRONMENT;APART")
+                        "SOURCES;LIBRARIES;RANKS;LABELS;ENVIRONMENT;NEEDS;APART")
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE cistern-test-support ${arg_LIBRARIES})
   list(LENGTH arg_SOURCES sources)
@@ -125,7 +146,7 @@ function(cistern_add_test name)
     cistern_precompile(test-${name} <boost/test/unit_test.hpp>)
   endif()
   set(options LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT}
-              APART ${arg_APART})
+              NEEDS ${arg_NEEDS} APART ${arg_APART})
   if(arg_BOTH_ENGINES)
     list(APPEND options BOTH_ENGINES)
   endif()

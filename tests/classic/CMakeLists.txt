@@ -30,7 +30,7 @@ cistern_add_run(classic-headers
           ${CMAKE_CURRENT_SOURCE_DIR}/old_program.cpp ${CMAKE_CXX_COMPILER} ${flags})
 
 if(TARGET splashtools)
-  cistern_add_run(classic-programs
+  cistern_add_run(classic-programs NEEDS data
     COMMAND ${CISTERN_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/programs.py
             $<TARGET_FILE_DIR:splashtools>)
 endif()

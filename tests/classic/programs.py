@@ -151,7 +151,4 @@ class Splash2xdmf(Case):
         self.call("text.h5", status=1)
 
 
-if not SAMPLES.is_dir():
-    print("skipped: CISTERN_TEST_DATA names no directory")
-    sys.exit(77)
 unittest.main()

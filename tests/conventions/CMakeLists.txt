@@ -17,6 +17,5 @@ if(TARGET heat)
   cistern_add_run(heat.restart COMMAND ${script} restart BOTH_ENGINES LABELS portable)
   cistern_add_run(heat.fall_back COMMAND ${script} fall_back BOTH_ENGINES)
   cistern_add_run(heat.launcher COMMAND ${script} launcher LABELS portable)
-  cistern_add_run(heat.openpmd COMMAND ${script} openpmd BOTH_ENGINES
-                  NEEDS CISTERN_TEST_OPENPMD_PYTHON)
+  cistern_add_run(heat.openpmd COMMAND ${script} openpmd BOTH_ENGINES NEEDS openpmd)
 endif()

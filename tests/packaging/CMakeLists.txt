@@ -26,11 +26,15 @@ set(checks embedded pip serial-hdf5 bare)
 if(CISTERN_INSTALL AND BUILD_SHARED_LIBS AND TARGET cistern-program)
   list(APPEND checks installed packages)
 endif()
+set(needs_of_embedded embedding)
+set(needs_of_pip pip)
 foreach(check IN LISTS checks)
-  cistern_add_run(packaging.${check} TIMEOUT 1200 LABELS packaging
+  cistern_add_run(packaging.${check} TIMEOUT 1200 LABELS packaging NEEDS ${needs_of_${check}}
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" ${check}
             "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}"
     ENVIRONMENT "CC=${CMAKE_C_COMPILER}" "CXX=${CMAKE_CXX_COMPILER}"
                 "CISTERN_TEST_PIP_PYTHON=${CISTERN_TEST_PIP_PYTHON}")
+  if(needs_of_${check} AND TEST packaging.${check})  # These build Cistern again.
+    set_tests_properties(packaging.${check} PROPERTIES PROCESSORS 2)
+  endif()
 endforeach()
-set_tests_properties(packaging.embedded packaging.pip PROPERTIES PROCESSORS 2)

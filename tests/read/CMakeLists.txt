@@ -1,6 +1,6 @@
 cistern_add_test(reader-boxes SOURCES boxes_test.cpp LABELS portable)
 cistern_add_test(reader-types SOURCES types_test.cpp LABELS portable)
-cistern_add_test(reader-mutations SOURCES mutations_test.cpp)
+cistern_add_test(reader-mutations SOURCES mutations_test.cpp NEEDS data)
 cistern_add_test(reader-files SOURCES files_test.cpp APART data conda openpmd
   ENVIRONMENT "CISTERN_TEST_COMPARE=${CMAKE_CURRENT_SOURCE_DIR}/compare.py"
               "HDF5_PLUGIN_PATH=${CMAKE_CURRENT_BINARY_DIR}")  # which has no plugin
@@ -22,4 +22,4 @@ set(program $<TARGET_FILE:test-reader-restart>)
 cistern_add_run(reader-damage COMMAND ${program} --run_test=damage RANKS 1)
 cistern_add_run(reader-elsewhere COMMAND ${program} --run_test=elsewhere RANKS 1 LABELS portable)
 cistern_add_run(reader-restart COMMAND ${program} --run_test=restart:!@data RANKS 1 4)
-cistern_add_run(reader-restart-data COMMAND ${program} --run_test=@data RANKS 1 4)
+cistern_add_run(reader-restart-data COMMAND ${program} --run_test=@data RANKS 1 4 NEEDS data)

@@ -24,4 +24,4 @@ cistern_add_program_test(vtkhdf APART paraview vtk
 if(CISTERN_TEST_CONDA_PYTHON)
   set(python "${CISTERN_TEST_CONDA_PYTHON}")
 endif()
-cistern_add_program_test(parquet APART arrow)
+cistern_add_program_test(parquet APART conda)

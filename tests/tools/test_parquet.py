@@ -40,8 +40,8 @@ class WithoutArrow(Case):
             self.fails(*words, program=alone, saying=["libparquet", "CISTERN_PARQUET_ROOT"])
 
 
-@needs("arrow", pa, "pyarrow is absent")
-@needs("arrow", Path(PROGRAM).with_name("cistern-parquet").exists(), "built without Parquet")
+@needs("conda", pa, "pyarrow is absent")
+@needs("conda", Path(PROGRAM).with_name("cistern-parquet").exists(), "built without Parquet")
 class Tables(Case):
     def test_every_type_there_and_back(self):
         columns = {kind: np.array([0, 1, 100]).astype(kind)

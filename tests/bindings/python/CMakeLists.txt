@@ -4,7 +4,7 @@ cistern_add_pytest(python.reading LABELS portable
   FILES test_slicing.py test_reading.py test_foreign.py test_display.py)
 cistern_add_pytest(python.description LABELS portable RANKS 1 FILES test_description.py)
 cistern_add_pytest(python.xarray RANKS 1 FILES test_xarray.py test_xarray_netcdf4.py)
-cistern_add_pytest(python.xarray-current NEEDS CISTERN_TEST_XARRAY_PYTHON
+cistern_add_pytest(python.xarray-current NEEDS xarray
   PYTHON "${CMAKE_CURRENT_SOURCE_DIR}/with_current_xarray" "${CISTERN_PYTHON}"
          "${CISTERN_TEST_XARRAY_PYTHON}"
   FILES test_xarray.py test_xarray_netcdf4.py test_xarray_trees.py)

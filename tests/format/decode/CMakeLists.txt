@@ -12,11 +12,11 @@ cistern_add_run(decode.threads
   COMMAND $<TARGET_FILE:test-decode> --run_test=round_trip/threads_share_one_file LABELS threads)
 
 # Each Python has another libhdf5, which writes the files and judges the decoder.
-foreach(judge PYTHON CONDA_PYTHON OPENPMD_PYTHON)
-  string(TOLOWER ${judge} name)
-  foreach(files generated data)
-    cistern_add_run(decode.${files}.${name} NEEDS CISTERN_TEST_${judge}
-      COMMAND ${CISTERN_TEST_${judge}} -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
-              $<TARGET_FILE:decode-dump> ${files})
-  endforeach()
-endforeach()
+function(add_comparisons name python)
+  set(compare COMMAND "${python}" -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py $<TARGET_FILE:decode-dump>)
+  cistern_add_run(decode.generated.${name} ${compare} generated NEEDS ${ARGN})
+  cistern_add_run(decode.data.${name} ${compare} data NEEDS data ${ARGN})
+endfunction()
+add_comparisons(python "${CISTERN_TEST_PYTHON}")
+add_comparisons(conda_python "${CISTERN_TEST_CONDA_PYTHON}" conda)
+add_comparisons(openpmd_python "${CISTERN_TEST_OPENPMD_PYTHON}" openpmd)

@@ -16,21 +16,15 @@ cistern_add_run(bench.tiny RANKS 1 3
 cistern_add_run(bench.rotated RANKS 3
   COMMAND $<TARGET_FILE:cistern-bench> --scale 0.002 --repeats 1 --phases read --rotate)
 
-cistern_add_run(bench.smaller RANKS 2
+cistern_add_run(bench.smaller RANKS 2 NEEDS data
   COMMAND $<TARGET_FILE:cistern-bench> --scale 0.01 --repeats 1 --workloads turbulence
           --sample "${CISTERN_TEST_DATA}/turbulence/vorticity.128_128_41"
           --methods cistern,cistern-rounded,cistern-doubles,cistern-store-as)
-if(NOT EXISTS "${CISTERN_TEST_DATA}/turbulence")
-  set_tests_properties(bench.smaller.np2 PROPERTIES SKIP_REGULAR_EXPRESSION "does not exist")
-endif()
 
-cistern_add_run(bench.e3sm RANKS 3
+cistern_add_run(bench.e3sm RANKS 3 NEEDS data
   COMMAND $<TARGET_FILE:cistern-bench> --scale 0.02 --repeats 1 --workloads e3sm
           --maps "${CISTERN_TEST_DATA}/e3sm/map_f_case_16p.h5"
           --phases write,tenth,read --methods raw,hdf5,hdf5-tuned,cistern)
-if(NOT EXISTS "${CISTERN_TEST_DATA}/e3sm")
-  set_tests_properties(bench.e3sm.np3 PROPERTIES SKIP_REGULAR_EXPRESSION "does not exist")
-endif()
 
 cistern_add_run(bench.publish
   COMMAND ${CISTERN_TEST_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/test_publish.py"

@@ -15,8 +15,6 @@ from samples import commit
 
 RELEASED = DATA / "cistern-1.1"
 
-pytestmark = pytest.mark.skipif(not RELEASED.is_dir(), reason="CISTERN_TEST_DATA lacks cistern-1.1")
-
 
 def test_refinement_ratios_with_two_axes():
     with h5py.File(RELEASED / "meshes_0.h5", locking=False) as file:

@@ -21,7 +21,8 @@ cistern_add_run(random-programs-lustre RANKS 4 TIMEOUT 14400
   ENVIRONMENT CISTERN_TEST_MANY_NODES=1 FAULTS_LUSTRE=256,3)
 cistern_add_run(random-programs-subfiles ${scale} --run_test=programs/subfiles_* RANKS 3 TIMEOUT 14400
   ENVIRONMENT CISTERN_TEST_MANY_NODES=1)
-cistern_add_run(random-programs-plugins ${scale} --run_test=programs/zstd_* RANKS 4 TIMEOUT 14400)
+cistern_add_run(random-programs-plugins ${scale} --run_test=programs/zstd_* RANKS 4 TIMEOUT 14400
+  NEEDS conda)
 if(HDF5_VERSION VERSION_GREATER_EQUAL 1.14)
   cistern_add_run(random-programs-mpio-filters ${scale} --run_test=programs/mpio_* RANKS 3
     TIMEOUT 14400 LABELS portable)
