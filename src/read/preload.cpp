@@ -54,9 +54,11 @@ std::string Preload::read_from(const std::filesystem::path& path) {
             const std::uint64_t address = format::decode::number_in(hint.first(8));
             const std::uint64_t size = format::decode::number_in(hint.last(8));
             position = std::min(address - address % preload_page_bytes, file.size());
-            stretch = pages_at(
-                file, position,
-                std::min(size, most_stretch_bytes) + address % preload_page_bytes + table_bytes);
+            const std::uint64_t metadata =
+                std::min(size, most_stretch_bytes) + address % preload_page_bytes;
+            // If more follows than a table, as in the one file, most of that is of no use.
+            const std::uint64_t rest = file.size() - position;
+            stretch = pages_at(file, position, rest <= metadata + table_bytes ? rest : metadata);
         }
         Packer out;
         out.number(file.identity().size);
