@@ -159,8 +159,12 @@ class Slurm:
     def state(self, job):
         return self("squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}")
 
+    def hold_ranks(self, job):
+        self("scancel", "--signal=STOP", job)  # It returns before the signal has arrived.
+        wait_until(lambda: set(self("ps", "-C", "heat", "-o", "state=").split()) == {"T"})
+
     def await_end(self, job, state):
-        wait_until(lambda: self.state(job) not in ("RUNNING", "STOPPED", "COMPLETING"))
+        wait_until(lambda: self.state(job) in (state, "COMPLETED", "FAILED", "TIMEOUT"))
         assert self.state(job) == state, self.output(job)
 
     def await_last(self, job, state):
@@ -183,7 +187,7 @@ def slurm():
     # Slurm looks at its limits every 30 seconds. Until its warning wakes them, the ranks are held.
     job = slurm.submit(3)
     await_checkpoint(run)
-    slurm("scancel", "--signal=STOP", job)
+    slurm.hold_ranks(job)
     slurm("scontrol", "update", f"JobId={job}", "TimeLimit=4")
     slurm.await_end(job, "COMPLETED")
     warned_at = slurm.stopping_step(job)
@@ -191,7 +195,7 @@ def slurm():
     job += 1  # The script has submitted itself.
     await_checkpoint(run)
     assert f"continuing from out/heat_{warned_at}.h5" in slurm.output(job), slurm.output(job)
-    slurm("scancel", "--signal=STOP", job)
+    slurm.hold_ranks(job)
     before = steps(run)[-1]
     slurm("scontrol", "requeuehold", job)
     slurm.await_end(job, "PENDING")
